@@ -1,0 +1,11 @@
+//! The few things that every other crate speaks: matrices, seeds, progress and expressions.
+
+mod matrix;
+mod names;
+mod progress;
+mod seed;
+
+pub use matrix::Matrix;
+pub use names::closest;
+pub use progress::{Cancelled, Progress, Snapshot, Stage};
+pub use seed::{Generator, Seed};

@@ -1,0 +1,118 @@
+//! The rows to learn from, as the caller gives them.
+
+use std::collections::HashMap;
+
+use jominy_base::Matrix;
+use serde::{Deserialize, Serialize};
+
+/// What a column of the input matrix stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Feature {
+    Number,
+    /// 1 where the row has this level of a category, else 0. Levels of one category share its number.
+    Level {
+        category: usize,
+    },
+    /// The amount of one element in a composition.
+    Element,
+    /// Computed from the composition. A learner may do without these.
+    Descriptor,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Data {
+    /// NaN marks a blank.
+    pub x: Matrix,
+    pub y: Vec<f64>,
+    pub features: Vec<Feature>,
+    /// A weight of 2 counts as the row twice.
+    pub weights: Vec<f64>,
+    /// The standard error of each measurement, in the target's unit.
+    pub errors: Option<Vec<f64>>,
+    /// The heat or source of each row. A group is never split across folds.
+    pub groups: Option<Vec<usize>>,
+    /// Rows known only as a bound: they train at their limit and are left out of error figures.
+    pub censored: Vec<bool>,
+}
+
+impl Data {
+    /// Plain numeric rows of equal weight.
+    pub fn new(x: Matrix, y: Vec<f64>) -> Self {
+        assert_eq!(x.rows(), y.len(), "each row needs a target value");
+        let (features, weights, censored) = (vec![Feature::Number; x.cols()], vec![1.0; y.len()], vec![false; y.len()]);
+        Self { x, y, features, weights, errors: None, groups: None, censored }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.y.len()
+    }
+
+    /// A copy of some rows. An outer fold trains on one, so held-out rows are out of its reach.
+    pub fn subset(&self, rows: &[usize]) -> Self {
+        Self {
+            x: self.x.select_rows(rows),
+            y: pick(&self.y, rows),
+            features: self.features.clone(),
+            weights: pick(&self.weights, rows),
+            errors: self.errors.as_ref().map(|errors| pick(errors, rows)),
+            groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
+            censored: pick(&self.censored, rows),
+        }
+    }
+
+    /// Numbers the rows from 0 so that those with equal inputs share a number.
+    pub fn recipes(&self) -> Vec<usize> {
+        // Adding zero makes -0 and 0 one value; every blank is one value too.
+        let bits = |value: &f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
+        renumber(self.x.iter_rows().map(|row| row.iter().map(bits).collect::<Vec<_>>()))
+    }
+
+    /// Numbers the rows from 0 so that those that must stay on one side of a split share a number: rows with equal
+    /// inputs, and rows of one group.
+    pub fn blocks(&self) -> Vec<usize> {
+        let recipes = self.recipes();
+        let Some(groups) = &self.groups else { return recipes };
+        let mut parent: Vec<usize> = (0..self.rows()).collect();
+        let mut first_of_group = HashMap::new();
+        for (&recipe, group) in recipes.iter().zip(groups) {
+            let first = *first_of_group.entry(group).or_insert(recipe);
+            let (a, b) = (root(&mut parent, first), root(&mut parent, recipe));
+            parent[b] = a;
+        }
+        renumber(recipes.iter().map(|&recipe| root(&mut parent, recipe)))
+    }
+}
+
+pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
+}
+
+fn renumber<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    keys.map(|key| {
+        let next = numbers.len();
+        *numbers.entry(key).or_insert(next)
+    })
+    .collect()
+}
+
+fn root(parent: &mut [usize], mut node: usize) -> usize {
+    while parent[node] != node {
+        parent[node] = parent[parent[node]];
+        node = parent[node];
+    }
+    node
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recipe_shared_by_two_groups_joins_them() {
+        let mut data = Data::new(Matrix::new(5, 1, vec![1.0, 2.0, 2.0, 3.0, 4.0]), vec![0.0; 5]);
+        assert_eq!(data.blocks(), [0, 1, 1, 2, 3]);
+        data.groups = Some(vec![7, 7, 8, 8, 9]);
+        assert_eq!(data.blocks(), [0, 0, 0, 0, 1]);
+    }
+}

@@ -1,0 +1,43 @@
+//! Why learning could not go on. Each code and field is worded in the report crate's translation table.
+
+use jominy_base::Cancelled;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Error {
+    Cancelled,
+    /// Rows with equal inputs, or of one group, count as one.
+    TooFewToValidate {
+        found: usize,
+        needed: usize,
+    },
+    UnknownModel {
+        name: String,
+        known: Vec<String>,
+    },
+    UnknownSetting {
+        name: String,
+        model: String,
+        known: Vec<String>,
+    },
+    BadSetting {
+        name: String,
+        value: String,
+        allowed: String,
+    },
+    BadScheme {
+        text: String,
+    },
+    /// The numbers defeated a solver at these settings.
+    Unsolvable {
+        model: String,
+    },
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}

@@ -1,0 +1,100 @@
+//! The list of learners: by name, and with checked settings.
+
+use std::str::FromStr;
+
+use jominy_base::{Progress, Seed};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ridge::Ridge;
+use crate::{Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    #[default]
+    Auto,
+
+    Gp,
+
+    Svr,
+
+    Forest,
+    ExtraTrees,
+    Boost,
+
+    Mlp,
+    Pls,
+    PlsMlp,
+
+    Ridge,
+}
+
+/// A learner with checked settings. It cannot predict; the [`Model`] that it fits can.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Learner {
+    Ridge(Ridge),
+}
+
+impl Kind {
+    pub const ALL: [Self; 10] = {
+        use Kind::*;
+        [Auto, Gp, Svr, Forest, ExtraTrees, Boost, Mlp, Pls, PlsMlp, Ridge]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["auto", "gp", "svr", "forest", "extra-trees", "boost", "mlp", "pls", "pls-mlp", "ridge"][self as usize]
+    }
+
+    pub fn parameters(self) -> &'static [Parameter] {
+        match self {
+            Self::Ridge => Ridge::PARAMETERS,
+            _ => &[],
+        }
+    }
+
+    /// What is searched when the user sets nothing. Empty for a learner that needs no search.
+    pub fn default_search(self, _prepared: &Prepared) -> Requests {
+        match self {
+            Self::Ridge => Ridge::default_search(),
+            _ => Requests::new(),
+        }
+    }
+
+    pub fn learner(self, settings: &Settings) -> Learner {
+        Learner::Ridge(Ridge::new(settings))
+    }
+
+    /// Reads what a user wrote for one of this learner's settings.
+    pub fn request(self, name: &str, text: &str) -> Result<(String, Request), Error> {
+        let parameters = self.parameters();
+        let parameter = parameters.iter().find(|parameter| parameter.name.eq_ignore_ascii_case(name.trim()));
+        let parameter = parameter.ok_or_else(|| Error::UnknownSetting {
+            name: name.into(),
+            model: self.name().into(),
+            known: parameters.iter().map(|parameter| parameter.name.into()).collect(),
+        })?;
+        Ok((parameter.name.into(), parameter.parse(text)?))
+    }
+}
+
+impl FromStr for Kind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let wanted = name.trim().to_lowercase().replace('_', "-");
+        Self::ALL.into_iter().find(|kind| kind.name() == wanted).ok_or_else(|| Error::UnknownModel {
+            name: name.into(),
+            known: Self::ALL.map(|kind| kind.name().into()).into(),
+        })
+    }
+}
+
+impl Learner {
+    pub fn fit(&self, prepared: &Prepared, sample: &Sample, _seed: Seed, progress: &Progress) -> Result<Model, Error> {
+        progress.check()?;
+        Ok(match self {
+            Self::Ridge(ridge) => Model::Linear(ridge.fit(prepared, sample)?),
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! Learning from matrices. This crate knows no files and no column names.
+//!
+//! A [`Recipe`] says how to learn: preprocessing, selection, a learner and its search, bagging. Fitting one to
+//! [`Data`] gives a [`Fitted`] pipeline, and [`Predictor`] adds intervals calibrated on held-out rows.
+
+pub mod algebra;
+mod data;
+mod error;
+mod folds;
+mod learner;
+mod metrics;
+mod model;
+mod predictor;
+mod prepared;
+mod preprocessing;
+mod recipe;
+pub mod ridge;
+mod sample;
+mod settings;
+pub mod statistics;
+mod validation;
+pub mod vector;
+
+pub use data::{Data, Feature};
+pub use error::Error;
+pub use folds::{Scheme, Split};
+pub use learner::{Kind, Learner};
+pub use metrics::Metrics;
+pub use model::{Estimate, Model};
+pub use predictor::{Prediction, Predictor};
+pub use prepared::Prepared;
+pub use preprocessing::{Preprocessing, Scale, Scaling};
+pub use recipe::{Fitted, Recipe};
+pub use sample::Sample;
+pub use settings::{Domain, Parameter, Request, Requests, Settings, Value};
+pub use validation::{HeldOut, Validation};

@@ -1,0 +1,32 @@
+//! The list of fitted models. Each is immutable, and works on scaled inputs and a scaled target.
+
+use jominy_base::Matrix;
+use serde::{Deserialize, Serialize};
+
+use crate::ridge::Linear;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Model {
+    Linear(Linear),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Estimate {
+    pub mean: Vec<f64>,
+    /// The model's own doubt about its mean, as a standard deviation, before any calibration. Zero where it has none.
+    pub spread: Vec<f64>,
+}
+
+impl Model {
+    /// Runs on the calling thread; [`crate::Fitted`] hands blocks of rows to the others.
+    pub fn predict(&self, x: &Matrix) -> Vec<f64> {
+        match self {
+            Self::Linear(linear) => linear.predict(x),
+        }
+    }
+
+    pub fn estimate(&self, x: &Matrix) -> Estimate {
+        Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] }
+    }
+}

@@ -1,0 +1,62 @@
+//! Training rows after preprocessing, with the work that every inner fold, trial and bootstrap on them shares.
+
+use jominy_base::Matrix;
+
+use crate::data::pick;
+use crate::statistics::mean;
+use crate::{Data, Feature, Preprocessing, Scale};
+
+pub struct Prepared {
+    /// Scaled, with no blank and no constant column. There may be no column at all.
+    pub x: Matrix,
+    /// Scaled by `target`.
+    pub y: Vec<f64>,
+    pub features: Vec<Feature>,
+    /// How each column of `x` was scaled, for learners that need the values as given.
+    pub scales: Vec<Scale>,
+    pub target: Scale,
+    /// The caller's weights, lowered where a row's measurement error is large.
+    pub weights: Vec<f64>,
+    /// The standard error of each measurement, on the scale of `y`.
+    pub errors: Option<Vec<f64>>,
+    /// For inner folds; see [`Data::blocks`].
+    pub blocks: Vec<usize>,
+    pub censored: Vec<bool>,
+}
+
+impl Prepared {
+    pub(crate) fn new(preprocessing: &Preprocessing, data: &Data) -> Self {
+        let target = preprocessing.target;
+        let errors: Option<Vec<f64>> =
+            data.errors.as_ref().map(|errors| errors.iter().map(|e| e / target.width).collect());
+        let mut weights = data.weights.clone();
+        if let Some(errors) = &errors {
+            weights.iter_mut().zip(precisions(errors)).for_each(|(weight, precision)| *weight *= precision);
+        }
+        Self {
+            x: preprocessing.apply(&data.x),
+            y: data.y.iter().map(|&value| target.apply(value)).collect(),
+            features: pick(&data.features, &preprocessing.columns),
+            scales: preprocessing.scales.clone(),
+            target,
+            weights,
+            errors,
+            blocks: data.blocks(),
+            censored: data.censored.clone(),
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.y.len()
+    }
+}
+
+/// Weights that average 1. A model misses even an exact measurement, so each variance gains the mean variance; that
+/// keeps one lucky set of replicates from taking over the fit.
+fn precisions(errors: &[f64]) -> Vec<f64> {
+    let variances: Vec<f64> = errors.iter().map(|error| error * error).collect();
+    let typical = mean(&variances).max(f64::MIN_POSITIVE);
+    let raw: Vec<f64> = variances.iter().map(|variance| typical / (variance + typical)).collect();
+    let average = mean(&raw);
+    raw.iter().map(|weight| weight / average).collect()
+}

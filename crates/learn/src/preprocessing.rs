@@ -1,0 +1,113 @@
+//! Filling blanks, dropping columns and scaling, all learnt from training rows alone.
+
+use jominy_base::Matrix;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::statistics::{median, range, root_mean_square, weighted_mean};
+use crate::{Data, Prepared};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scaling {
+    /// Mean 0 and standard deviation 1.
+    #[default]
+    Standard,
+    /// From 0 to 1.
+    MinMax,
+}
+
+/// `scaled = (value - centre) / width`
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scale {
+    pub centre: f64,
+    pub width: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Preprocessing {
+    /// The columns that the model sees. `fills` and `scales` run along this list.
+    pub columns: Vec<usize>,
+    /// What a blank counts as: the training median.
+    pub fills: Vec<f64>,
+    pub scales: Vec<Scale>,
+    pub target: Scale,
+}
+
+impl Scale {
+    fn learn(values: &[f64], weights: &[f64], scaling: Scaling) -> Self {
+        let (centre, width) = match scaling {
+            Scaling::Standard => {
+                let (mean, mean_weight) = (weighted_mean(values, weights), crate::statistics::mean(weights));
+                let gaps = values.iter().zip(weights).map(|(value, w)| (value - mean) * (w / mean_weight).sqrt());
+                (mean, root_mean_square(gaps))
+            }
+            Scaling::MinMax => {
+                let (low, high) = range(values.iter().copied());
+                (low, high - low)
+            }
+        };
+        Self { centre, width: if width > 0.0 && varies(values) { width } else { 1.0 } }
+    }
+
+    #[inline]
+    pub fn apply(self, value: f64) -> f64 {
+        (value - self.centre) / self.width
+    }
+
+    #[inline]
+    pub fn undo(self, scaled: f64) -> f64 {
+        self.centre + scaled * self.width
+    }
+}
+
+/// Whether values differ by more than the rounding of whatever computed them.
+pub(crate) fn varies(values: &[f64]) -> bool {
+    let (low, high) = range(values.iter().copied());
+    high - low > 1e-12 * low.abs().max(high.abs())
+}
+
+impl Preprocessing {
+    /// Keeps the columns that vary among these rows.
+    pub fn learn(data: &Data, scaling: Scaling) -> Self {
+        let target = Scale::learn(&data.y, &data.weights, scaling);
+        let mut learnt = Self { columns: vec![], fills: vec![], scales: vec![], target };
+        for column in 0..data.x.cols() {
+            let known: Vec<f64> = data.x.column(column).filter(|value| !value.is_nan()).collect();
+            if varies(&known) {
+                let fill = median(&known);
+                let filled: Vec<f64> = data.x.column(column).map(|value| or(value, fill)).collect();
+                learnt.columns.push(column);
+                learnt.fills.push(fill);
+                learnt.scales.push(Scale::learn(&filled, &data.weights, scaling));
+            }
+        }
+        learnt
+    }
+
+    /// Narrows to some of the kept columns, given by their place among them.
+    pub fn keep(&self, places: &[usize]) -> Self {
+        use crate::data::pick;
+        Self {
+            columns: pick(&self.columns, places),
+            fills: pick(&self.fills, places),
+            scales: pick(&self.scales, places),
+            target: self.target,
+        }
+    }
+
+    pub fn apply(&self, x: &Matrix) -> Matrix {
+        Matrix::from_fn(x.rows(), self.columns.len(), |row, place| {
+            self.scales[place].apply(or(x[(row, self.columns[place])], self.fills[place]))
+        })
+    }
+
+    pub fn prepare(&self, data: &Data) -> Prepared {
+        Prepared::new(self, data)
+    }
+}
+
+#[inline]
+fn or(value: f64, fill: f64) -> f64 {
+    if value.is_nan() { fill } else { value }
+}

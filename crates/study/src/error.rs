@@ -1,0 +1,41 @@
+//! Every error and notice of the crates below, gathered. Each serialises as its `code` and fields.
+
+use jominy_base::Cancelled;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+macro_rules! gather {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident($source:ty),)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+        #[serde(untagged)]
+        pub enum $name {
+            $($variant($source),)*
+        }
+
+        $(impl From<$source> for $name {
+            fn from(source: $source) -> Self {
+                Self::$variant(source)
+            }
+        })*
+    };
+}
+
+gather! {
+    /// Why a job stopped.
+    Error {
+        Learn(jominy_learn::Error),
+    }
+}
+
+gather! {
+    /// What the user should know about a result. Notices travel with it.
+    Notice {
+    }
+}
+
+impl From<Cancelled> for Error {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::Learn(cancelled.into())
+    }
+}

@@ -1,0 +1,7 @@
+//! The public API: a [`Spec`] and a table go in, and typed results come out. Nothing here is worded.
+
+mod error;
+pub mod spec;
+
+pub use error::{Error, Notice};
+pub use spec::Spec;
