@@ -1,1 +1,17 @@
+//! Results, notices and errors as words, terminal text, HTML and figures. Nothing here computes a statistic.
+//!
+//! A result implements [`Describe`] once, in `sections/`, and every front end shows that one description.
 
+mod document;
+pub mod figure;
+pub mod html;
+mod message;
+pub mod numbers;
+mod sections;
+pub mod text;
+mod words;
+
+pub use document::{Block, Describe, Fact, Section, Table, Tone};
+pub use figure::Figure;
+pub use message::Message;
+pub use words::{Language, Words};

@@ -1,0 +1,1 @@
+//! How each command's outcome is described, one module a command.
