@@ -6,6 +6,7 @@ use jominy_base::{Progress, Seed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::gp::Gp;
 use crate::ridge::Ridge;
 use crate::{Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings};
 
@@ -33,6 +34,8 @@ pub enum Kind {
 /// A learner with checked settings. It cannot predict; the [`Model`] that it fits can.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
+    Gp(Gp),
+
     Ridge(Ridge),
 }
 
@@ -48,6 +51,7 @@ impl Kind {
 
     pub fn parameters(self) -> &'static [Parameter] {
         match self {
+            Self::Gp => Gp::PARAMETERS,
             Self::Ridge => Ridge::PARAMETERS,
             _ => &[],
         }
@@ -62,7 +66,10 @@ impl Kind {
     }
 
     pub fn learner(self, settings: &Settings) -> Learner {
-        Learner::Ridge(Ridge::new(settings))
+        match self {
+            Self::Auto | Self::Gp => Learner::Gp(Gp::new(settings)),
+            _ => Learner::Ridge(Ridge::new(settings)),
+        }
     }
 
     /// Reads what a user wrote for one of this learner's settings.
@@ -91,9 +98,10 @@ impl FromStr for Kind {
 }
 
 impl Learner {
-    pub fn fit(&self, prepared: &Prepared, sample: &Sample, _seed: Seed, progress: &Progress) -> Result<Model, Error> {
+    pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Model, Error> {
         progress.check()?;
         Ok(match self {
+            Self::Gp(gp) => Model::Process(Box::new(gp.fit(prepared, sample, seed, progress)?)),
             Self::Ridge(ridge) => Model::Linear(ridge.fit(prepared, sample)?),
         })
     }

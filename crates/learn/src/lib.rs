@@ -4,15 +4,18 @@
 //! [`Data`] gives a [`Fitted`] pipeline, and [`Predictor`] adds intervals calibrated on held-out rows.
 
 pub mod algebra;
+pub mod calibration;
 mod data;
 mod error;
 mod folds;
+pub mod gp;
 mod learner;
 mod metrics;
 mod model;
 mod predictor;
 mod prepared;
 mod preprocessing;
+pub mod reach;
 mod recipe;
 pub mod ridge;
 mod sample;
@@ -27,10 +30,10 @@ pub use folds::{Scheme, Split};
 pub use learner::{Kind, Learner};
 pub use metrics::Metrics;
 pub use model::{Estimate, Model};
-pub use predictor::{Prediction, Predictor};
+pub use predictor::{Prediction, Predictor, Suspect};
 pub use prepared::Prepared;
 pub use preprocessing::{Preprocessing, Scale, Scaling};
 pub use recipe::{Fitted, Recipe};
 pub use sample::Sample;
 pub use settings::{Domain, Parameter, Request, Requests, Settings, Value};
-pub use validation::{HeldOut, Validation};
+pub use validation::{HeldOut, Skill, Validation};

@@ -3,11 +3,14 @@
 use jominy_base::Matrix;
 use serde::{Deserialize, Serialize};
 
+use crate::gp::Process;
 use crate::ridge::Linear;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Model {
+    Process(Box<Process>),
+
     Linear(Linear),
 }
 
@@ -22,11 +25,23 @@ impl Model {
     /// Runs on the calling thread; [`crate::Fitted`] hands blocks of rows to the others.
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
         match self {
+            Self::Process(process) => process.predict(x),
             Self::Linear(linear) => linear.predict(x),
         }
     }
 
     pub fn estimate(&self, x: &Matrix) -> Estimate {
-        Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] }
+        match self {
+            Self::Process(process) => process.estimate(x),
+            _ => Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] },
+        }
+    }
+
+    /// The Gaussian process that this model is, or that a blend lends.
+    pub fn process(&self) -> Option<&Process> {
+        match self {
+            Self::Process(process) => Some(process),
+            _ => None,
+        }
     }
 }

@@ -1,14 +1,36 @@
 //! A fitted pipeline together with what held-out rows showed of its error.
 
 use jominy_base::{Matrix, Progress, Seed};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Data, Error, Fitted, Recipe, Scheme, Validation};
+use crate::calibration::{Calibration, student};
+use crate::gp::{Posterior, Process};
+use crate::reach::{Reach, Remoteness};
+use crate::statistics::{deviation, mean, quantile, range, root_mean_square};
+use crate::{Data, Error, Fitted, HeldOut, Recipe, Scheme, Validation};
+
+/// Rows measured against the data at a time.
+const BLOCK: usize = 1024;
+/// More surprises than this are the shape of the errors, and no list of rows to check.
+const MOST_SUSPECTS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Predictor {
     pub fitted: Fitted,
+    /// With groups, each is held out whole: this is the error on a new group, and intervals are calibrated for it.
     pub validation: Validation,
+    /// The error on new rows of known groups. None unless `validation` held out groups.
+    pub within_groups: Option<Validation>,
+    pub calibration: Calibration,
+    pub reach: Reach,
+    /// The standard deviation of the target.
+    pub target_sd: f64,
+    /// The share of a typical error's variance that more data could remove.
+    pub reducible: f64,
+    /// The root mean square of the held-out rows' spreads, and the mean of their distances.
+    pub usual_spread: f64,
+    pub usual_distance: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +47,18 @@ pub struct Prediction {
     pub outside: bool,
 }
 
+/// A measurement far from what the other rows predict of it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suspect {
+    pub row: usize,
+    pub measured: f64,
+    pub predicted: f64,
+    /// How many usual errors apart the two are.
+    pub deviations: f64,
+    /// Whether it is the highest or lowest measurement of all, which few models can reach from the rest.
+    pub extreme: bool,
+}
+
 impl Predictor {
     /// Without a scheme, one that suits the number of rows is used.
     pub fn fit(
@@ -34,20 +68,135 @@ impl Predictor {
         seed: Seed,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let validation = Validation::run(recipe, data, scheme.unwrap_or(Scheme::folds(5)), seed, progress)?;
-        Ok(Self { fitted: recipe.fit(data, seed, progress)?, validation })
+        let (fitted, validations) =
+            rayon::join(|| recipe.fit(data, seed, progress), || validate(recipe, data, scheme, seed, progress));
+        let (fitted, (validation, within_groups)) = (fitted?, validations?);
+        let calibration = Calibration::new(&validation);
+        let usual_spread = root_mean_square(validation.held_out.iter().map(|row| row.spread));
+        let usual_distance = mean(&validation.held_out.iter().map(|row| row.distance).collect::<Vec<_>>());
+        let reducible = match (fitted.model.process(), &data.errors) {
+            (Some(process), _) => {
+                1.0 / (1.0 + process.noise * (fitted.preprocessing.target.width / usual_spread).powi(2))
+            }
+            (None, Some(errors)) => 1.0 - (root_mean_square(errors.iter().copied()) / calibration.unit).powi(2),
+            (None, None) => 0.5,
+        };
+        Ok(Self {
+            fitted,
+            validation,
+            within_groups,
+            calibration,
+            reach: Reach::new(data),
+            target_sd: deviation(&data.y),
+            reducible: reducible.clamp(0.05, 0.99),
+            usual_spread,
+            usual_distance,
+        })
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<Prediction> {
-        let sd = self.validation.metrics().rmse;
-        let around = |mean| Prediction {
-            mean,
-            sd,
-            sd_of_mean: sd,
-            low: mean - 1.645 * sd,
-            high: mean + 1.645 * sd,
-            outside: false,
+        let estimate = self.fitted.estimate(x);
+        let block = |start: usize| {
+            let rows = start..x.rows().min(start + BLOCK);
+            let remoteness = self.reach.measure(&Matrix::from_rows(x.cols(), rows.clone().map(|row| x.row(row))));
+            let around = |(row, far)| self.around(estimate.mean[row], estimate.spread[row], far);
+            rows.zip(remoteness).map(around).collect::<Vec<_>>()
         };
-        self.fitted.predict(x).into_iter().map(around).collect()
+        (0..x.rows()).into_par_iter().step_by(BLOCK).map(block).collect::<Vec<_>>().concat()
+    }
+
+    /// The interval of each of `validation.held_out`, in the same order.
+    pub fn held_out_predictions(&self) -> Vec<Prediction> {
+        let near = |row: &HeldOut| Remoteness { distance: row.distance, overshoot: 0.0, outside: false };
+        self.validation.held_out.iter().map(|row| self.around(row.predicted, row.spread, near(row))).collect()
+    }
+
+    /// How the doubts at these rows hang together. A model without a Gaussian process borrows a plain one.
+    pub fn posterior(&self, x: &Matrix) -> Posterior {
+        if let Some(process) = self.fitted.model.process() {
+            return Posterior::new(process, &self.fitted.preprocessing.apply(x));
+        }
+        let extents = &self.reach.extents;
+        let shares = Matrix::from_fn(x.rows(), extents.len(), |row, at| extents[at].share(x.row(row)));
+        let noise = (1.0 - self.reducible) * (self.calibration.unit / self.target_sd).powi(2);
+        Posterior::new(&Process::stand_in(&self.reach.points.transposed(), noise), &shares)
+    }
+
+    /// The most surprising first. A table with nothing wrong and normal errors gets one about once in twenty.
+    pub fn suspects(&self) -> Vec<Suspect> {
+        let validation = self.within_groups.as_ref().unwrap_or(&self.validation);
+        let calibration = Calibration::new(validation);
+        let (lowest, highest) = range(validation.held_out.iter().map(|row| row.measured));
+        let judge = |repeats: &Vec<&HeldOut>| {
+            let over_repeats =
+                |of: &dyn Fn(&HeldOut) -> f64| mean(&repeats.iter().map(|row| of(row)).collect::<Vec<_>>());
+            let HeldOut { row, measured, .. } = *repeats[0];
+            let score = over_repeats(&|row| row.error() / calibration.sd(row.predicted, row.spread, row.distance));
+            let extreme = measured == lowest || measured == highest;
+            Suspect { row, measured, predicted: over_repeats(&|row| row.predicted), deviations: score.abs(), extreme }
+        };
+        let mut rows: Vec<Suspect> = validation.grouped_by(|row| row.row).iter().map(judge).collect();
+        // The usual error is read from a percentile, which the suspects themselves cannot inflate.
+        let usual = quantile(&rows.iter().map(|row| row.deviations).collect::<Vec<_>>(), 0.8) / 1.2816;
+        let limit = student(1.0 - 0.025 / rows.len() as f64, 0.6 * rows.len() as f64);
+        rows.iter_mut().for_each(|row| row.deviations /= usual.max(1e-3));
+        rows.retain(|row| row.deviations > limit && (row.predicted - row.measured).abs() > 0.1 * self.target_sd);
+        rows.sort_by(|a, b| b.deviations.total_cmp(&a.deviations));
+        rows.truncate(MOST_SUSPECTS);
+        rows
+    }
+
+    fn around(&self, mean: f64, spread: f64, far: Remoteness) -> Prediction {
+        // No held-out row vouches for what lies beyond the ranges. Straight trends that explained the whole target
+        // would move it there by this variance; far out, the doubt levels off at twice the target's own deviation.
+        let trend = 12.0 * far.overshoot;
+        let unexplored = self.target_sd * (trend / (1.0 + trend / 4.0)).sqrt();
+        let sd = self.calibration.sd(mean, spread, far.distance).max(unexplored);
+        let doubt = if self.usual_spread > 0.0 {
+            (spread / self.usual_spread).powi(2)
+        } else {
+            0.1 + 0.9 * (far.distance / self.usual_distance.max(1e-9)).powi(2)
+        };
+        let odds = doubt * self.reducible / (1.0 - self.reducible);
+        let half = self.calibration.deviations * sd;
+        let sd_of_mean = sd * (odds / (1.0 + odds)).sqrt();
+        Prediction { mean, sd, sd_of_mean, low: mean - half, high: mean + half, outside: far.outside }
+    }
+}
+
+/// The leading validation and, where that held out groups, the one within them.
+fn validate(
+    recipe: &Recipe,
+    data: &Data,
+    scheme: Option<Scheme>,
+    seed: Seed,
+    progress: &Progress,
+) -> Result<(Validation, Option<Validation>), Error> {
+    let run = |data: &Data| Validation::run(recipe, data, scheme.unwrap_or(Scheme::suited_to(data)), seed, progress);
+    if data.groups.is_none() {
+        return Ok((run(data)?, None));
+    }
+    let (ungrouped, blocks) = (Data { groups: None, ..data.clone() }, data.blocks());
+    if blocks.iter().all(|&block| block == 0) || blocks == ungrouped.blocks() {
+        return Ok((run(&ungrouped)?, None));
+    }
+    Ok((run(data)?, Some(run(&ungrouped)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Kind, Skill};
+
+    #[test]
+    fn a_smooth_target_is_learnt_and_intervals_widen_away_from_it() {
+        let x = Matrix::from_fn(40, 2, |row, col| ((row * (col + 2)) as f64).sin());
+        let data = Data::new(x.clone(), x.iter_rows().map(|row| row[0] * row[0] + row[1]).collect());
+        let predictor = Predictor::fit(&Recipe::new(Kind::Gp), &data, None, Seed::new(1), &Progress::new()).unwrap();
+        assert_eq!(predictor.validation.skill(), Skill::Good);
+        let rows = Matrix::from_rows(2, [x.row(3), &[3.0, 3.0]]);
+        let [near, far] = predictor.predict(&rows)[..] else { panic!() };
+        assert!(!near.outside && far.outside && far.sd > 10.0 * near.sd, "{near:?} {far:?}");
+        assert!((predictor.posterior(&rows).correlations(0)[0] - 1.0).abs() < 1e-12);
     }
 }

@@ -1,22 +1,34 @@
 //! The honest error of a recipe: each row predicted by a pipeline that was built without it.
 
+use std::collections::BTreeMap;
+
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::pick;
-use crate::statistics::weighted_mean;
+use crate::calibration::student;
+use crate::reach::Reach;
+use crate::statistics::{deviation, mean, weighted_mean};
 use crate::{Data, Error, Metrics, Recipe, Scheme, Split};
+
+/// A bag's error hardly falls beyond this many members, so its folds fit no more.
+const MOST_MEMBERS_IN_A_FOLD: usize = 16;
 
 /// One prediction of a row by a pipeline that never saw it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeldOut {
     pub row: usize,
     pub split: usize,
+    /// See [`Data::blocks`].
+    pub block: usize,
     pub measured: f64,
     pub predicted: f64,
     /// What predicting the training rows' mean would have given.
     pub baseline: f64,
+    /// The model's own doubt, before calibration.
+    pub spread: f64,
+    /// To the nearest training row.
+    pub distance: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,23 +38,71 @@ pub struct Validation {
     pub held_out: Vec<HeldOut>,
 }
 
+/// How much better than the mean a recipe predicts rows that it has not seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Skill {
+    /// No better than chance would explain.
+    None,
+    /// R² below 0.5.
+    Weak,
+    /// R² from 0.5 to 0.8.
+    Fair,
+    Good,
+}
+
+impl HeldOut {
+    pub fn error(&self) -> f64 {
+        self.predicted - self.measured
+    }
+}
+
+impl Scheme {
+    /// Few rows need nearly all of them in each fold to show the final model's error; many rows need few folds.
+    pub fn suited_to(data: &Data) -> Self {
+        let blocks = data.blocks().into_iter().max().map_or(0, |last| last + 1);
+        match data.rows() {
+            ..=20 => Self::LeaveOneOut,
+            21..=120 => Self::folds(10),
+            5001.. if blocks > 500 => Self::Holdout { share: 0.2 },
+            _ => Self::folds(5),
+        }
+    }
+}
+
 impl Validation {
     /// Recipes that are given the same data, scheme and seed meet the same folds.
     pub fn run(recipe: &Recipe, data: &Data, scheme: Scheme, seed: Seed, progress: &Progress) -> Result<Self, Error> {
-        let splits = scheme.splits(&data.blocks(), seed.label("folds"))?;
+        let blocks = data.blocks();
+        let splits = scheme.splits(&blocks, seed.label("folds"))?;
+        let recipe = Recipe { bootstrap: recipe.bootstrap.min(MOST_MEMBERS_IN_A_FOLD), ..recipe.clone() };
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);
             let fitted = recipe.fit(&training, seed.label("fold").index(split), stage.inner())?;
             let baseline = weighted_mean(&training.y, &training.weights);
             let rows: Vec<usize> = test.iter().copied().filter(|&row| !data.censored[row]).collect();
-            let pairs = pick(&data.y, &rows).into_iter().zip(fitted.predict(&data.x.select_rows(&rows)));
+            let x = data.x.select_rows(&rows);
+            let (estimate, remoteness) = (fitted.estimate(&x), Reach::new(&training).measure(&x));
             stage.step()?;
-            let held_out = |(&row, (measured, predicted))| HeldOut { row, split, measured, predicted, baseline };
-            Ok(rows.iter().zip(pairs).map(held_out).collect())
+            let held_out = |(at, &row): (usize, &usize)| HeldOut {
+                row,
+                split,
+                block: blocks[row],
+                measured: data.y[row],
+                predicted: estimate.mean[at],
+                baseline,
+                spread: estimate.spread[at],
+                distance: remoteness[at].distance,
+            };
+            Ok(rows.iter().enumerate().map(held_out).collect())
         };
         let parts: Vec<Vec<HeldOut>> = splits.par_iter().enumerate().map(hold_out).collect::<Result<_, Error>>()?;
-        Ok(Self { scheme, held_out: parts.concat() })
+        let held_out = parts.concat();
+        if held_out.is_empty() {
+            return Err(Error::TooFewToValidate { found: 0, needed: 2 });
+        }
+        Ok(Self { scheme, held_out })
     }
 
     pub fn metrics(&self) -> Metrics {
@@ -51,6 +111,37 @@ impl Validation {
 
     pub fn baseline(&self) -> Metrics {
         self.score(|row| row.baseline)
+    }
+
+    /// Skill needs a gain over the baseline that is both sizeable and, block by block, beyond chance.
+    pub fn skill(&self) -> Skill {
+        let gain = |rows: &[&HeldOut]| {
+            rows.iter().map(|row| (row.baseline - row.measured).abs() - row.error().abs()).sum::<f64>()
+                / (rows.len() as f64).sqrt()
+        };
+        let gains: Vec<f64> = self.grouped_by(|row| row.block).iter().map(|rows| gain(rows)).collect();
+        let freedom = gains.len() as f64 - 1.0;
+        let chance = student(0.95, freedom.max(4.0)) * deviation(&gains) / freedom.max(1.0).sqrt();
+        match self.metrics().r2 {
+            r2 if r2.is_nan() || r2 < 0.05 || mean(&gains) <= chance => Skill::None,
+            ..0.5 => Skill::Weak,
+            ..0.8 => Skill::Fair,
+            _ => Skill::Good,
+        }
+    }
+
+    /// How many independent errors the held-out ones are worth. Repeats add none, and a block's rows err together:
+    /// its size is discounted by the design effect (Kish 1965), at a correlation of one half.
+    pub fn independent_rows(&self) -> f64 {
+        let mut sizes = BTreeMap::new();
+        self.grouped_by(|row| row.row).iter().for_each(|rows| *sizes.entry(rows[0].block).or_insert(0.0) += 1.0);
+        sizes.values().map(|size| size / (1.0 + 0.5 * (size - 1.0))).sum()
+    }
+
+    pub(crate) fn grouped_by(&self, key: impl Fn(&HeldOut) -> usize) -> Vec<Vec<&HeldOut>> {
+        let mut groups = BTreeMap::<usize, Vec<&HeldOut>>::new();
+        self.held_out.iter().for_each(|row| groups.entry(key(row)).or_default().push(row));
+        groups.into_values().collect()
     }
 
     fn score(&self, prediction: impl Fn(&HeldOut) -> f64) -> Metrics {

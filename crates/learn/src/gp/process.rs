@@ -1,0 +1,112 @@
+//! A fitted Gaussian process: its mean and its doubt at new rows.
+
+use std::sync::OnceLock;
+
+use jominy_base::Matrix;
+use serde::{Deserialize, Serialize};
+
+use super::covariance::{Covariance, Packed, Shape};
+use super::factor::Whitener;
+use super::likelihood::gram;
+use super::warp::{SPAN, Warp};
+use crate::Estimate;
+use crate::algebra::view;
+use crate::vector::dot;
+
+/// With z the warped row and k(z) its covariance with each of `points`:
+///
+///   mean = weights · k(z)        variance = k(z, z) − |whitener · k(z)|²
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Process {
+    pub warps: Vec<Warp>,
+    pub covariance: Covariance,
+    /// Warped training rows, a column for each of `warps`.
+    pub points: Matrix,
+    pub weights: Vec<f64>,
+    /// The variance of a new measurement about the true value.
+    pub noise: f64,
+    /// That of what is known at each of `points`.
+    pub noises: Vec<f64>,
+    #[serde(skip)]
+    pub(super) cache: Cache,
+}
+
+/// Rebuilt on first use, as a whitener is far larger than the rest of a saved process.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cache {
+    pub packed: OnceLock<Packed>,
+    pub whitener: OnceLock<Whitener>,
+}
+
+impl PartialEq for Cache {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+pub(super) fn warp(warps: &[Warp], x: &Matrix) -> Matrix {
+    Matrix::from_fn(x.rows(), warps.len(), |row, at| warps[at].apply(x[(row, warps[at].column)]))
+}
+
+impl Process {
+    /// A process that predicts nothing, and only tells how doubt is shared. `points` run from 0 to 1.
+    pub(crate) fn stand_in(points: &Matrix, noise: f64) -> Self {
+        let (inputs, noise) = (points.cols(), if noise < 1.0 { noise.max(1e-4) } else { 1.0 });
+        let rate = SPAN / (inputs as f64).sqrt() / 1.5;
+        let (rates, slopes) = (vec![rate; inputs], vec![0.0; inputs]);
+        Self {
+            warps: (0..inputs).map(Warp::identity).collect(),
+            covariance: Covariance { constant: 1.0, signal: 1.0, shape: Shape::Matern, rates, slopes },
+            points: points.clone(),
+            weights: vec![0.0; points.rows()],
+            noise,
+            noises: vec![noise; points.rows()],
+            cache: Cache::default(),
+        }
+    }
+
+    pub fn warp(&self, x: &Matrix) -> Matrix {
+        warp(&self.warps, x)
+    }
+
+    /// A lower triangle: the inverse of the Cholesky factor of the points' covariance, noise included.
+    pub fn whitener(&self) -> &Matrix {
+        self.factor().matrix()
+    }
+
+    pub fn predict(&self, x: &Matrix) -> Vec<f64> {
+        self.means(&self.cross(&self.warp(x)))
+    }
+
+    pub fn estimate(&self, x: &Matrix) -> Estimate {
+        let warped = self.warp(x);
+        let cross = self.cross(&warped);
+        let whitened = self.whiten(&cross);
+        let spread = |(point, known)| (self.covariance.variance(point) - dot(known, known)).max(0.0).sqrt();
+        Estimate {
+            mean: self.means(&cross),
+            spread: warped.iter_rows().zip(whitened.iter_rows()).map(spread).collect(),
+        }
+    }
+
+    pub(super) fn cross(&self, warped: &Matrix) -> Matrix {
+        self.covariance.between(warped, self.packed())
+    }
+
+    pub(super) fn whiten(&self, cross: &Matrix) -> Matrix {
+        self.factor().whiten(view(cross))
+    }
+
+    fn means(&self, cross: &Matrix) -> Vec<f64> {
+        cross.iter_rows().map(|row| dot(&self.weights, row)).collect()
+    }
+
+    fn packed(&self) -> &Packed {
+        self.cache.packed.get_or_init(|| Packed::new(&self.points))
+    }
+
+    fn factor(&self) -> &Whitener {
+        let factor = || Whitener::new(&gram(&self.covariance, &self.points, self.packed(), &self.noises));
+        self.cache.whitener.get_or_init(|| factor().unwrap_or_default())
+    }
+}
