@@ -6,6 +6,8 @@ use jominy_base::{Progress, Seed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::boost::Boost;
+use crate::forest::Forest;
 use crate::gp::Gp;
 use crate::ridge::Ridge;
 use crate::{Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings};
@@ -36,6 +38,8 @@ pub enum Kind {
 pub enum Learner {
     Gp(Gp),
 
+    Forest(Forest),
+    Boost(Boost),
     Ridge(Ridge),
 }
 
@@ -52,6 +56,8 @@ impl Kind {
     pub fn parameters(self) -> &'static [Parameter] {
         match self {
             Self::Gp => Gp::PARAMETERS,
+            Self::Forest | Self::ExtraTrees => Forest::PARAMETERS,
+            Self::Boost => Boost::PARAMETERS,
             Self::Ridge => Ridge::PARAMETERS,
             _ => &[],
         }
@@ -60,6 +66,7 @@ impl Kind {
     /// What is searched when the user sets nothing. Empty for a learner that needs no search.
     pub fn default_search(self, _prepared: &Prepared) -> Requests {
         match self {
+            Self::Boost => Boost::default_search(),
             Self::Ridge => Ridge::default_search(),
             _ => Requests::new(),
         }
@@ -68,6 +75,9 @@ impl Kind {
     pub fn learner(self, settings: &Settings) -> Learner {
         match self {
             Self::Auto | Self::Gp => Learner::Gp(Gp::new(settings)),
+            Self::Forest => Learner::Forest(Forest::random(settings)),
+            Self::ExtraTrees => Learner::Forest(Forest::extra(settings)),
+            Self::Boost => Learner::Boost(Boost::new(settings)),
             _ => Learner::Ridge(Ridge::new(settings)),
         }
     }
@@ -102,6 +112,8 @@ impl Learner {
         progress.check()?;
         Ok(match self {
             Self::Gp(gp) => Model::Process(Box::new(gp.fit(prepared, sample, seed, progress)?)),
+            Self::Forest(forest) => Model::Trees(forest.fit(prepared, sample, seed, progress)?),
+            Self::Boost(boost) => boost.fit(prepared, sample, seed, progress)?,
             Self::Ridge(ridge) => Model::Linear(ridge.fit(prepared, sample)?),
         })
     }

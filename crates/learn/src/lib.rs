@@ -4,10 +4,12 @@
 //! [`Data`] gives a [`Fitted`] pipeline, and [`Predictor`] adds intervals calibrated on held-out rows.
 
 pub mod algebra;
+pub mod boost;
 pub mod calibration;
 mod data;
 mod error;
 mod folds;
+pub mod forest;
 pub mod gp;
 mod learner;
 mod metrics;
@@ -21,6 +23,7 @@ pub mod ridge;
 mod sample;
 mod settings;
 pub mod statistics;
+pub mod tree;
 mod validation;
 pub mod vector;
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gp::Process;
 use crate::ridge::Linear;
+use crate::tree::Ensemble;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -12,6 +13,7 @@ pub enum Model {
     Process(Box<Process>),
 
     Linear(Linear),
+    Trees(Ensemble),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,11 +29,13 @@ impl Model {
         match self {
             Self::Process(process) => process.predict(x),
             Self::Linear(linear) => linear.predict(x),
+            Self::Trees(trees) => trees.predict(x),
         }
     }
 
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         match self {
+            Self::Trees(trees) => trees.estimate(x),
             Self::Process(process) => process.estimate(x),
             _ => Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] },
         }

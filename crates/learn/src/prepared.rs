@@ -1,9 +1,12 @@
 //! Training rows after preprocessing, with the work that every inner fold, trial and bootstrap on them shares.
 
+use std::sync::OnceLock;
+
 use jominy_base::Matrix;
 
 use crate::data::pick;
 use crate::statistics::mean;
+use crate::tree::Columns;
 use crate::{Data, Feature, Preprocessing, Scale};
 
 pub struct Prepared {
@@ -17,6 +20,7 @@ pub struct Prepared {
     pub target: Scale,
     /// The caller's weights, lowered where a row's measurement error is large.
     pub weights: Vec<f64>,
+    tree_columns: OnceLock<Columns>,
     /// The standard error of each measurement, on the scale of `y`.
     pub errors: Option<Vec<f64>>,
     /// For inner folds; see [`Data::blocks`].
@@ -40,10 +44,15 @@ impl Prepared {
             scales: preprocessing.scales.clone(),
             target,
             weights,
+            tree_columns: OnceLock::new(),
             errors,
             blocks: data.blocks(),
             censored: data.censored.clone(),
         }
+    }
+
+    pub(crate) fn tree_columns(&self) -> &Columns {
+        self.tree_columns.get_or_init(|| Columns::new(&self.x))
     }
 
     pub fn rows(&self) -> usize {

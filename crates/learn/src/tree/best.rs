@@ -1,0 +1,237 @@
+//! The best split of every node of a level, by a few long passes over each column.
+//!
+//! A column's list holds the rows of the open nodes, node after node, each node's in rising order of value. Moving
+//! every left-going row ahead of every right-going one keeps that true for the next level. No pass knows where a node
+//! ends, so the tiny nodes that fill a deep tree cost no loop and no mispredicted branch for each column.
+
+use jominy_base::Generator;
+use multiversion::multiversion;
+use rand::Rng;
+
+use super::columns::{Entry, row_of};
+use super::grower::{Draw, Open, Sapling, Scorer, Sums, unpack};
+use super::{Columns, LANES};
+
+/// Where a row goes for the next level.
+const OUT: u8 = 0;
+const LEFT: u8 = 1;
+const RIGHT: u8 = 2;
+
+/// A threshold lies just past halfway, so that a value at halfway goes left however it was rounded.
+const HALFWAY: f32 = 0.5005;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    lists: Vec<Vec<Entry>>,
+    spare: Vec<Entry>,
+    sides: Vec<u8>,
+    running: Vec<Sums>,
+    places: Places,
+    ring: Vec<usize>,
+    open: Vec<Open>,
+    children: [Vec<Open>; 2],
+}
+
+/// What is known at each place in the lists, about a cut just after it.
+#[derive(Default)]
+struct Places {
+    /// G and H of all nodes before this place's node.
+    before: [Vec<i32>; 2],
+    /// G and H of its node. H is zero where a cut would leave a side too few rows.
+    node: [Vec<i32>; 2],
+    /// Where its node's draw of columns starts.
+    start: Vec<u32>,
+    score: Vec<u32>,
+    /// The list with that best score, by its place in the ring.
+    winner: Vec<u32>,
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+pub(super) fn grow(
+    scratch: &mut Scratch,
+    sapling: &mut Sapling,
+    columns: &Columns,
+    features: &[usize],
+    root: Open,
+    rng: &mut Generator,
+) {
+    scratch.begin(sapling, features.len(), root);
+    let (draw, sorted) = (Draw::new(&sapling.rules, features.len()), columns.sorted());
+    assert_eq!(columns.row_count(), sapling.sums.len());
+    let (mut earlier, mut lefts) = (0, root.rows as usize);
+    while !scratch.open.is_empty() {
+        Draw::shuffle(&sapling.rules, &mut scratch.ring, rng);
+        let len = scratch.places.describe(&scratch.open, sapling.rules.leaf_rows, draw, rng);
+        for (place, &list) in scratch.ring.iter().enumerate() {
+            let from = if sapling.depth == 0 { &sorted[features[list]] } else { &scratch.lists[list][..earlier] };
+            // SAFETY: `from` holds each row of the last level once, and `sides` has `lefts` of them going left and
+            // `len - lefts` going right. `begin` made every list longer than the root's rows.
+            unsafe { partition(from, &scratch.sides, lefts, &mut scratch.spare) };
+            std::mem::swap(&mut scratch.spare, &mut scratch.lists[list]);
+            // SAFETY: entries name prepared rows, and `sums` has one value for each, as checked above.
+            unsafe { accumulate(&scratch.lists[list][..len], &sapling.sums, &mut scratch.running) };
+            scratch.places.score(&scratch.lists[list], &scratch.running, len, sapling.scorer, draw, place as u32);
+        }
+        (earlier, lefts) = (len, scratch.split_level(sapling, columns, features));
+        sapling.depth += 1;
+    }
+}
+
+impl Scratch {
+    #[inline(always)]
+    fn begin(&mut self, sapling: &Sapling, lists: usize, root: Open) {
+        let room = sapling.sums.len() + 2 * LANES;
+        self.lists.resize_with(lists, || vec![0; room]);
+        self.spare.resize(room, 0);
+        self.running.resize(room, 0);
+        let Places { before, node, start, score, winner } = &mut self.places;
+        before.iter_mut().chain(node).for_each(|values| values.resize(room, 0));
+        [start, score, winner].into_iter().for_each(|values| values.resize(room, 0));
+        self.sides.clear();
+        self.sides.extend(sapling.sums.iter().map(|&sums| if sums == 0 { OUT } else { LEFT }));
+        self.ring.clear();
+        self.ring.extend(0..lists);
+        self.open.clear();
+        self.open.push(root);
+    }
+
+    /// Splits each open node at its best place and opens its children. Gives the number of rows that go left.
+    #[inline(always)]
+    fn split_level(&mut self, sapling: &mut Sapling, columns: &Columns, features: &[usize]) -> usize {
+        let mut end = 0;
+        for &open in &self.open {
+            let start = end;
+            end += open.rows as usize;
+            let (score, last_left) = first_highest(&self.places.score[start..], end - start);
+            let list = self.ring[self.places.winner[start + last_left] as usize];
+            let entries = &self.lists[list][start..end];
+            let rows = [last_left as u32 + 1, open.rows - last_left as u32 - 1];
+            let goes = [u8::from(sapling.stays_open(rows[0])) * LEFT, u8::from(sapling.stays_open(rows[1])) * RIGHT];
+            let mut left = 0;
+            for (at, &entry) in entries.iter().enumerate() {
+                self.sides[row_of(entry)] = goes[usize::from(at > last_left)];
+                left += sapling.sums[row_of(entry)] & -i64::from(at <= last_left);
+            }
+            let children = if score == 0 {
+                None
+            } else {
+                let value = |at: usize| columns.rows.get(row_of(entries[at]), features[list]);
+                sapling.split(open, features[list], between(value(last_left), value(last_left + 1)), (rows[0], left))
+            };
+            let Some(children) = children else {
+                entries.iter().for_each(|&entry| self.sides[row_of(entry)] = OUT);
+                continue;
+            };
+            for ((kept, child), goes) in self.children.iter_mut().zip(children).zip(goes) {
+                kept.push(child);
+                kept.truncate(kept.len() - usize::from(goes == OUT));
+            }
+        }
+        let lefts = self.children[0].iter().map(|open| open.rows as usize).sum();
+        self.open.clear();
+        self.children.iter_mut().for_each(|kept| self.open.append(kept));
+        lefts
+    }
+}
+
+impl Places {
+    /// Gives the number of places in use.
+    #[inline(always)]
+    fn describe(&mut self, open: &[Open], leaf_rows: usize, draw: Draw, rng: &mut Generator) -> usize {
+        let (mut end, mut earlier) = (0, 0);
+        for open in open {
+            let (first, before, node) = (end, unpack(earlier), unpack(open.sums));
+            let start = if draw.tried < draw.columns { draw.start(rng.next_u32()) } else { 0 };
+            end += open.rows as usize;
+            earlier += open.sums;
+            // Whole vectors are written; the next node overwrites what spills over.
+            let mut at = first;
+            while at < end {
+                self.before[0][at..at + LANES].fill(before.0);
+                self.before[1][at..at + LANES].fill(before.1);
+                self.node[0][at..at + LANES].fill(node.0);
+                self.node[1][at..at + LANES].fill(node.1);
+                self.start[at..at + LANES].fill(start);
+                at += LANES;
+            }
+            if leaf_rows > 1 {
+                self.node[1][first..first + leaf_rows - 1].fill(0);
+                self.node[1][end - leaf_rows..end].fill(0);
+            }
+        }
+        self.score[..end].fill(0);
+        self.winner[..end].fill(0);
+        end
+    }
+
+    /// Keeps one list's score at each place where it beats those before it.
+    #[inline(always)]
+    fn score(&mut self, list: &[Entry], running: &[Sums], len: usize, scorer: Scorer, draw: Draw, place: u32) {
+        for at in (0..len).step_by(LANES) {
+            let (here, next, running) = (lanes(list, at), lanes(list, at + 1), lanes(running, at));
+            let (g_before, h_before) = (lanes(&self.before[0], at), lanes(&self.before[1], at));
+            let (g, h, start) = (lanes(&self.node[0], at), lanes(&self.node[1], at), lanes(&self.start, at));
+            let (mut best, mut winner) = (lanes(&self.score, at), lanes(&self.winner, at));
+            for lane in 0..LANES {
+                let (g_so_far, h_so_far) = unpack(running[lane]);
+                let left = (g_so_far.wrapping_sub(g_before[lane]), h_so_far.wrapping_sub(h_before[lane]));
+                let score = draw.favour(scorer.score(left, (g[lane], h[lane])), place, start[lane]);
+                let score = if (here[lane] ^ next[lane]) >> 32 == 0 { 0 } else { score };
+                winner[lane] = if score > best[lane] { place } else { winner[lane] };
+                best[lane] = best[lane].max(score);
+            }
+            self.score[at..at + LANES].copy_from_slice(&best);
+            self.winner[at..at + LANES].copy_from_slice(&winner);
+        }
+    }
+}
+
+#[inline(always)]
+fn lanes<T: Copy>(values: &[T], at: usize) -> [T; LANES] {
+    let values = &values[at..at + LANES];
+    std::array::from_fn(|lane| values[lane])
+}
+
+/// The highest of the first `len` scores, and its first place.
+#[inline(always)]
+fn first_highest(scores: &[u32], len: usize) -> (u32, usize) {
+    let key = |(&score, at): (&u32, u32)| u64::from(score) << 32 | u64::from(!at);
+    let best = scores[..len].iter().zip(0..len as u32).map(key).fold(0, u64::max);
+    ((best >> 32) as u32, !(best as u32) as usize)
+}
+
+/// Writes the left-going entries and then the right-going ones to `to`, in order.
+///
+/// # Safety
+/// `sides` covers every entry's row, exactly `lefts` entries go left, and `to` is longer than those that go either way.
+#[inline(always)]
+unsafe fn partition(from: &[Entry], sides: &[u8], lefts: usize, to: &mut [Entry]) {
+    let (mut left, mut right) = (0, lefts);
+    for &entry in from {
+        // SAFETY: as the caller promises. An entry that goes out is written where the next right-going one will be.
+        unsafe {
+            let side = usize::from(*sides.get_unchecked(row_of(entry)));
+            *to.get_unchecked_mut(std::hint::select_unpredictable(side == usize::from(LEFT), left, right)) = entry;
+            left += side & 1;
+            right += side >> 1;
+        }
+    }
+}
+
+/// # Safety
+/// `sums` covers every entry's row.
+#[inline(always)]
+unsafe fn accumulate(list: &[Entry], sums: &[Sums], running: &mut [Sums]) {
+    let mut total = 0;
+    for (running, &entry) in running.iter_mut().zip(list) {
+        // SAFETY: as the caller promises.
+        total += unsafe { sums.get_unchecked(row_of(entry)) };
+        *running = total;
+    }
+}
+
+#[inline(always)]
+fn between(low: f32, high: f32) -> f32 {
+    let threshold = low + HALFWAY * (high - low);
+    if threshold < high { threshold } else { low }
+}

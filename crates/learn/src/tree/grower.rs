@@ -1,0 +1,270 @@
+//! Grows one tree after another, a level at a time, for forests and boosting alike.
+//!
+//! With G the sum of weight × target and H the sum of weights, a leaf's value is G / (H + λ) and a split gains
+//!
+//!   G_L² / (H_L + λ) + G_R² / (H_R + λ) − G² / (H + λ).
+//!
+//! G and H are kept as 31-bit integers in one word. One addition then serves both, and a sum does not depend on its
+//! order, so two columns that part the rows alike tie exactly.
+
+use jominy_base::Generator;
+use multiversion::multiversion;
+use rand::seq::SliceRandom;
+
+use super::{Columns, Node, Tree, best, random};
+use crate::Prepared;
+use crate::vector::dot;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cuts {
+    /// The best threshold of each column.
+    Best,
+    /// One random threshold for each column.
+    Random,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rules {
+    pub cuts: Cuts,
+    /// Columns drawn for each split; the rest count only where none of these can split. With None, all are tried and
+    /// ties go to the first.
+    pub tried: Option<usize>,
+    pub max_depth: usize,
+    /// Distinct rows that a leaf needs.
+    pub leaf_rows: usize,
+    /// Distinct rows that a node needs to be split.
+    pub split_rows: usize,
+    /// A leaf must weigh more than this.
+    pub leaf_weight_over: f64,
+    pub min_gain: f64,
+    pub l2: f64,
+    /// Multiplies every leaf's value.
+    pub shrinkage: f64,
+}
+
+/// G in the high half, H in the low half.
+pub(super) type Sums = i64;
+
+#[inline(always)]
+pub(super) fn unpack(sums: Sums) -> (i32, i32) {
+    ((sums >> 32) as i32, sums as i32)
+}
+
+#[inline(always)]
+pub(super) fn pack(g: i32, h: i32) -> Sums {
+    i64::from(g) << 32 | i64::from(h as u32)
+}
+
+/// A node that may still be split.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Open {
+    pub node: u32,
+    pub rows: u32,
+    pub sums: Sums,
+}
+
+/// Ranks the splits of one node.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Scorer {
+    l2: f32,
+    least_weight: i32,
+}
+
+/// The tree so far.
+pub(super) struct Sapling {
+    pub rules: Rules,
+    pub scorer: Scorer,
+    /// Of each row; zero for one that is not drawn.
+    pub sums: Vec<Sums>,
+    nodes: Vec<Node>,
+    /// Of the nodes being split.
+    pub depth: usize,
+    grown_depth: usize,
+    g_unit: f64,
+    h_unit: f64,
+    gains: Vec<f64>,
+}
+
+pub(crate) struct Grower<'a> {
+    columns: &'a Columns,
+    weights: &'a [f64],
+    sapling: Sapling,
+    masses: Vec<f64>,
+    sizes: Vec<f64>,
+    best: best::Scratch,
+    random: random::Scratch,
+}
+
+/// H is scaled by this in single precision, so that the square in a score stays in range.
+const H_SCALE: f32 = 1.0 / (1 << 30) as f32;
+
+impl Scorer {
+    /// Orders splits as their gains do, with the top bit clear; 0 where a side is too light.
+    ///
+    /// With a = H_L + λ and b = H_R + λ, the gain rises with (G_L b − G_R a)² / (a b), which needs one division and
+    /// loses no digits to a large mean.
+    #[inline(always)]
+    pub fn score(self, (g_left, h_left): (i32, i32), (g, h): (i32, i32)) -> u32 {
+        let (g_right, h_right) = (g.wrapping_sub(g_left), h.wrapping_sub(h_left));
+        let (a, b) = (h_left as f32 * H_SCALE + self.l2, h_right as f32 * H_SCALE + self.l2);
+        let contrast = g_left as f32 * b - g_right as f32 * a;
+        let score = (contrast * contrast / (a * b)).to_bits() | 1;
+        if h_left.min(h_right) >= self.least_weight { score } else { 0 }
+    }
+}
+
+/// Which columns a node may use: `tried` neighbours, from a random start, in a ring that is shuffled for each level.
+#[derive(Clone, Copy)]
+pub(super) struct Draw {
+    pub columns: u32,
+    pub tried: u32,
+}
+
+impl Draw {
+    pub fn new(rules: &Rules, columns: usize) -> Self {
+        Self { columns: columns as u32, tried: rules.tried.unwrap_or(columns).min(columns) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn start(self, random: u32) -> u32 {
+        ((u64::from(random) * u64::from(self.columns)) >> 32) as u32
+    }
+
+    /// Lifts the score of a drawn column above that of any other.
+    #[inline(always)]
+    pub fn favour(self, score: u32, place: u32, start: u32) -> u32 {
+        let gap = place.wrapping_sub(start);
+        let drawn = gap.min(gap.wrapping_add(self.columns)) < self.tried;
+        if drawn & (score != 0) { score | 1 << 31 } else { score }
+    }
+
+    pub fn shuffle<T>(rules: &Rules, ring: &mut [T], rng: &mut Generator) {
+        if rules.tried.is_some() {
+            ring.shuffle(rng);
+        }
+    }
+}
+
+impl Sapling {
+    #[inline(always)]
+    fn real(&self, sums: Sums) -> (f64, f64) {
+        let (g, h) = unpack(sums);
+        (f64::from(g) * self.g_unit, f64::from(h) * self.h_unit)
+    }
+
+    #[inline(always)]
+    fn add_leaf(&mut self, rows: u32, sums: Sums) -> Open {
+        let ((g, h), at) = (self.real(sums), self.nodes.len());
+        self.nodes.push(Node::leaf(at, (self.rules.shrinkage * g / (h + self.rules.l2)) as f32));
+        Open { node: at as u32, rows, sums }
+    }
+
+    /// Whether a child of the present level could be split in turn.
+    #[inline(always)]
+    pub fn stays_open(&self, rows: u32) -> bool {
+        (rows as usize >= self.rules.split_rows) & (self.depth + 1 < self.rules.max_depth)
+    }
+
+    /// Splits a node if that gains enough, and gives its children.
+    #[inline(always)]
+    pub fn split(&mut self, open: Open, feature: usize, threshold: f32, left: (u32, Sums)) -> Option<[Open; 2]> {
+        let ((g, h), (g_left, h_left), l2) = (self.real(open.sums), self.real(left.1), self.rules.l2);
+        let unsplit = g * g / (h + l2);
+        let gain = g_left * g_left / (h_left + l2) + (g - g_left).powi(2) / (h - h_left + l2) - unsplit;
+        // What rounding alone could gain in a node whose targets are all equal.
+        let rounding = (f64::from(open.rows) * self.g_unit).powi(2) / h + 1e-13 * unsplit;
+        if gain <= rounding || gain < self.rules.min_gain {
+            return None;
+        }
+        self.gains[feature] += gain;
+        self.grown_depth = self.depth + 1;
+        let first = self.nodes.len() as u32;
+        self.nodes[open.node as usize] = Node { feature: feature as u32, threshold, left: first, value: 0.0 };
+        Some([self.add_leaf(left.0, left.1), self.add_leaf(open.rows - left.0, open.sums - left.1)])
+    }
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(prepared: &'a Prepared, mut rules: Rules) -> Self {
+        let (columns, rows) = (prepared.tree_columns(), prepared.rows());
+        rules.split_rows = rules.split_rows.max(2 * rules.leaf_rows);
+        let sapling = Sapling {
+            rules,
+            scorer: Scorer::default(),
+            sums: vec![0; rows],
+            nodes: vec![],
+            depth: 0,
+            grown_depth: 0,
+            g_unit: 1.0,
+            h_unit: 1.0,
+            gains: vec![0.0; columns.count],
+        };
+        let (masses, sizes) = (vec![0.0; rows], vec![0.0; rows]);
+        let (best, random) = Default::default();
+        Self { columns, weights: &prepared.weights, sapling, masses, sizes, best, random }
+    }
+
+    /// `counts` and `targets` run along all prepared rows. Random cuts use every column, whatever `features` lists.
+    pub fn grow(&mut self, counts: &[u32], targets: &[f64], features: &[usize], rng: &mut Generator) -> Tree {
+        let (rows, sums) = load(self, counts, targets);
+        let sapling = &mut self.sapling;
+        (sapling.depth, sapling.grown_depth) = (0, 0);
+        sapling.nodes.clear();
+        if rows == 0 {
+            return Tree::new(vec![Node::leaf(0, 0.0)], 0);
+        }
+        let root = sapling.add_leaf(rows, sums);
+        if rows as usize >= sapling.rules.split_rows && !features.is_empty() {
+            match sapling.rules.cuts {
+                Cuts::Best => best::grow(&mut self.best, sapling, self.columns, features, root, rng),
+                Cuts::Random => random::grow(&mut self.random, sapling, self.columns, root, rng),
+            }
+        }
+        Tree::new(sapling.nodes.clone(), sapling.grown_depth as u32)
+    }
+
+    /// For each column, the gain of its splits in all trees so far.
+    pub fn into_gains(self) -> Vec<f64> {
+        self.sapling.gains
+    }
+}
+
+/// Turns each drawn row into integers, and gives the count and the sums of those rows.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+fn load(grower: &mut Grower, counts: &[u32], targets: &[f64]) -> (u32, Sums) {
+    let Grower { weights, sapling, masses, sizes, .. } = grower;
+    masses.iter_mut().zip(counts.iter().zip(*weights)).for_each(|(mass, (&count, w))| *mass = f64::from(count) * w);
+    sizes.fill(1.0);
+    let h_unit = unit(dot(masses, sizes));
+    sizes.iter_mut().zip(targets).for_each(|(size, target)| *size = target.abs());
+    let g_unit = unit(dot(masses, sizes));
+    let (per_g, per_h, mut rows, mut total) = (1.0 / g_unit, 1.0 / h_unit, 0, 0);
+    for ((sums, &count), (&weight, target)) in sapling.sums.iter_mut().zip(counts).zip(weights.iter().zip(targets)) {
+        // Rounding before the count multiplies makes a row drawn twice equal two such rows.
+        let (g, h) = (round(weight * target * per_g), round(weight * per_h));
+        let count = if h > 0 { count as i32 } else { 0 };
+        *sums = pack(g.wrapping_mul(count), h.wrapping_mul(count));
+        rows += u32::from(count > 0);
+        total += *sums;
+    }
+    (sapling.g_unit, sapling.h_unit) = (g_unit, h_unit);
+    sapling.scorer = Scorer {
+        l2: (sapling.rules.l2 * per_h).min(1e17) as f32 * H_SCALE,
+        least_weight: (sapling.rules.leaf_weight_over * per_h + 1.0) as i32,
+    };
+    (rows, total)
+}
+
+/// The power of two in which `total` counts just under 2³⁰.
+#[inline(always)]
+fn unit(total: f64) -> f64 {
+    const EXPONENT: u64 = 0x7ff << 52;
+    // Totals are often powers of two themselves; the margin keeps their last digit from choosing the unit.
+    f64::from_bits((total * 1.01).max(1e-100).to_bits() & EXPONENT) / f64::from(1 << 29)
+}
+
+/// Adding 1.5 × 2⁵² leaves the nearest whole number in the low bits; unlike a cast, it vectorises.
+#[inline(always)]
+fn round(value: f64) -> i32 {
+    (value + 6_755_399_441_055_744.0).to_bits() as i32
+}

@@ -1,0 +1,156 @@
+//! Regression trees: flat, public, and walked for many rows at once without branches.
+//!
+//! Trees see their inputs rounded to single precision, as scikit-learn's and XGBoost's do. That also keeps them from
+//! splitting between values that differ only by the rounding of whatever computed them.
+
+mod best;
+mod columns;
+mod ensemble;
+mod grower;
+mod random;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use columns::{Columns, Rows};
+pub use ensemble::Ensemble;
+pub(crate) use grower::{Cuts, Grower, Rules};
+use serde::{Deserialize, Serialize};
+
+/// Single-precision values in the widest vector register.
+const LANES: usize = 16;
+
+/// A split sends a row to `left`, or to `left + 1` where [`Node::goes_right`]. A leaf sends every row to itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Node {
+    pub feature: u32,
+    /// Infinite in a leaf.
+    pub threshold: f32,
+    pub left: u32,
+    /// Zero in a split.
+    pub value: f32,
+}
+
+/// The root comes first, and children come after their parent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Tree {
+    nodes: Vec<Node>,
+    depth: u32,
+    /// One more than the highest feature that a node reads.
+    width: u32,
+}
+
+impl Node {
+    fn leaf(at: usize, value: f32) -> Self {
+        Self { feature: 0, threshold: f32::INFINITY, left: at as u32, value }
+    }
+
+    #[inline]
+    pub fn is_leaf(&self) -> bool {
+        self.threshold == f32::INFINITY
+    }
+
+    #[inline]
+    pub fn goes_right(&self, value: f64) -> bool {
+        value as f32 > self.threshold
+    }
+}
+
+impl Tree {
+    fn new(nodes: Vec<Node>, depth: u32) -> Self {
+        let width = nodes.iter().map(|node| node.feature).max().unwrap_or(0).saturating_add(1);
+        Self { nodes, depth, width }
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The most splits on a path from the root.
+    pub fn depth(&self) -> usize {
+        self.depth as usize
+    }
+
+    /// The value of the leaf that one row reaches, given the row's value of each feature.
+    #[inline]
+    pub(crate) fn walk(&self, value_of: impl Fn(usize) -> f32) -> f32 {
+        let mut node = &self.nodes[0];
+        while !node.is_leaf() {
+            node = &self.nodes[node.left as usize + usize::from(value_of(node.feature as usize) > node.threshold)];
+        }
+        node.value
+    }
+
+    /// Writes each row's leaf value to `out`.
+    pub(crate) fn predict(&self, rows: &Rows, out: &mut [f32]) {
+        assert!(self.width as usize <= rows.stride(), "a tree needs the columns that it was grown on");
+        for (out, block) in out.chunks_mut(LANES).zip(rows.values().chunks_exact(LANES * rows.stride())) {
+            if out.len() < LANES / 4 {
+                let pairs = out.iter_mut().zip(block.chunks(rows.stride()));
+                pairs.for_each(|(out, row)| *out = self.walk(|feature| row[feature]));
+                continue;
+            }
+            // The rows' walks are independent, so the processor overlaps their waits for memory.
+            let mut at = [0u32; LANES];
+            for _ in 0..self.depth {
+                let mut moved = 0;
+                for lane in 0..LANES {
+                    // SAFETY: links stay inside `nodes`, as the grower makes them and loading checks.
+                    let node = unsafe { self.nodes.get_unchecked(at[lane] as usize) };
+                    // SAFETY: the block holds LANES rows, and every feature is below `width`, checked above.
+                    let value = unsafe { *block.get_unchecked(lane * rows.stride() + node.feature as usize) };
+                    moved |= node.left ^ at[lane];
+                    at[lane] = node.left + u32::from(value > node.threshold);
+                }
+                if moved == 0 {
+                    break;
+                }
+            }
+            out.iter_mut().zip(at).for_each(|(out, at)| *out = self.nodes[at as usize].value);
+        }
+    }
+}
+
+/// A tree as it is saved.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    /// For each node, how far on its left child lies; 0 for a leaf.
+    steps: Vec<u32>,
+    /// For each node, its threshold or its value.
+    numbers: Vec<f32>,
+    /// For each split.
+    features: Vec<u32>,
+}
+
+impl From<Tree> for Stored {
+    fn from(Tree { nodes, .. }: Tree) -> Self {
+        Self {
+            steps: nodes.iter().zip(0..).map(|(node, at)| node.left - at).collect(),
+            numbers: nodes.iter().map(|node| if node.is_leaf() { node.value } else { node.threshold }).collect(),
+            features: nodes.iter().filter(|node| !node.is_leaf()).map(|node| node.feature).collect(),
+        }
+    }
+}
+
+impl TryFrom<Stored> for Tree {
+    type Error = &'static str;
+
+    fn try_from(Stored { steps, numbers, features }: Stored) -> Result<Self, Self::Error> {
+        const DAMAGED: &str = "a tree is damaged";
+        if steps.is_empty() || steps.len() != numbers.len() || numbers.iter().any(|number| !number.is_finite()) {
+            return Err(DAMAGED);
+        }
+        let (mut features, mut depths) = (features.into_iter(), vec![0; steps.len()]);
+        let mut nodes = Vec::with_capacity(steps.len());
+        for (at, (step, number)) in steps.into_iter().zip(numbers).enumerate() {
+            nodes.push(if step == 0 {
+                Node::leaf(at, number)
+            } else {
+                let (left, depth) = (at + step as usize, depths[at] + 1);
+                depths.get_mut(left..left + 2).ok_or(DAMAGED)?.fill(depth);
+                Node { feature: features.next().ok_or(DAMAGED)?, threshold: number, left: left as u32, value: 0.0 }
+            });
+        }
+        Ok(Self::new(nodes, depths.into_iter().max().unwrap_or(0)))
+    }
+}
