@@ -9,7 +9,7 @@ use multiversion::multiversion;
 use rand::Rng;
 
 use super::columns::{Entry, row_of};
-use super::grower::{Draw, Open, Sapling, Scorer, Sums, unpack};
+use super::grower::{Draw, Open, Sapling, Scorer, Sums, push_if, unpack};
 use super::{Columns, LANES};
 
 /// Where a row goes for the next level.
@@ -118,14 +118,12 @@ impl Scratch {
                 let value = |at: usize| columns.rows.get(row_of(entries[at]), features[list]);
                 sapling.split(open, features[list], between(value(last_left), value(last_left + 1)), (rows[0], left))
             };
-            let Some(children) = children else {
+            let Some([left, right]) = children else {
                 entries.iter().for_each(|&entry| self.sides[row_of(entry)] = OUT);
                 continue;
             };
-            for ((kept, child), goes) in self.children.iter_mut().zip(children).zip(goes) {
-                kept.push(child);
-                kept.truncate(kept.len() - usize::from(goes == OUT));
-            }
+            push_if(&mut self.children[0], left, goes[0] != OUT);
+            push_if(&mut self.children[1], right, goes[1] != OUT);
         }
         let lefts = self.children[0].iter().map(|open| open.rows as usize).sum();
         self.open.clear();
@@ -167,29 +165,20 @@ impl Places {
     /// Keeps one list's score at each place where it beats those before it.
     #[inline(always)]
     fn score(&mut self, list: &[Entry], running: &[Sums], len: usize, scorer: Scorer, draw: Draw, place: u32) {
-        for at in (0..len).step_by(LANES) {
-            let (here, next, running) = (lanes(list, at), lanes(list, at + 1), lanes(running, at));
-            let (g_before, h_before) = (lanes(&self.before[0], at), lanes(&self.before[1], at));
-            let (g, h, start) = (lanes(&self.node[0], at), lanes(&self.node[1], at), lanes(&self.start, at));
-            let (mut best, mut winner) = (lanes(&self.score, at), lanes(&self.winner, at));
-            for lane in 0..LANES {
-                let (g_so_far, h_so_far) = unpack(running[lane]);
-                let left = (g_so_far.wrapping_sub(g_before[lane]), h_so_far.wrapping_sub(h_before[lane]));
-                let score = draw.favour(scorer.score(left, (g[lane], h[lane])), place, start[lane]);
-                let score = if (here[lane] ^ next[lane]) >> 32 == 0 { 0 } else { score };
-                winner[lane] = if score > best[lane] { place } else { winner[lane] };
-                best[lane] = best[lane].max(score);
-            }
-            self.score[at..at + LANES].copy_from_slice(&best);
-            self.winner[at..at + LANES].copy_from_slice(&winner);
+        let len = len.next_multiple_of(LANES);
+        let (here, next, running) = (&list[..len], &list[1..][..len], &running[..len]);
+        let (g_before, h_before) = (&self.before[0][..len], &self.before[1][..len]);
+        let (g, h, start) = (&self.node[0][..len], &self.node[1][..len], &self.start[..len]);
+        let (scores, winners) = (&mut self.score[..len], &mut self.winner[..len]);
+        for at in 0..len {
+            let (g_so_far, h_so_far) = unpack(running[at]);
+            let left = (g_so_far.wrapping_sub(g_before[at]), h_so_far.wrapping_sub(h_before[at]));
+            let score = draw.favour(scorer.score(left, (g[at], h[at])), place, start[at]);
+            let score = if (here[at] ^ next[at]) >> 32 == 0 { 0 } else { score };
+            winners[at] = if score > scores[at] { place } else { winners[at] };
+            scores[at] = scores[at].max(score);
         }
     }
-}
-
-#[inline(always)]
-fn lanes<T: Copy>(values: &[T], at: usize) -> [T; LANES] {
-    let values = &values[at..at + LANES];
-    std::array::from_fn(|lane| values[lane])
 }
 
 /// The highest of the first `len` scores, and its first place.

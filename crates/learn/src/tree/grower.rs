@@ -55,6 +55,13 @@ pub(super) fn pack(g: i32, h: i32) -> Sums {
     i64::from(g) << 32 | i64::from(h as u32)
 }
 
+/// Pushes without a branch, which the sizes of tiny nodes would keep mispredicting.
+#[inline(always)]
+pub(super) fn push_if<T: Copy>(list: &mut Vec<T>, item: T, wanted: bool) {
+    list.push(item);
+    list.truncate(list.len() - usize::from(!wanted));
+}
+
 /// A node that may still be split.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Open {

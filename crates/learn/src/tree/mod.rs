@@ -84,6 +84,10 @@ impl Tree {
     /// Writes each row's leaf value to `out`.
     pub(crate) fn predict(&self, rows: &Rows, out: &mut [f32]) {
         assert!(self.width as usize <= rows.stride(), "a tree needs the columns that it was grown on");
+        if self.nodes.len() < out.len() * LANES {
+            // Reading the tree in order brings it into the cache far faster than the walks would.
+            std::hint::black_box(self.nodes.iter().step_by(4).fold(0, |bits, node| bits | node.left));
+        }
         for (out, block) in out.chunks_mut(LANES).zip(rows.values().chunks_exact(LANES * rows.stride())) {
             if out.len() < LANES / 4 {
                 let pairs = out.iter_mut().zip(block.chunks(rows.stride()));

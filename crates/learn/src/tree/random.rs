@@ -7,7 +7,7 @@ use jominy_base::Generator;
 use multiversion::multiversion;
 use rand::Rng;
 
-use super::grower::{Draw, Open, Sapling, Sums, pack, unpack};
+use super::grower::{Draw, Open, Sapling, Sums, pack, push_if, unpack};
 use super::{Columns, LANES};
 
 #[derive(Default)]
@@ -55,11 +55,10 @@ pub(super) fn grow(scratch: &mut Scratch, sapling: &mut Sapling, columns: &Colum
         for (&(node, start), cut) in open.iter().zip(cuts.iter()).filter(|(_, cut)| cut.score != 0) {
             let within = start..start + node.rows as usize;
             let lefts = part(&rows[within.clone()], &mut parted[within], columns, cut);
-            let children = sapling.split(node, cut.feature as usize, cut.threshold, (lefts as u32, cut.left));
-            for (child, start) in children.into_iter().flatten().zip([start, start + lefts]) {
-                next.push((child, start));
-                next.truncate(next.len() - usize::from(!sapling.stays_open(child.rows)));
-            }
+            let left = (lefts as u32, cut.left);
+            let Some([left, right]) = sapling.split(node, cut.feature as usize, cut.threshold, left) else { continue };
+            push_if(next, (left, start), sapling.stays_open(left.rows));
+            push_if(next, (right, start + lefts), sapling.stays_open(right.rows));
         }
         std::mem::swap(rows, parted);
         std::mem::swap(open, next);
