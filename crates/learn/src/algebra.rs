@@ -21,6 +21,15 @@ pub fn product(a: MatRef<f64>, b: MatRef<f64>) -> Matrix {
     out
 }
 
+/// A matrix R with RᵀR = AᵀA and no more rows than columns.
+pub(crate) fn square_root_of_gram(a: Matrix) -> Matrix {
+    if a.rows() <= a.cols() {
+        return a;
+    }
+    let factors = view(&a).qr();
+    Matrix::from_fn(a.cols(), a.cols(), |row, col| if row <= col { factors.thin_R()[(row, col)] } else { 0.0 })
+}
+
 /// A symmetric, positive definite matrix, factored as L Lᵀ.
 pub struct Cholesky(Llt<f64>);
 

@@ -10,6 +10,7 @@ use crate::boost::Boost;
 use crate::forest::Forest;
 use crate::gp::Gp;
 use crate::ridge::Ridge;
+use crate::svr::Svr;
 use crate::{Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +42,7 @@ pub enum Learner {
     Forest(Forest),
     Boost(Boost),
     Ridge(Ridge),
+    Svr(Svr),
 }
 
 impl Kind {
@@ -59,15 +61,17 @@ impl Kind {
             Self::Forest | Self::ExtraTrees => Forest::PARAMETERS,
             Self::Boost => Boost::PARAMETERS,
             Self::Ridge => Ridge::PARAMETERS,
+            Self::Svr => Svr::PARAMETERS,
             _ => &[],
         }
     }
 
     /// What is searched when the user sets nothing. Empty for a learner that needs no search.
-    pub fn default_search(self, _prepared: &Prepared) -> Requests {
+    pub fn default_search(self, prepared: &Prepared) -> Requests {
         match self {
             Self::Boost => Boost::default_search(),
             Self::Ridge => Ridge::default_search(),
+            Self::Svr => Svr::default_search(prepared),
             _ => Requests::new(),
         }
     }
@@ -78,6 +82,7 @@ impl Kind {
             Self::Forest => Learner::Forest(Forest::random(settings)),
             Self::ExtraTrees => Learner::Forest(Forest::extra(settings)),
             Self::Boost => Learner::Boost(Boost::new(settings)),
+            Self::Svr => Learner::Svr(Svr::new(settings)),
             _ => Learner::Ridge(Ridge::new(settings)),
         }
     }
@@ -115,6 +120,7 @@ impl Learner {
             Self::Forest(forest) => Model::Trees(forest.fit(prepared, sample, seed, progress)?),
             Self::Boost(boost) => boost.fit(prepared, sample, seed, progress)?,
             Self::Ridge(ridge) => Model::Linear(ridge.fit(prepared, sample)?),
+            Self::Svr(svr) => Model::Kernel(svr.fit(prepared, sample, progress)?),
         })
     }
 }

@@ -4,6 +4,7 @@
 //! [`Data`] gives a [`Fitted`] pipeline, and [`Predictor`] adds intervals calibrated on held-out rows.
 
 pub mod algebra;
+pub mod bag;
 pub mod boost;
 pub mod calibration;
 mod data;
@@ -11,6 +12,8 @@ mod error;
 mod folds;
 pub mod forest;
 pub mod gp;
+pub mod kernel;
+mod lanes;
 mod learner;
 mod metrics;
 mod model;
@@ -19,10 +22,12 @@ mod prepared;
 mod preprocessing;
 pub mod reach;
 mod recipe;
+mod resampling;
 pub mod ridge;
 mod sample;
 mod settings;
 pub mod statistics;
+pub mod svr;
 pub mod tree;
 mod validation;
 pub mod vector;
@@ -37,6 +42,7 @@ pub use predictor::{Prediction, Predictor, Suspect};
 pub use prepared::Prepared;
 pub use preprocessing::{Preprocessing, Scale, Scaling};
 pub use recipe::{Fitted, Recipe};
+pub use resampling::Resampling;
 pub use sample::Sample;
 pub use settings::{Domain, Parameter, Request, Requests, Settings, Value};
 pub use validation::{HeldOut, Skill, Validation};

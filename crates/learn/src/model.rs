@@ -3,7 +3,9 @@
 use jominy_base::Matrix;
 use serde::{Deserialize, Serialize};
 
+use crate::bag::Bag;
 use crate::gp::Process;
+use crate::kernel::Expansion;
 use crate::ridge::Linear;
 use crate::tree::Ensemble;
 
@@ -14,6 +16,8 @@ pub enum Model {
 
     Linear(Linear),
     Trees(Ensemble),
+    Kernel(Expansion),
+    Bag(Bag),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +34,8 @@ impl Model {
             Self::Process(process) => process.predict(x),
             Self::Linear(linear) => linear.predict(x),
             Self::Trees(trees) => trees.predict(x),
+            Self::Kernel(expansion) => expansion.predict(x),
+            Self::Bag(bag) => bag.estimate(x).mean,
         }
     }
 
@@ -37,6 +43,8 @@ impl Model {
         match self {
             Self::Trees(trees) => trees.estimate(x),
             Self::Process(process) => process.estimate(x),
+            Self::Kernel(expansion) => expansion.estimate(x),
+            Self::Bag(bag) => bag.estimate(x),
             _ => Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] },
         }
     }

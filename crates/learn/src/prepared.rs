@@ -5,15 +5,21 @@ use std::sync::OnceLock;
 use jominy_base::Matrix;
 
 use crate::data::pick;
+use crate::kernel::Points;
+use crate::lanes::Padded;
 use crate::statistics::mean;
 use crate::tree::Columns;
 use crate::{Data, Feature, Preprocessing, Scale};
+
+/// Past this, reading a distance from memory is no faster than computing it.
+const MOST_ROWS_WITH_DISTANCES: usize = 1000;
 
 pub struct Prepared {
     /// Scaled, with no blank and no constant column. There may be no column at all.
     pub x: Matrix,
     /// Scaled by `target`.
     pub y: Vec<f64>,
+    distances: OnceLock<Vec<Padded>>,
     pub features: Vec<Feature>,
     /// How each column of `x` was scaled, for learners that need the values as given.
     pub scales: Vec<Scale>,
@@ -40,6 +46,7 @@ impl Prepared {
         Self {
             x: preprocessing.apply(&data.x),
             y: data.y.iter().map(|&value| target.apply(value)).collect(),
+            distances: OnceLock::new(),
             features: pick(&data.features, &preprocessing.columns),
             scales: preprocessing.scales.clone(),
             target,
@@ -53,6 +60,15 @@ impl Prepared {
 
     pub(crate) fn tree_columns(&self) -> &Columns {
         self.tree_columns.get_or_init(|| Columns::new(&self.x))
+    }
+
+    /// The squared distance between every two rows, unless there are too many.
+    pub(crate) fn distances(&self) -> Option<&[Padded]> {
+        let measure = || {
+            let points = Points::new(&self.x);
+            self.x.iter_rows().map(|row| points.squared_distances(row)).collect()
+        };
+        (self.rows() <= MOST_ROWS_WITH_DISTANCES).then(|| &self.distances.get_or_init(measure)[..])
     }
 
     pub fn rows(&self) -> usize {

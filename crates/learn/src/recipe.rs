@@ -48,7 +48,10 @@ impl Recipe {
         });
         let settings = Settings(fixed.collect());
         let learner = self.kind.learner(&settings);
-        let model = learner.fit(&prepared, &Sample::all(prepared.rows()), seed.label("fit"), progress)?;
+        let model = match self.bootstrap {
+            0 => learner.fit(&prepared, &Sample::all(prepared.rows()), seed.label("fit"), progress)?,
+            members => learner.fit_bag(&prepared, members, seed.label("bag"), progress)?,
+        };
         Ok(Fitted { preprocessing, settings, model })
     }
 }

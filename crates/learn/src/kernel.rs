@@ -1,0 +1,217 @@
+//! Kernels, the matrix of one over training rows, and a model that is a weighted sum of one.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
+use jominy_base::Matrix;
+use multiversion::multiversion;
+use serde::{Deserialize, Serialize};
+
+use crate::algebra::{product, view};
+use crate::lanes::{Lanes, Padded, block_by_block};
+use crate::statistics::mean;
+use crate::vector::{LANES, dot, exp};
+use crate::{Estimate, Prepared};
+
+/// What one kernel matrix may keep: all of itself up to 4,000 rows. Further rows are computed each time.
+const CACHE_BYTES: usize = 128 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kernel {
+    /// exp(−gamma |a − b|²)
+    Rbf { gamma: f64 },
+    /// (gamma a·b + 1)^degree
+    Polynomial { gamma: f64, degree: u32 },
+    /// a·b
+    Linear,
+}
+
+/// `offset + Σ coefficients[i] · kernel(x, vectors[i])`
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expansion {
+    pub kernel: Kernel,
+    /// The support vectors, one a row.
+    pub vectors: Matrix,
+    pub coefficients: Vec<f64>,
+    pub offset: f64,
+    /// For a bag, R such that RᵀR is the covariance of its members' coefficients, the offset last.
+    pub scatter: Option<Matrix>,
+}
+
+/// Points stored so that one instruction reads the same coordinate of several.
+pub(crate) struct Points {
+    count: usize,
+    dimensions: usize,
+    blocks: Vec<Lanes>,
+}
+
+/// The kernel between every two training rows. A row is computed when first asked for.
+pub(crate) struct Gram<'a> {
+    kernel: Kernel,
+    prepared: &'a Prepared,
+    points: OnceLock<Points>,
+    rows: Vec<OnceLock<Padded>>,
+    rows_left: AtomicIsize,
+}
+
+impl Kernel {
+    /// The plain definition, for one pair.
+    pub fn between(self, a: &[f64], b: &[f64]) -> f64 {
+        match self {
+            Self::Rbf { gamma } => exp(-gamma * a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>()),
+            Self::Polynomial { gamma, degree } => (gamma * dot(a, b) + 1.0).powi(degree as i32),
+            Self::Linear => dot(a, b),
+        }
+    }
+
+    fn row(self, points: &Points, point: &[f64], out: &mut Padded) {
+        measure(points, point, matches!(self, Self::Rbf { .. }), &mut out.0);
+        shape(self, &mut out.0);
+    }
+}
+
+impl Points {
+    pub fn new(x: &Matrix) -> Self {
+        let block = |at: usize| {
+            let (first, col) = (at / x.cols() * LANES, at % x.cols());
+            Lanes::from_fn(|lane| if first + lane < x.rows() { x[(first + lane, col)] } else { 0.0 })
+        };
+        let blocks = (0..x.rows().div_ceil(LANES) * x.cols()).map(block).collect();
+        Self { count: x.rows(), dimensions: x.cols(), blocks }
+    }
+
+    pub fn squared_distances(&self, point: &[f64]) -> Padded {
+        let mut distances = Padded::filled(self.count, 0.0);
+        measure(self, point, true, &mut distances.0);
+        distances
+    }
+}
+
+/// Squared distances from `point`, or else dot products with it.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+fn measure(points: &Points, point: &[f64], distances: bool, out: &mut [Lanes]) {
+    for (at, out) in out.iter_mut().enumerate() {
+        let mut sum = Lanes::splat(0.0);
+        for (&theirs, &ours) in points.blocks[at * points.dimensions..][..points.dimensions].iter().zip(point) {
+            block_by_block();
+            let gap = theirs - Lanes::splat(ours);
+            sum = sum + if distances { gap * gap } else { theirs * Lanes::splat(ours) };
+        }
+        *out = sum;
+    }
+}
+
+/// Turns what [`measure`] gave into kernel values.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+fn shape(kernel: Kernel, values: &mut [Lanes]) {
+    match kernel {
+        Kernel::Rbf { gamma } => {
+            for block in values {
+                block_by_block();
+                // Products of anything smaller would be subnormal numbers, which are slow.
+                *block = (Lanes::splat(-gamma) * *block).max(Lanes::splat(-100.0));
+                for value in &mut block.0 {
+                    *value = exp(*value);
+                }
+            }
+        }
+        Kernel::Polynomial { gamma, degree } => {
+            for block in values {
+                let base = Lanes::splat(gamma) * *block + Lanes::splat(1.0);
+                *block = base;
+                for _ in 1..degree {
+                    *block = *block * base;
+                }
+            }
+        }
+        Kernel::Linear => {}
+    }
+}
+
+impl<'a> Gram<'a> {
+    pub fn new(kernel: Kernel, prepared: &'a Prepared) -> Self {
+        let rows_left = AtomicIsize::new((CACHE_BYTES / size_of::<f64>() / prepared.rows().max(1)) as isize);
+        Self { kernel, prepared, points: OnceLock::new(), rows: vec![OnceLock::new(); prepared.rows()], rows_left }
+    }
+
+    pub fn diagonal(&self) -> Padded {
+        Padded::new(self.prepared.x.iter_rows().map(|row| self.kernel.between(row, row)))
+    }
+
+    /// The same bits whether or not the row was kept, so threads may race for the room.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> Cow<'_, Padded> {
+        match self.rows[row].get() {
+            Some(kept) => Cow::Borrowed(kept),
+            None if self.rows_left.fetch_sub(1, Relaxed) > 0 => {
+                Cow::Borrowed(self.rows[row].get_or_init(|| self.compute(row)))
+            }
+            None => Cow::Owned(self.compute(row)),
+        }
+    }
+
+    fn compute(&self, row: usize) -> Padded {
+        let x = &self.prepared.x;
+        if let Kernel::Rbf { .. } = self.kernel
+            && let Some(distances) = self.prepared.distances()
+        {
+            let mut values = distances[row].clone();
+            shape(self.kernel, &mut values.0);
+            return values;
+        }
+        let mut values = Padded::filled(x.rows(), 0.0);
+        self.kernel.row(self.points.get_or_init(|| Points::new(x)), x.row(row), &mut values);
+        values
+    }
+}
+
+impl Expansion {
+    /// The mean of some members, each a coefficient for every row of `x` and then an offset.
+    pub(crate) fn new(kernel: Kernel, x: &Matrix, members: &[Vec<f64>]) -> Self {
+        let mut used: Vec<usize> = (0..x.rows()).filter(|&row| members.iter().any(|m| m[row] != 0.0)).collect();
+        let vectors = x.select_rows(&used);
+        used.push(x.rows());
+        let mut terms = Matrix::from_fn(used.len(), members.len(), |term, member| members[member][used[term]]);
+        let mut coefficients: Vec<f64> = terms.iter_rows().map(mean).collect();
+        let scatter = (members.len() > 1).then(|| {
+            let root = (members.len() as f64).sqrt();
+            for (term, mean) in coefficients.iter().enumerate() {
+                terms.row_mut(term).iter_mut().for_each(|value| *value = (*value - mean) / root);
+            }
+            crate::algebra::square_root_of_gram(terms.transposed())
+        });
+        let offset = coefficients.pop().unwrap_or(0.0);
+        Self { kernel, vectors, coefficients, offset, scatter }
+    }
+
+    pub fn predict(&self, x: &Matrix) -> Vec<f64> {
+        self.predict_and_see(x, |_| {})
+    }
+
+    /// The spread is that of a bag's members: |R k|.
+    pub fn estimate(&self, x: &Matrix) -> Estimate {
+        let Some(scatter) = &self.scatter else {
+            return Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] };
+        };
+        let mut terms = Vec::with_capacity(x.rows() * scatter.cols());
+        let mean = self.predict_and_see(x, |kernels| {
+            terms.extend_from_slice(kernels);
+            terms.push(1.0);
+        });
+        let deviations = product(view(&Matrix::new(x.rows(), scatter.cols(), terms)), view(scatter).transpose());
+        Estimate { mean, spread: deviations.iter_rows().map(|row| dot(row, row).sqrt()).collect() }
+    }
+
+    fn predict_and_see(&self, x: &Matrix, mut see: impl FnMut(&[f64])) -> Vec<f64> {
+        let (points, mut kernels) = (Points::new(&self.vectors), Padded::filled(self.vectors.rows(), 0.0));
+        let predict = |row| {
+            self.kernel.row(&points, row, &mut kernels);
+            let kernels = &kernels.values()[..points.count];
+            see(kernels);
+            self.offset + dot(&self.coefficients, kernels)
+        };
+        x.iter_rows().map(predict).collect()
+    }
+}
