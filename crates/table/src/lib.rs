@@ -1,1 +1,40 @@
+//! Files to typed columns that remember their cells, and sheets out.
+//!
+//! Bytes become a `Grid` of raw cells (`delimited`, `workbook`). `layout` finds the header and the body in it, and
+//! each distinct text of a column is then interpreted once (`cell`).
 
+mod atomic;
+mod body;
+mod cell;
+mod cells;
+mod column;
+mod delimited;
+mod error;
+mod grid;
+mod header;
+mod layout;
+mod number;
+mod sheet;
+mod table;
+mod unit;
+mod workbook;
+mod write;
+
+pub use atomic::write_atomically;
+pub use cell::{Cell, Form};
+pub use cells::Value;
+pub use column::{Column, Kind};
+pub use error::{Error, Notice, Place, letter};
+pub use header::{Header, key, plain};
+pub use number::Decimal;
+pub use sheet::Sheet;
+pub use table::{ReadOptions, Source, Table};
+pub use unit::{is_unit, same_unit};
+pub use write::Format;
+
+/// The most that a file may hold once unpacked.
+pub const MAX_BYTES: u64 = 200_000_000;
+pub const MAX_COLUMNS: usize = 2_000;
+pub const MAX_ROWS: usize = 5_000_000;
+/// Rows times columns, blanks included.
+pub const MAX_CELLS: usize = 100_000_000;

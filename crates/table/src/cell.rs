@@ -1,0 +1,175 @@
+//! What a cell's text means: a value with its error, a bound, the balance, a mark for missing, or a word.
+
+use crate::header::plain;
+use crate::number::{Decimal, leading};
+use crate::unit::is_unit;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell {
+    Blank,
+    /// `NA`, `-`, `#DIV/0!` and the like.
+    Missing,
+    Number(f64, Form),
+    /// `<0.01`
+    Below(f64),
+    /// `>2550`
+    Above(f64),
+    /// `Bal.`
+    Balance,
+    Word,
+}
+
+/// How a number was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Plain,
+    /// `95.3 ± 2.1`
+    WithError(f64),
+    /// `608 (as-built)`, `~5`
+    WithNote,
+    /// `12%`, `500 °C`
+    WithUnit,
+    /// The middle of `500-520`.
+    Range,
+    /// `RT`, taken as 25.
+    RoomTemperature,
+}
+
+/// A cell, with what its spelling says about the column.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Reading {
+    pub cell: Cell,
+    pub unit: Option<String>,
+    pub proves: Option<Decimal>,
+    pub ambiguous: bool,
+}
+
+const MISSING: &str = "na|n/a|n.a.|n.a|nan|null|nil|nd|n.d.|n.d|n/d|nm|n.m.|nr|k.a.|tbd|missing|unknown|not measured|\
+    not tested|not reported|not available|<na>|#n/a|#nv|#div/0!|#value!|#wert!|#ref!|#name?|#num!|#null!|\
+    未测|未测试|未检测|未知|缺失|缺|空|暂无|待测|未測";
+/// These say that there is none of a thing, which is a level of its own in a category.
+const NOTHING: &str = "none|无|無|kein|keine";
+const BALANCE: &str = "bal|balance|balanced|rem|remainder|rest|base|basis|余量|余|其余|基体|餘量|餘";
+const ROOM: &str = "rt|r.t|room|room temp|room temperature|ambient|室温|常温|室溫|raumtemperatur";
+
+fn listed(list: &str, text: &str) -> bool {
+    list.split('|').any(|word| word == text)
+}
+
+pub(crate) fn says_nothing(text: &str) -> bool {
+    listed(NOTHING, &text.to_lowercase())
+}
+
+impl Cell {
+    /// Reads a text on its own, with a decimal point where the mark is in doubt.
+    pub fn parse(text: &str) -> Self {
+        read(text, Decimal::Point).cell
+    }
+
+    /// The value, unless it is only a bound.
+    #[inline]
+    pub fn number(self) -> Option<f64> {
+        if let Self::Number(value, _) = self { Some(value) } else { None }
+    }
+
+    #[inline]
+    pub fn is_absent(self) -> bool {
+        matches!(self, Self::Blank | Self::Missing)
+    }
+
+    /// Whether it belongs in a column of numbers.
+    #[inline]
+    pub fn is_quantity(self) -> bool {
+        matches!(self, Self::Number(..) | Self::Below(_) | Self::Above(_) | Self::Balance)
+    }
+}
+
+impl From<Cell> for Reading {
+    fn from(cell: Cell) -> Self {
+        Self { cell, unit: None, proves: None, ambiguous: false }
+    }
+}
+
+pub(crate) fn read(text: &str, decimal: Decimal) -> Reading {
+    // No number is this long, and free text need not be normalised to learn that.
+    if text.len() > 120 {
+        return Cell::Word.into();
+    }
+    let text = plain(&mark_powers(text));
+    if text.bytes().any(|byte| byte.is_ascii_digit())
+        && let Some(reading) = quantity(&text, decimal)
+    {
+        return reading;
+    }
+    let lower = text.to_lowercase();
+    let cell = if text.is_empty() {
+        Cell::Blank
+    } else if (listed(MISSING, &lower) && !matches!(&*text, "Na" | "Nd"))
+        || text.chars().all(|c| "-/\\?._*#".contains(c))
+    {
+        Cell::Missing
+    } else if listed(BALANCE, lower.trim_end_matches('.')) {
+        Cell::Balance
+    } else if listed(ROOM, lower.trim_end_matches('.')) {
+        Cell::Number(25.0, Form::RoomTemperature)
+    } else {
+        Cell::Word
+    };
+    cell.into()
+}
+
+/// Puts `^` before superscripts that follow a digit, since normalising would turn `10³` into `103`.
+fn mark_powers(text: &str) -> String {
+    let mut marked = String::with_capacity(text.len());
+    for c in text.chars() {
+        if "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹".contains(c) && marked.ends_with(|last: char| last.is_ascii_digit()) {
+            marked.push('^');
+        }
+        marked.push(c);
+    }
+    marked
+}
+
+fn strip_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)).map(str::trim_start)
+}
+
+fn quantity(text: &str, decimal: Decimal) -> Option<Reading> {
+    let below = strip_any(text, &["<=", "=<", "<", "≤", "≦", "⩽", "小于", "max.", "max "]);
+    let above = strip_any(text, &[">=", "=>", ">", "≥", "≧", "⩾", "大于", "min.", "min "]);
+    let about = strip_any(text, &["~", "∼", "≈", "约", "約", "ca.", "approx.", "about ", "'"]);
+    let number = leading(below.or(above).or(about).unwrap_or(text), decimal)?;
+    let (mut value, mut rest) = (number.value, number.rest.strip_prefix('.').unwrap_or(number.rest).trim_start());
+    let mut form = if about.is_some() && !text.starts_with('\'') { Form::WithNote } else { Form::Plain };
+
+    let (before, after) = rest.split_at(rest.find(['±', '+']).unwrap_or(0));
+    let error = strip_any(after, &["±", "+/-", "+-", "+ / -", "+\\-", "+_"]);
+    let before = before.trim_end_matches(['(', ' ']);
+    if let Some(error) = error.filter(|_| before.is_empty() || is_unit(before)) {
+        let error = leading(error, decimal)?;
+        rest = error.rest.trim_start_matches([')', ' ']);
+        let is_relative = rest == "%" && !before.is_empty() && before != "%";
+        form = Form::WithError(if is_relative { error.value * value / 100.0 } else { error.value }.abs());
+        rest = if is_relative || rest.is_empty() { before } else { rest };
+    } else if let Some(end) = strip_any(rest, &["-", "~", "∼", "to ", "..", "至"]) {
+        let end = leading(end, decimal).filter(|end| end.value > value)?;
+        (value, form, rest) = (value / 2.0 + end.value / 2.0, Form::Range, end.rest.trim_start());
+    }
+
+    // A bracket that opens after a power, as in `s^(-1)`, belongs to the unit.
+    let note = rest.find(['(', '[', '*', '†']).filter(|&at| !rest[..at].ends_with('^')).unwrap_or(rest.len());
+    let (unit, note) = (rest[..note].trim_end(), &rest[note..]);
+    if !note.is_empty() && !note.ends_with([')', ']', '*', '†']) || !unit.is_empty() && !is_unit(unit) {
+        return None;
+    }
+    if form == Form::Plain && !rest.is_empty() {
+        form = if note.is_empty() { Form::WithUnit } else { Form::WithNote };
+    }
+    let cell = match (below, above) {
+        (Some(_), _) => Cell::Below(value),
+        (_, Some(_)) => Cell::Above(value),
+        _ => Cell::Number(value, form),
+    };
+    let unit = (!unit.is_empty()).then(|| unit.to_owned());
+    Some(Reading { cell, unit, proves: number.proves, ambiguous: number.ambiguous })
+}

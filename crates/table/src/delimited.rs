@@ -1,0 +1,193 @@
+//! Delimited text to a grid. A large file is cut at line ends and its pieces are read in parallel.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use rayon::prelude::*;
+
+use crate::grid::Grid;
+use crate::number::{self, Decimal};
+use crate::{Error, Place, ReadOptions, Source};
+
+/// Below this many bytes a piece is not worth a thread.
+const PIECE: usize = 128 * 1024;
+
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> Result<Grid, Error> {
+    let at = source.place.clone();
+    let (text, encoding) = decode(bytes, options.encoding.as_deref(), &at)?;
+    let (text, delimiter) = with_delimiter(&text);
+    source.encoding = Some(encoding.name().to_owned());
+    source.delimiter = Some(char::from(delimiter));
+
+    let has_commas = delimiter != b',' && text.contains(',');
+    let points_may_group = has_commas || delimiter == b';' || options.decimal == Some(Decimal::Comma);
+    let parse = |piece: &&str| parse(piece, delimiter, points_may_group, &at);
+    let pieces = cut(&text);
+    let pieces: Vec<_> =
+        if pieces.len() > 1 { pieces.par_iter().map(parse).collect() } else { pieces.iter().map(parse).collect() };
+    let (mut grid, mut lines) = (Grid::default(), 0);
+    for piece in pieces {
+        let piece = piece?;
+        if let Some((row, column)) = piece.unclosed {
+            return Err(Error::UnclosedQuote { at: at.at(column, lines + row) });
+        }
+        if lines == 0 {
+            grid = piece.grid
+        } else {
+            grid.append(piece.grid, lines, &at)?
+        }
+        lines += piece.lines;
+    }
+    grid.likely = (delimiter == b';' && has_commas).then_some(Decimal::Comma);
+    Ok(grid)
+}
+
+fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'a, str>, &'static Encoding), Error> {
+    let encoding = match label {
+        Some(name) => {
+            Encoding::for_label(name.as_bytes()).ok_or_else(|| Error::UnknownEncoding { name: name.into() })?
+        }
+        // The detector gives the same answer for valid UTF-8, hundreds of times more slowly.
+        None if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        None => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(100);
+            let end = bytes.len().min(start + PIECE);
+            detector.feed(&bytes[start..end], end == bytes.len());
+            detector.guess(None, Utf8Detection::Allow)
+        }
+    };
+    let (text, encoding, malformed) = encoding.decode(bytes);
+    if text.bytes().take(4096).any(|byte| byte < 8) {
+        Err(Error::NotATable { at: at.clone() })
+    } else if malformed {
+        Err(Error::WrongEncoding { at: at.clone(), encoding: encoding.name().into() })
+    } else {
+        Ok((text, encoding))
+    }
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+/// The delimiter that gives the most lines one length. Commas lose a tie, since they may be decimal marks.
+fn with_delimiter(text: &str) -> (Cow<'_, str>, u8) {
+    let head = &text[..text.floor_char_boundary(32 * 1024)];
+    let agreement = |head: &str, delimiter: u8| {
+        let lengths: Vec<usize> =
+            reader(head, delimiter).byte_records().take(60).flatten().map(|row| row.len()).collect();
+        let alike = |length: &usize| lengths.iter().filter(|&other| other == length).count();
+        // Lines that lack their trailing blanks still count for something.
+        let split = lengths.iter().filter(|&&length| length > 1);
+        split.clone().map(alike).max().unwrap_or(0) + 2 * split.count()
+    };
+    let lines = || head.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(60);
+    let is_one_number =
+        |line: &str| number::leading(line.trim(), Decimal::Point).is_some_and(|number| number.rest.is_empty());
+    if lines().next().is_some_and(|header| !header.contains([',', ';', '\t', '|']))
+        && lines().skip(1).all(is_one_number)
+    {
+        return (text.into(), b'\t');
+    }
+    let scores = [b'|', b',', b';', b'\t'].map(|delimiter| (agreement(head, delimiter), delimiter));
+    let (score, delimiter) = scores.into_iter().max_by_key(|&(score, _)| score).unwrap_or((0, b','));
+    if agreement(&head.replace('，', ","), b',') > score.max(2 * lines().count()) {
+        return (text.replace('，', ",").into(), b',');
+    }
+    let spaced_numbers = |line: &&str| line.split_whitespace().filter(|field| is_one_number(field)).count() > 1;
+    if score < lines().count() && 2 * lines().filter(spaced_numbers).count() >= lines().count() {
+        return (tabs_for_spaces(text).into(), b'\t');
+    }
+    (text.into(), delimiter)
+}
+
+/// Columns lined up with spaces. A bracketed unit stays with its name.
+fn tabs_for_spaces(text: &str) -> String {
+    let line =
+        |line: &str| line.split_whitespace().collect::<Vec<_>>().join("\t").replace("\t(", " (").replace("\t[", " [");
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// One piece for each thread, ending at line ends outside quotes.
+fn cut(text: &str) -> Vec<&str> {
+    if text.len() < 2 * PIECE {
+        return vec![text];
+    }
+    let size = (text.len() / rayon::current_num_threads()).max(PIECE);
+    let (mut pieces, mut rest) = (Vec::new(), text);
+    while let Some(line) = rest.as_bytes().get(size..).and_then(|tail| tail.iter().position(|&byte| byte == b'\n')) {
+        let (piece, tail) = rest.split_at(size + line + 1);
+        if piece.contains('"') && piece.bytes().filter(|&byte| byte == b'"').count() % 2 == 1 {
+            break;
+        }
+        pieces.push(piece);
+        rest = tail;
+    }
+    pieces.push(rest);
+    pieces
+}
+
+struct Piece {
+    grid: Grid,
+    /// The rows that a spreadsheet would show, blank ones included.
+    lines: u32,
+    /// The row and column of a quote that swallowed the lines after it.
+    unclosed: Option<(u32, u32)>,
+}
+
+fn parse(text: &str, delimiter: u8, points_may_group: bool, at: &Place) -> Result<Piece, Error> {
+    let (mut reader, mut record) = (reader(text, delimiter), csv::ByteRecord::new());
+    let (mut grid, mut row, mut unclosed) = (Grid::default(), 0, None);
+    loop {
+        let start = reader.position().byte() as usize;
+        row += blank_lines(text.as_bytes(), start);
+        let damaged = |error: csv::Error| Error::DamagedFile { at: at.clone(), cause: error.to_string() };
+        if !reader.read_byte_record(&mut record).map_err(damaged)? {
+            return Ok(Piece { grid, lines: row, unclosed });
+        }
+        row += 1;
+        for (column, field) in record.iter().enumerate() {
+            if let Some((number, mark)) = number::bare(field.trim_ascii(), points_may_group) {
+                grid.evidence.see(mark);
+                grid.put_number(row, column, number, at)?;
+            } else if !field.is_empty() {
+                let field = String::from_utf8_lossy(field);
+                if field.contains('\n') && swallows_rows(&field, delimiter, grid.fields.last().copied()) {
+                    unclosed = unclosed.or(Some((row, column as u32)));
+                }
+                grid.put_text(row, column, unguarded(&field), at)?;
+            }
+        }
+        grid.fields.resize(grid.rows.len(), u16::try_from(record.len()).unwrap_or(u16::MAX));
+    }
+}
+
+/// The empty lines at `start`, which the CSV reader passes over in silence.
+fn blank_lines(bytes: &[u8], start: usize) -> u32 {
+    let ends = (start..bytes.len()).take_while(|&at| matches!(bytes[at], b'\r' | b'\n'));
+    ends.filter(|&at| !(bytes[at] == b'\n' && at > 0 && bytes[at - 1] == b'\r')).count() as u32
+}
+
+/// Whether a quoted field holds a line with just as many fields as the row above, some of them numbers.
+fn swallows_rows(field: &str, delimiter: u8, fields: Option<u16>) -> bool {
+    field.lines().skip(1).any(|line| {
+        let mut parts = line.split(char::from(delimiter));
+        fields.is_none_or(|fields| parts.clone().count() == usize::from(fields))
+            && parts.clone().count() > 1
+            && parts.any(|part| number::bare(part.as_bytes(), false).is_some())
+    })
+}
+
+/// Undoes what keeps a text from being run as a formula: our own apostrophe, or Excel's `="007"`.
+fn unguarded(field: &str) -> &str {
+    match field.strip_prefix('\'') {
+        Some(rest) if crate::write::looks_like_formula(rest) => rest,
+        _ => field
+            .strip_prefix("=\"")
+            .and_then(|rest| rest.strip_suffix('"'))
+            .filter(|text| !text.contains('"'))
+            .unwrap_or(field),
+    }
+}

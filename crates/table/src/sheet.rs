@@ -1,0 +1,124 @@
+//! A table to be written: one row of headers over columns of values.
+
+use std::path::Path;
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use crate::cells::{Cells, Value};
+use crate::{Error, Format, Table, write, write_atomically};
+
+/// Columns may differ in length: the shorter end in blanks. Serialises as `{ headers, rows }`.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    headers: Vec<String>,
+    pub(crate) columns: Vec<Cells>,
+}
+
+impl Sheet {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn from_rows(headers: Vec<String>, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
+        let mut sheet = Self { columns: vec![Cells::default(); headers.len()], headers };
+        rows.into_iter().for_each(|row| sheet.push_row(row));
+        sheet
+    }
+
+    pub(crate) fn from_cells(columns: impl Iterator<Item = (String, Cells)>) -> Self {
+        let (headers, columns) = columns.unzip();
+        Self { headers, columns }
+    }
+
+    pub fn headers(&self) -> &[String] {
+        &self.headers
+    }
+
+    pub fn rows(&self) -> usize {
+        self.columns.iter().map(Cells::len).max().unwrap_or(0)
+    }
+
+    pub fn value(&self, row: usize, column: usize) -> Value {
+        self.columns[column].value(row)
+    }
+
+    pub fn row(&self, row: usize) -> Vec<Value> {
+        self.columns.iter().map(|cells| cells.value(row)).collect()
+    }
+
+    /// Takes numbers (NaN is blank), texts or values. A column that already has this header is replaced.
+    pub fn push_column<V: Into<Value>>(&mut self, header: impl Into<String>, values: impl IntoIterator<Item = V>) {
+        self.insert_column(self.columns.len(), header, values);
+    }
+
+    pub fn insert_column<V: Into<Value>>(
+        &mut self,
+        at: usize,
+        header: impl Into<String>,
+        values: impl IntoIterator<Item = V>,
+    ) {
+        let header = header.into();
+        self.remove_column(&header);
+        let at = at.min(self.columns.len());
+        self.headers.insert(at, header);
+        self.columns.insert(at, values.into_iter().collect());
+    }
+
+    pub fn remove_column(&mut self, header: &str) {
+        if let Some(at) = self.headers.iter().position(|known| known == header) {
+            self.headers.remove(at);
+            self.columns.remove(at);
+        }
+    }
+
+    /// Values past the last header are dropped.
+    pub fn push_row(&mut self, values: Vec<Value>) {
+        let rows = self.rows();
+        for (cells, value) in self.columns.iter_mut().zip(values) {
+            cells.pad(rows);
+            cells.push(value);
+        }
+    }
+
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        Self { headers: self.headers.clone(), columns: self.columns.iter().map(|cells| cells.select(rows)).collect() }
+    }
+
+    /// The sheet as if it had been written and read again.
+    pub fn to_table(&self, name: &str) -> Result<Table, Error> {
+        let column = |(header, cells): (&String, &Cells)| {
+            (header.clone(), (0..self.rows()).map(|row| cells.value(row)).collect())
+        };
+        Table::from_columns(name, self.headers.iter().zip(&self.columns).map(column).collect())
+    }
+
+    pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
+        match format {
+            Format::Csv => Ok(write::delimited(self, b',')),
+            Format::Tsv => Ok(write::delimited(self, b'\t')),
+            Format::Xlsx => write::xlsx(self),
+        }
+    }
+
+    /// Writes atomically, in the format that the name asks for.
+    pub fn save(&self, path: &Path, force: bool) -> Result<(), Error> {
+        write_atomically(path, &self.to_bytes(Format::of(path)?)?, force)
+    }
+}
+
+impl PartialEq for Sheet {
+    fn eq(&self, other: &Self) -> bool {
+        self.headers == other.headers
+            && self.rows() == other.rows()
+            && (0..self.rows()).all(|row| self.row(row) == other.row(row))
+    }
+}
+
+impl Serialize for Sheet {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut sheet = serializer.serialize_struct("Sheet", 2)?;
+        sheet.serialize_field("headers", &self.headers)?;
+        sheet.serialize_field("rows", &(0..self.rows()).map(|row| self.row(row)).collect::<Vec<_>>())?;
+        sheet.end()
+    }
+}

@@ -1,0 +1,63 @@
+//! Which texts are units, and which spellings are one unit. Nothing is ever converted.
+
+use crate::header::plain;
+
+/// Spellings of one unit, in lower case and without spaces. The first stands for the rest.
+const SPELLINGS: &[&str] = &[
+    "°c|oc|c|degc|deg.c|degreec|degreesc|celsius|摄氏度",
+    "°f|degf",
+    "°|deg|degree|degrees|度",
+    "h|hr|hrs|hour|hours|std|小时",
+    "min|mins|minute|minutes|分钟|分",
+    "s|sec|secs|second|seconds|秒",
+    "d|day|days|天",
+    "year|years|yr|y|年",
+    "month|months|月",
+    "μm|um|micron|microns|微米",
+    "μs|us|microsec",
+    "ns|nanosec",
+    "mm|毫米",
+    "mpa|n/mm2|兆帕",
+    "%|pct|percent",
+    "wt%|wt.%|wt-%|wt.-%|wt|w%|%wt|wtpct|mass%|ma.-%|gew.-%|gew.%|weight%|质量分数|质量分数,%|质量分数/%|massfraction,%",
+    "at%|at.%|at-%|at.-%|%at|atom%|atomic%|mol%|mol.%|原子分数|原子分数,%|原子分数/%|原子百分比",
+    "rpm|r/min|rev/min|1/min|min-1|u/min|转/分",
+    "1/s|s-1|/s|persec",
+    "mm/rev|mm/r|mm/u",
+    "m|mol/l",
+];
+
+const SIMPLE: &str = "k|nm|cm|in|inch|ms|pa|kpa|gpa|bar|ksi|psi|n|kn|kgf|gf|g|kg|mg|t|j|kj|w|kw|v|mv|kv|a|ma|μa|ka|hz|\
+    khz|ppm|ppb|vol%|vol.%|%iacs|iacs|hv|hb|hbw|hrc|hrb|hra|hk|vsce|mvsce|vshe|mvshe|l|ml|mol|ω|μω|ohm|db|cycles|\
+    rev|r|tooth|z|mpy|次|道次";
+
+fn squeezed(unit: &str) -> String {
+    plain(unit).to_lowercase().replace([' ', '^', '(', ')', '[', ']'], "").replace(['º', '˚'], "°")
+}
+
+fn spelling(unit: &str) -> Option<&'static str> {
+    SPELLINGS.iter().find(|list| list.split('|').any(|known| known == unit))?.split('|').next()
+}
+
+pub fn is_unit(text: &str) -> bool {
+    let is_simple = |unit: &str| spelling(unit).is_some() || SIMPLE.split('|').any(|known| known == unit);
+    let unit = squeezed(text);
+    // `304L`, `42C` and `5A` are grades, so these letters count only within a compound unit.
+    if matches!(&*unit, "l" | "z" | "r" | "y" | "t") {
+        return false;
+    }
+    let is_factor = |factor: &str| is_simple(factor.trim_end_matches(['-', '.', '0', '1', '2', '3', '5']));
+    let is_loaded_hardness = unit.starts_with("hv") && unit[2..].parse::<f64>().is_ok();
+    let is_compound = unit.contains(['/', '·', '-']) || unit.ends_with("m2") || unit.ends_with("m3");
+    is_simple(&unit) || is_loaded_hardness || is_compound && unit.split(['/', '·']).all(is_factor)
+}
+
+/// Whether two spellings can be the same unit. A bare `%` can be any percentage, and `degrees` any degree.
+pub fn same_unit(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|unit| {
+        let unit = squeezed(unit);
+        spelling(&unit).map_or(unit, str::to_owned)
+    });
+    let covers = |loose: &str, exact: &str| matches!(loose, "%" | "°") && exact.contains(loose);
+    one == other || covers(&one, &other) || covers(&other, &one)
+}
