@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::boost::Boost;
 use crate::forest::Forest;
 use crate::gp::Gp;
+use crate::mlp::Mlp;
+use crate::pls::Pls;
 use crate::ridge::Ridge;
 use crate::svr::Svr;
 use crate::{Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings};
@@ -41,6 +43,8 @@ pub enum Learner {
 
     Forest(Forest),
     Boost(Boost),
+    Mlp(Mlp),
+    Pls(Pls),
     Ridge(Ridge),
     Svr(Svr),
 }
@@ -60,6 +64,9 @@ impl Kind {
             Self::Gp => Gp::PARAMETERS,
             Self::Forest | Self::ExtraTrees => Forest::PARAMETERS,
             Self::Boost => Boost::PARAMETERS,
+            Self::Mlp => Mlp::PARAMETERS,
+            Self::Pls => Pls::PARAMETERS,
+            Self::PlsMlp => Mlp::PARAMETERS_ON_PLS,
             Self::Ridge => Ridge::PARAMETERS,
             Self::Svr => Svr::PARAMETERS,
             _ => &[],
@@ -70,6 +77,9 @@ impl Kind {
     pub fn default_search(self, prepared: &Prepared) -> Requests {
         match self {
             Self::Boost => Boost::default_search(),
+            Self::Mlp => Mlp::default_search(),
+            Self::Pls => Pls::default_search(prepared),
+            Self::PlsMlp => Mlp::default_search_on_pls(prepared),
             Self::Ridge => Ridge::default_search(),
             Self::Svr => Svr::default_search(prepared),
             _ => Requests::new(),
@@ -83,7 +93,10 @@ impl Kind {
             Self::ExtraTrees => Learner::Forest(Forest::extra(settings)),
             Self::Boost => Learner::Boost(Boost::new(settings)),
             Self::Svr => Learner::Svr(Svr::new(settings)),
-            _ => Learner::Ridge(Ridge::new(settings)),
+            Self::Mlp => Learner::Mlp(Mlp::new(settings)),
+            Self::Pls => Learner::Pls(Pls::new(settings)),
+            Self::PlsMlp => Learner::Mlp(Mlp::on_pls(settings)),
+            Self::Ridge => Learner::Ridge(Ridge::new(settings)),
         }
     }
 
@@ -119,6 +132,8 @@ impl Learner {
             Self::Gp(gp) => Model::Process(Box::new(gp.fit(prepared, sample, seed, progress)?)),
             Self::Forest(forest) => Model::Trees(forest.fit(prepared, sample, seed, progress)?),
             Self::Boost(boost) => boost.fit(prepared, sample, seed, progress)?,
+            Self::Mlp(mlp) => Model::Network(mlp.fit(prepared, sample, seed, progress)?),
+            Self::Pls(pls) => Model::Linear(pls.fit(prepared, sample)),
             Self::Ridge(ridge) => Model::Linear(ridge.fit(prepared, sample)?),
             Self::Svr(svr) => Model::Kernel(svr.fit(prepared, sample, progress)?),
         })

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::bag::Bag;
 use crate::gp::Process;
 use crate::kernel::Expansion;
+use crate::mlp::Network;
 use crate::ridge::Linear;
 use crate::tree::Ensemble;
 
@@ -16,6 +17,7 @@ pub enum Model {
 
     Linear(Linear),
     Trees(Ensemble),
+    Network(Network),
     Kernel(Expansion),
     Bag(Bag),
 }
@@ -34,6 +36,7 @@ impl Model {
             Self::Process(process) => process.predict(x),
             Self::Linear(linear) => linear.predict(x),
             Self::Trees(trees) => trees.predict(x),
+            Self::Network(network) => network.predict(x),
             Self::Kernel(expansion) => expansion.predict(x),
             Self::Bag(bag) => bag.estimate(x).mean,
         }

@@ -2,4 +2,5 @@
 
 mod simulated;
 
+mod peers;
 mod svr;
