@@ -2,12 +2,18 @@
 //!
 //! Every string here is plain text; each renderer escapes it.
 
+use jominy_table::Sheet;
 use serde::Serialize;
 
 use crate::{Figure, Words};
 
 pub trait Describe {
     fn sections(&self, words: &Words) -> Vec<Section>;
+
+    /// The table that the command writes, if it writes one.
+    fn sheet(&self, _words: &Words) -> Option<Sheet> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -135,10 +135,11 @@ fn table(table: &Table, words: &Words) -> Markup {
     }
 }
 
-fn figure(figure: &Figure, _words: &Words) -> Markup {
+fn figure(figure: &Figure, words: &Words) -> Markup {
     html! {
         figure {
             h4 { (figure.title) }
+            (PreEscaped(figure.inline_svg(words)))
             @if !figure.caption.is_empty() { figcaption { (prose(&figure.caption)) } }
         }
     }

@@ -9,10 +9,24 @@
 //!
 //! Values that are not finite are skipped.
 
+mod canvas;
 mod charts;
+mod colours;
+mod contour;
+mod files;
+mod frame;
 mod layer;
+mod layout;
+mod legend;
+mod map;
+mod plot;
+mod png;
+mod rows;
+mod scale;
+mod sheet;
 
 pub use charts::{Axis, Bars, Beeswarm, Chart, HeatMap, Palette, Series, Swarm, Waterfall, Xy};
+pub use files::files;
 pub use layer::{Colour, Layer, Mark, Points};
 
 #[derive(Clone, Debug, PartialEq)]

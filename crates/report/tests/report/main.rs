@@ -1,1 +1,4 @@
+mod figures;
+mod gallery;
+mod page;
 mod words;
