@@ -25,6 +25,8 @@ gather! {
     /// Why a job stopped.
     Error {
         Learn(jominy_learn::Error),
+        Table(jominy_table::Error),
+        StudyFile(crate::study_file::Error),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod error;
 pub mod spec;
+pub mod study_file;
 
 pub use error::{Error, Notice};
 pub use spec::Spec;
