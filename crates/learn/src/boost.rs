@@ -1,5 +1,5 @@
 //! Gradient boosting on squared error, with XGBoost's objective (Chen and Guestrin, 2016) and the meanings of its
-//! settings. Thresholds are exact, not binned.
+//! settings.
 
 use jominy_base::{Generator, Matrix, Progress, Seed};
 use rand::Rng;
@@ -11,6 +11,9 @@ use crate::statistics::weighted_mean;
 use crate::tree::{Cuts, Ensemble, Grower, Rules};
 use crate::vector::{add_scaled, dot};
 use crate::{Domain, Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings, Value};
+
+/// Up to here every threshold is tried. Beyond it they are binned, unless the trees are deep for their rows.
+const MOST_ROWS_FOR_EXACT_CUTS: usize = 1500;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Boost {
@@ -131,8 +134,9 @@ impl Boost {
     }
 
     fn rules(&self, prepared: &Prepared) -> Rules {
+        let is_shallow = self.max_depth + 3 <= prepared.rows().max(1).ilog2() as usize;
         Rules {
-            cuts: Cuts::Best,
+            cuts: if is_shallow && prepared.rows() > MOST_ROWS_FOR_EXACT_CUTS { Cuts::Binned } else { Cuts::Best },
             tried: None,
             max_depth: self.max_depth,
             leaf_rows: 1,

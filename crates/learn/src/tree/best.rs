@@ -8,7 +8,7 @@ use jominy_base::Generator;
 use multiversion::multiversion;
 use rand::Rng;
 
-use super::columns::{Entry, row_of};
+use super::columns::{Entry, between, row_of};
 use super::grower::{Draw, Open, Sapling, Scorer, Sums, push_if, unpack};
 use super::{Columns, LANES};
 
@@ -16,9 +16,6 @@ use super::{Columns, LANES};
 const OUT: u8 = 0;
 const LEFT: u8 = 1;
 const RIGHT: u8 = 2;
-
-/// A threshold lies just past halfway, so that a value at halfway goes left however it was rounded.
-const HALFWAY: f32 = 0.5005;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -217,10 +214,4 @@ unsafe fn accumulate(list: &[Entry], sums: &[Sums], running: &mut [Sums]) {
         total += unsafe { sums.get_unchecked(row_of(entry)) };
         *running = total;
     }
-}
-
-#[inline(always)]
-fn between(low: f32, high: f32) -> f32 {
-    let threshold = low + HALFWAY * (high - low);
-    if threshold < high { threshold } else { low }
 }

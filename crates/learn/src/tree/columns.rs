@@ -6,6 +6,12 @@ use jominy_base::Matrix;
 
 use super::LANES;
 
+pub(super) const BINS: usize = 256;
+/// Columns whose histograms lie together; theirs fit the fastest cache.
+pub(super) const BLOCK: usize = 8;
+/// A threshold lies just past halfway, so that a value at halfway goes left however it was rounded.
+const HALFWAY: f32 = 0.5005;
+
 /// Single-precision rows. Zeros pad the rows and the columns to whole vectors.
 pub(crate) struct Rows {
     values: Vec<f32>,
@@ -17,6 +23,14 @@ pub(crate) struct Columns {
     pub count: usize,
     row_count: usize,
     sorted: OnceLock<Vec<Vec<Entry>>>,
+    bins: OnceLock<Bins>,
+}
+
+pub(super) struct Bins {
+    /// For each block of columns, each row's bins.
+    pub blocks: Vec<Vec<[u8; BLOCK]>>,
+    /// For each column, the threshold above each bin but the last.
+    pub thresholds: Vec<Vec<f32>>,
 }
 
 /// A row's number in the low half, and in the high half a key that orders and equates as its value does.
@@ -51,7 +65,13 @@ impl Rows {
 
 impl Columns {
     pub fn new(x: &Matrix) -> Self {
-        Self { rows: Rows::new(x), count: x.cols(), row_count: x.rows(), sorted: OnceLock::new() }
+        Self {
+            rows: Rows::new(x),
+            count: x.cols(),
+            row_count: x.rows(),
+            sorted: OnceLock::new(),
+            bins: OnceLock::new(),
+        }
     }
 
     pub(super) fn row_count(&self) -> usize {
@@ -60,14 +80,48 @@ impl Columns {
 
     /// Each column's rows in rising order of value.
     pub(super) fn sorted(&self) -> &[Vec<Entry>] {
-        let sort = |column| {
-            let entry = |row| u64::from(order_key(self.rows.get(row, column))) << 32 | row as u64;
-            let mut entries: Vec<Entry> = (0..self.row_count).map(entry).collect();
-            entries.sort_unstable();
-            entries
-        };
-        self.sorted.get_or_init(|| (0..self.count).map(sort).collect())
+        self.sorted.get_or_init(|| (0..self.count).map(|column| self.sort(column)).collect())
     }
+
+    fn sort(&self, column: usize) -> Vec<Entry> {
+        let entry = |row| u64::from(order_key(self.rows.get(row, column))) << 32 | row as u64;
+        let mut entries: Vec<Entry> = (0..self.row_count).map(entry).collect();
+        entries.sort_unstable();
+        entries
+    }
+
+    pub(super) fn bins(&self) -> &Bins {
+        self.bins.get_or_init(|| {
+            let mut blocks = vec![vec![[0; BLOCK]; self.row_count]; self.count.div_ceil(BLOCK)];
+            let bin = |column| self.bin(column, &mut blocks[column / BLOCK]);
+            Bins { thresholds: (0..self.count).map(bin).collect(), blocks }
+        })
+    }
+
+    /// Fills in one column's bins and gives their thresholds. Each bin takes an even share of the rows still left,
+    /// or one value once there are bins enough for that.
+    fn bin(&self, column: usize, bins: &mut [[u8; BLOCK]]) -> Vec<f32> {
+        let sorted = self.sort(column);
+        let runs: Vec<&[Entry]> = sorted.chunk_by(|a, b| a >> 32 == b >> 32).collect();
+        let value = |run: usize| self.rows.get(row_of(runs[run][0]), column);
+        let (mut thresholds, mut held, mut rows_left) = (vec![], 0, self.row_count);
+        for (at, run) in runs.iter().enumerate() {
+            run.iter().for_each(|&entry| bins[row_of(entry)][column % BLOCK] = thresholds.len() as u8);
+            held += run.len();
+            let bins_left = BINS - thresholds.len();
+            if at + 1 < runs.len() && (held * bins_left >= rows_left || runs.len() - at <= bins_left) {
+                thresholds.push(between(value(at), value(at + 1)));
+                (held, rows_left) = (0, rows_left - held);
+            }
+        }
+        thresholds
+    }
+}
+
+#[inline(always)]
+pub(super) fn between(low: f32, high: f32) -> f32 {
+    let threshold = low + HALFWAY * (high - low);
+    if threshold < high { threshold } else { low }
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! Grows one tree after another, a level at a time, for forests and boosting alike.
+//! Grows one tree after another, for forests and boosting alike.
 //!
 //! With G the sum of weight × target and H the sum of weights, a leaf's value is G / (H + λ) and a split gains
 //!
@@ -11,7 +11,7 @@ use jominy_base::Generator;
 use multiversion::multiversion;
 use rand::seq::SliceRandom;
 
-use super::{Columns, Node, Tree, best, random};
+use super::{Columns, Node, Tree, best, binned, random};
 use crate::Prepared;
 use crate::vector::dot;
 
@@ -19,6 +19,8 @@ use crate::vector::dot;
 pub(crate) enum Cuts {
     /// The best threshold of each column.
     Best,
+    /// The best of at most 256 thresholds for each column. It tries all columns, and limits leaves by weight alone.
+    Binned,
     /// One random threshold for each column.
     Random,
 }
@@ -62,6 +64,19 @@ pub(super) fn push_if<T: Copy>(list: &mut Vec<T>, item: T, wanted: bool) {
     list.truncate(list.len() - usize::from(!wanted));
 }
 
+/// Fills `to` with left-going rows from the front and the rest from the back. Gives the number that go left.
+#[inline(always)]
+pub(super) fn part(rows: &[u32], to: &mut [u32], goes_left: impl Fn(usize) -> bool) -> usize {
+    let (mut left, mut right) = (0, to.len());
+    for &row in rows {
+        let goes_left = goes_left(row as usize);
+        right -= usize::from(!goes_left);
+        to[std::hint::select_unpredictable(goes_left, left, right)] = row;
+        left += usize::from(goes_left);
+    }
+    left
+}
+
 /// A node that may still be split.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Open {
@@ -99,6 +114,7 @@ pub(crate) struct Grower<'a> {
     masses: Vec<f64>,
     sizes: Vec<f64>,
     best: best::Scratch,
+    binned: binned::Scratch,
     random: random::Scratch,
 }
 
@@ -166,6 +182,18 @@ impl Sapling {
         Open { node: at as u32, rows, sums }
     }
 
+    /// The rows that this tree drew.
+    #[inline(always)]
+    pub fn list_rows(&self, rows: &mut Vec<u32>) {
+        rows.resize(self.sums.len(), 0);
+        let mut drawn = 0;
+        for (row, &sums) in self.sums.iter().enumerate() {
+            rows[drawn] = row as u32;
+            drawn += usize::from(sums != 0);
+        }
+        rows.truncate(drawn);
+    }
+
     /// Whether a child of the present level could be split in turn.
     #[inline(always)]
     pub fn stays_open(&self, rows: u32) -> bool {
@@ -184,7 +212,7 @@ impl Sapling {
             return None;
         }
         self.gains[feature] += gain;
-        self.grown_depth = self.depth + 1;
+        self.grown_depth = self.grown_depth.max(self.depth + 1);
         let first = self.nodes.len() as u32;
         self.nodes[open.node as usize] = Node { feature: feature as u32, threshold, left: first, value: 0.0 };
         Some([self.add_leaf(left.0, left.1), self.add_leaf(open.rows - left.0, open.sums - left.1)])
@@ -207,8 +235,8 @@ impl<'a> Grower<'a> {
             gains: vec![0.0; columns.count],
         };
         let (masses, sizes) = (vec![0.0; rows], vec![0.0; rows]);
-        let (best, random) = Default::default();
-        Self { columns, weights: &prepared.weights, sapling, masses, sizes, best, random }
+        let (best, binned, random) = Default::default();
+        Self { columns, weights: &prepared.weights, sapling, masses, sizes, best, binned, random }
     }
 
     /// `counts` and `targets` run along all prepared rows. Random cuts use every column, whatever `features` lists.
@@ -224,6 +252,7 @@ impl<'a> Grower<'a> {
         if rows as usize >= sapling.rules.split_rows && !features.is_empty() {
             match sapling.rules.cuts {
                 Cuts::Best => best::grow(&mut self.best, sapling, self.columns, features, root, rng),
+                Cuts::Binned => binned::grow(&mut self.binned, sapling, self.columns, features, root),
                 Cuts::Random => random::grow(&mut self.random, sapling, self.columns, root, rng),
             }
         }

@@ -4,6 +4,7 @@
 //! splitting between values that differ only by the rounding of whatever computed them.
 
 mod best;
+mod binned;
 mod columns;
 mod ensemble;
 mod grower;

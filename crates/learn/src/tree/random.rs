@@ -7,7 +7,7 @@ use jominy_base::Generator;
 use multiversion::multiversion;
 use rand::Rng;
 
-use super::grower::{Draw, Open, Sapling, Sums, pack, push_if, unpack};
+use super::grower::{Draw, Open, Sapling, Sums, pack, part, push_if, unpack};
 use super::{Columns, LANES};
 
 #[derive(Default)]
@@ -33,8 +33,7 @@ struct Cut {
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 pub(super) fn grow(scratch: &mut Scratch, sapling: &mut Sapling, columns: &Columns, root: Open, rng: &mut Generator) {
     let Scratch { rows: [rows, parted], places, open, next, cuts } = scratch;
-    rows.clear();
-    rows.extend(sapling.sums.iter().zip(0..).filter(|&(&sums, _)| sums != 0).map(|(_, row)| row));
+    sapling.list_rows(rows);
     parted.resize(rows.len(), 0);
     places.clear();
     places.extend(0..columns.rows.stride() as u32);
@@ -54,7 +53,8 @@ pub(super) fn grow(scratch: &mut Scratch, sapling: &mut Sapling, columns: &Colum
         next.clear();
         for (&(node, start), cut) in open.iter().zip(cuts.iter()).filter(|(_, cut)| cut.score != 0) {
             let within = start..start + node.rows as usize;
-            let lefts = part(&rows[within.clone()], &mut parted[within], columns, cut);
+            let goes_left = |row| columns.rows.get(row, cut.feature as usize) <= cut.threshold;
+            let lefts = part(&rows[within.clone()], &mut parted[within], goes_left);
             let left = (lefts as u32, cut.left);
             let Some([left, right]) = sapling.split(node, cut.feature as usize, cut.threshold, left) else { continue };
             push_if(next, (left, start), sapling.stays_open(left.rows));
@@ -124,19 +124,6 @@ fn thresholds(rows: &[u32], values: impl Fn(u32) -> [f32; LANES], noise: &[u32; 
         let threshold = low[lane] + share * (high[lane] - low[lane]);
         if threshold < high[lane] { threshold } else { low[lane] }
     })
-}
-
-/// Fills `to` with left-going rows from the front and the rest from the back. Gives the number that go left.
-#[inline(always)]
-fn part(rows: &[u32], to: &mut [u32], columns: &Columns, cut: &Cut) -> usize {
-    let (mut left, mut right) = (0, to.len());
-    for &row in rows {
-        let goes_left = columns.rows.get(row as usize, cut.feature as usize) <= cut.threshold;
-        right -= usize::from(!goes_left);
-        to[std::hint::select_unpredictable(goes_left, left, right)] = row;
-        left += usize::from(goes_left);
-    }
-    left
 }
 
 /// MurmurHash3's finaliser: one random word becomes a word for each column, in vector instructions.

@@ -54,7 +54,7 @@ impl Audit<'_> {
         let (node, x) = (self.tree.nodes()[at], &self.prepared.x);
         let cuts = rows.iter().flat_map(|&cut| (0..x.cols()).map(move |col| (cut, col)));
         let gains = cuts.filter_map(|(cut, col)| self.gain(rows, |row| x[(row, col)] > x[(cut, col)]));
-        let best = if self.rules.cuts == Cuts::Best { gains.fold(0.0, f64::max) } else { 0.0 };
+        let best = if self.rules.cuts == Cuts::Random { 0.0 } else { gains.fold(0.0, f64::max) };
         if node.is_leaf() {
             let (g, h) = self.sums(rows);
             assert!((f64::from(node.value) - g / (h + self.rules.l2)).abs() < 1e-5);
@@ -83,9 +83,10 @@ fn every_node_is_what_an_exhaustive_search_gives() {
         FREE,
         Rules { leaf_rows: 3, tried: Some(100), ..FREE },
         Rules { l2: 2.0, max_depth: 4, min_gain: 0.2, leaf_weight_over: 2.5, ..FREE },
+        Rules { cuts: Cuts::Binned, l2: 1.0, max_depth: 5, leaf_weight_over: 1.0, ..FREE },
         Rules { cuts: Cuts::Random, leaf_rows: 2, tried: Some(2), ..FREE },
     ];
-    for seed in 0..40 {
+    for seed in 0..50 {
         let ((prepared, counts), rules) = (rows_with_ties(seed), variants[seed % variants.len()]);
         let rows: Vec<usize> = (0..counts.len()).filter(|&row| counts[row] > 0).collect();
         Audit { prepared: &prepared, counts: &counts, rules, tree: grow(&prepared, &counts, rules) }.check(0, &rows, 0);
@@ -101,6 +102,18 @@ fn a_full_tree_recalls_its_rows_whichever_columns_are_drawn() {
         let (tree, mut values) = (grow(&prepared, &[1; 99], Rules { cuts, tried: Some(1), ..FREE }), [0.0; 99]);
         tree.predict(&Rows::new(&prepared.x), &mut values);
         assert!(values.iter().zip(&prepared.y).all(|(&value, y)| (f64::from(value) - y).abs() < 1e-5), "{cuts:?}");
+    }
+}
+
+#[test]
+fn bins_agree_with_their_thresholds_and_a_common_value_does_not_starve_the_rest() {
+    let x = Matrix::from_fn(5000, 2, |row, col| if col == 1 && row % 5 > 0 { 0.0 } else { (row as f64).sin() });
+    let columns = Columns::new(&x);
+    for (col, thresholds) in columns.bins().thresholds.iter().enumerate() {
+        assert!((128..256).contains(&thresholds.len()), "{}", thresholds.len());
+        for (row, bins) in columns.bins().blocks[0].iter().enumerate() {
+            assert_eq!(usize::from(bins[col]), thresholds.partition_point(|&at| columns.rows.get(row, col) > at));
+        }
     }
 }
 
