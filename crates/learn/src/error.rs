@@ -27,6 +27,21 @@ pub enum Error {
         value: String,
         allowed: String,
     },
+    UnknownOptimizer {
+        name: String,
+        known: Vec<String>,
+    },
+    UnknownStep {
+        name: String,
+        known: Vec<String>,
+    },
+    SearchTooSmall {
+        population: usize,
+    },
+    SearchTooLarge {
+        most: usize,
+    },
+    NoSettingWorked,
     BadScheme {
         text: String,
     },

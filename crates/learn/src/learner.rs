@@ -69,7 +69,7 @@ impl Kind {
             Self::PlsMlp => Mlp::PARAMETERS_ON_PLS,
             Self::Ridge => Ridge::PARAMETERS,
             Self::Svr => Svr::PARAMETERS,
-            _ => &[],
+            Self::Auto => &[],
         }
     }
 
@@ -84,6 +84,26 @@ impl Kind {
             Self::Svr => Svr::default_search(prepared),
             _ => Requests::new(),
         }
+    }
+
+    /// What is searched when the user asks for a search but sets nothing.
+    pub fn wide_search(self, prepared: &Prepared) -> Requests {
+        let ranges: &[(&str, f64, f64)] = match self {
+            Self::Svr => &[("C", 0.1, 1000.0), ("gamma", 1e-4, 10.0), ("epsilon", 1e-3, 0.5)],
+            Self::Forest | Self::ExtraTrees => {
+                &[("mtry", 1.0, prepared.x.cols().max(1) as f64), ("min_leaf", 1.0, 5.0)]
+            }
+            Self::Boost => &[
+                ("learning_rate", 0.02, 0.5),
+                ("colsample", 0.5, 1.0),
+                ("subsample", 0.5, 1.0),
+                ("max_depth", 2.0, 8.0),
+                ("trees", 50.0, 400.0),
+                ("min_split_gain", 0.0, 0.05 * prepared.target.width.powi(2)),
+            ],
+            _ => return self.default_search(prepared),
+        };
+        ranges.iter().map(|&(name, low, high)| (name.into(), Request::Range(low, high))).collect()
     }
 
     pub fn learner(self, settings: &Settings) -> Learner {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use jominy_base::Matrix;
 
-use crate::data::pick;
+use crate::data::{pick, renumber};
 use crate::kernel::Points;
 use crate::lanes::Padded;
 use crate::statistics::mean;
@@ -60,6 +60,45 @@ impl Prepared {
 
     pub(crate) fn tree_columns(&self) -> &Columns {
         self.tree_columns.get_or_init(|| Columns::new(&self.x))
+    }
+
+    /// The same rows with only some of the columns.
+    pub(crate) fn narrowed(&self, columns: &[usize]) -> Self {
+        self.part(&(0..self.rows()).collect::<Vec<_>>(), columns)
+    }
+
+    /// Some rows and columns, scaled as they are here.
+    pub(crate) fn part(&self, rows: &[usize], columns: &[usize]) -> Self {
+        Self {
+            x: Matrix::from_fn(rows.len(), columns.len(), |row, col| self.x[(rows[row], columns[col])]),
+            y: pick(&self.y, rows),
+            distances: OnceLock::new(),
+            features: pick(&self.features, columns),
+            scales: pick(&self.scales, columns),
+            target: self.target,
+            weights: pick(&self.weights, rows),
+            tree_columns: OnceLock::new(),
+            errors: self.errors.as_ref().map(|errors| pick(errors, rows)),
+            blocks: renumber(rows.iter().map(|&row| self.blocks[row])),
+            censored: pick(&self.censored, rows),
+        }
+    }
+
+    pub(crate) fn can_be_split(&self) -> bool {
+        self.blocks.iter().any(|&block| block > 0)
+    }
+
+    /// Gets the distances in O(n²) from rows that differ from these by having, or lacking, one column.
+    pub(crate) fn take_distances(&self, neighbour: &Self, column: impl ExactSizeIterator<Item = f64>) {
+        let Some(theirs) = neighbour.distances() else { return };
+        let (column, sign) = (Padded::new(column), if self.x.cols() > neighbour.x.cols() { 1.0 } else { -1.0 });
+        let mut distances = theirs.to_vec();
+        for (row, own) in distances.iter_mut().zip(column.values()) {
+            for (distance, other) in row.values_mut().iter_mut().zip(column.values()) {
+                *distance = (*distance + sign * (own - other) * (own - other)).max(0.0);
+            }
+        }
+        self.distances.get_or_init(|| distances);
     }
 
     /// The squared distance between every two rows, unless there are too many.

@@ -1,13 +1,21 @@
 //! Every step from rows to a model. Validation repeats all of them inside each fold.
 
 use jominy_base::{Matrix, Progress, Seed};
+use rand::seq::index;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Data, Error, Estimate, Kind, Model, Preprocessing, Request, Requests, Sample, Scaling, Settings};
+use crate::search::{Space, Tuning};
+use crate::select::Funnel;
+use crate::{
+    Data, Error, Estimate, Kind, Model, Prepared, Preprocessing, Requests, Resampling, Sample, Scaling, Scheme, Search,
+    Selection, Settings,
+};
 
 /// Rows predicted at a time. It is fixed, so that results do not depend on the thread count.
 const BLOCK: usize = 256;
+/// The quick search sees no more rows than this, drawn at random.
+const QUICK_SEARCH_ROWS: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -17,6 +25,17 @@ pub struct Recipe {
     pub scaling: Scaling,
     /// How many bootstrap samples are bagged; 0 for a single fit.
     pub bootstrap: usize,
+    pub search: Search,
+    pub selection: Selection,
+}
+
+pub struct Choices {
+    /// Narrowed to the selected columns, as is `prepared`.
+    pub preprocessing: Preprocessing,
+    pub prepared: Prepared,
+    pub settings: Settings,
+    /// The search and its folds, if there was anything to search.
+    pub tuning: Option<(Tuning, Scheme)>,
 }
 
 /// Takes and gives values in the caller's units.
@@ -40,19 +59,62 @@ impl Recipe {
     }
 
     pub fn fit(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
-        let preprocessing = Preprocessing::learn(data, self.scaling);
-        let prepared = preprocessing.prepare(data);
-        let fixed = self.requests.iter().filter_map(|(name, request)| match request {
-            Request::Fixed(value) => Some((name.clone(), value.clone())),
-            _ => None,
-        });
-        let settings = Settings(fixed.collect());
+        let Choices { preprocessing, prepared, settings, .. } = self.choose(data, seed, progress)?;
         let learner = self.kind.learner(&settings);
         let model = match self.bootstrap {
             0 => learner.fit(&prepared, &Sample::all(prepared.rows()), seed.label("fit"), progress)?,
             members => learner.fit_bag(&prepared, members, seed.label("bag"), progress)?,
         };
         Ok(Fitted { preprocessing, settings, model })
+    }
+
+    /// Everything that comes before the last fit: preprocessing, selection, and then the search.
+    pub fn choose(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Choices, Error> {
+        let mut preprocessing = Preprocessing::learn(data, self.scaling);
+        let mut prepared = preprocessing.prepare(data);
+        if !self.selection.steps.is_empty() {
+            let selected = Funnel::run(self, &prepared, seed, progress)?.selected;
+            (preprocessing, prepared) = (preprocessing.keep(&selected), prepared.narrowed(&selected));
+        }
+        let (settings, tuning) = self.tune(&prepared, seed, progress)?;
+        Ok(Choices { preprocessing, prepared, settings, tuning })
+    }
+
+    /// What the user set, or else the learner's own ranges.
+    pub fn space(&self, prepared: &Prepared) -> Space {
+        let requests = match (self.requests.is_empty(), self.search.is_quick()) {
+            (false, _) => self.requests.clone(),
+            (true, true) => self.kind.default_search(prepared),
+            (true, false) => self.kind.wide_search(prepared),
+        };
+        Space::new(&requests, self.kind.parameters())
+    }
+
+    /// Rows that no fold can part get the learner's defaults for whatever was to be searched.
+    pub(crate) fn tune(
+        &self,
+        prepared: &Prepared,
+        seed: Seed,
+        progress: &Progress,
+    ) -> Result<(Settings, Option<(Tuning, Scheme)>), Error> {
+        let (space, seed) = (self.space(prepared), seed.label("search"));
+        if space.axes.is_empty() {
+            return Ok((space.fixed, None));
+        }
+        let fewer = (self.search == Search::default() && prepared.rows() > QUICK_SEARCH_ROWS).then(|| {
+            let rows = index::sample(&mut seed.label("rows").rng(), prepared.rows(), QUICK_SEARCH_ROWS).into_vec();
+            prepared.part(&rows, &(0..prepared.x.cols()).collect::<Vec<_>>())
+        });
+        let prepared = fewer.as_ref().unwrap_or(prepared);
+        if !prepared.can_be_split() {
+            return Ok((space.fixed, None));
+        }
+        let resampling = Resampling::new(prepared, self.search.scheme, seed)?;
+        let score = |settings: &Settings, progress: &Progress| {
+            resampling.score(&self.kind.learner(settings), prepared, progress)
+        };
+        let tuning = self.search.run(&space, seed, progress, score)?;
+        Ok((tuning.best.clone(), Some((tuning, resampling.scheme))))
     }
 }
 

@@ -2,5 +2,8 @@
 
 mod simulated;
 
+mod contract;
 mod peers;
+mod search;
+mod selection;
 mod svr;
