@@ -1,0 +1,121 @@
+//! How unlike two experiments are, and whether they are the same one.
+
+use std::collections::HashSet;
+
+use jominy_base::Matrix;
+
+use crate::Dimension;
+
+/// Euclidean, with each number scaled by its range and each unlike category counted as one whole range.
+/// A blank differs from nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Distance {
+    /// Each variable with one over its range.
+    numbers: Vec<(usize, f64)>,
+    categories: Vec<usize>,
+}
+
+impl Distance {
+    /// Scales `numbers` by the ranges that they span in `tables`.
+    pub fn over_rows(tables: &[&Matrix], numbers: &[usize], categories: &[usize]) -> Self {
+        let range = |&variable: &usize| {
+            let values = tables.iter().flat_map(|table| table.column(variable));
+            let (low, high) = values.fold((f64::NAN, f64::NAN), |(low, high), value| (low.min(value), high.max(value)));
+            (high > low).then(|| (variable, 1.0 / (high - low)))
+        };
+        Self { numbers: numbers.iter().filter_map(range).collect(), categories: categories.to_vec() }
+    }
+
+    pub(crate) fn over_dimensions(dimensions: &[Dimension]) -> Self {
+        let mut distance = Self::default();
+        for (variable, dimension) in dimensions.iter().enumerate() {
+            match dimension {
+                Dimension::Chosen(axis) if axis.is_category() => distance.categories.push(variable),
+                Dimension::Chosen(axis) if axis.count() > 1 => {
+                    distance.numbers.push((variable, 1.0 / (axis.bounds().1 - axis.bounds().0)));
+                }
+                _ => {}
+            }
+        }
+        distance
+    }
+
+    pub fn between(&self, a: &[f64], b: &[f64]) -> f64 {
+        self.squared(a, b).sqrt()
+    }
+
+    /// To the nearest of `rows`; infinite where there is none.
+    pub fn to_nearest(&self, row: &[f64], rows: &Matrix) -> f64 {
+        rows.iter_rows().map(|other| self.squared(row, other)).fold(f64::INFINITY, f64::min).sqrt()
+    }
+
+    pub fn is_within(&self, row: &[f64], rows: &Matrix, radius: f64) -> bool {
+        let limit = radius * radius;
+        // Most rows are ruled out by their first few variables.
+        let close = |other: &[f64]| {
+            self.terms(row, other).try_fold(0.0, |sum, term| Some(sum + term).filter(|&sum| sum <= limit))
+        };
+        rows.iter_rows().any(|other| close(other).is_some())
+    }
+
+    fn squared(&self, a: &[f64], b: &[f64]) -> f64 {
+        self.terms(a, b).sum()
+    }
+
+    fn terms(&self, a: &[f64], b: &[f64]) -> impl Iterator<Item = f64> {
+        // `max` turns the NaN of a blank into zero.
+        let numbers =
+            self.numbers.iter().map(|&(variable, scale)| ((a[variable] - b[variable]) * scale).powi(2).max(0.0));
+        numbers.chain(self.categories.iter().map(|&variable| f64::from((a[variable] - b[variable]).abs() > 0.5)))
+    }
+}
+
+/// A set of rows, in which values that agree to about eleven digits are the same.
+#[derive(Clone, Debug, Default)]
+pub struct Seen(HashSet<u64>);
+
+impl Seen {
+    pub fn of(tables: &[&Matrix]) -> Self {
+        Self(tables.iter().flat_map(|table| table.iter_rows()).map(fingerprint).collect())
+    }
+
+    /// Whether the row is new.
+    pub fn insert(&mut self, row: &[f64]) -> bool {
+        self.0.insert(fingerprint(row))
+    }
+
+    pub fn contains(&self, row: &[f64]) -> bool {
+        self.0.contains(&fingerprint(row))
+    }
+}
+
+fn fingerprint(row: &[f64]) -> u64 {
+    const DROPPED_BITS: u32 = 16;
+    row.iter().fold(0, |hash: u64, value| {
+        let bits = if value.is_finite() { (value + 0.0).to_bits() + (1 << (DROPPED_BITS - 1)) } else { u64::MAX };
+        let mixed = (hash.rotate_left(23) ^ (bits >> DROPPED_BITS)).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        mixed ^ (mixed >> 29)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_makes_no_new_row_but_order_does() {
+        let seen = Seen::of(&[&Matrix::new(1, 3, vec![0.3, 0.0, f64::NAN])]);
+        assert!(seen.contains(&[0.1 + 0.2, -0.0, f64::NAN]));
+        assert!(!seen.contains(&[0.0, 0.3, f64::NAN]) && !seen.contains(&[0.300_000_1, 0.0, f64::NAN]));
+    }
+
+    #[test]
+    fn ranges_categories_and_blanks_count_as_stated() {
+        let rows = Matrix::new(2, 3, vec![0.0, 0.0, 1.0, 200.0, 3.0, f64::NAN]);
+        let distance = Distance::over_rows(&[&rows], &[0, 2], &[1]);
+        assert_eq!(distance.between(rows.row(0), rows.row(1)), 2f64.sqrt());
+        assert!(
+            distance.is_within(&[20.0, 0.0, 1.0], &rows, 0.11) && !distance.is_within(&[20.0, 0.0, 1.0], &rows, 0.09)
+        );
+    }
+}

@@ -1,0 +1,221 @@
+//! The values open to one input. Every axis is discrete, so what is checked is what is printed.
+
+use jominy_base::Generator;
+use rand::RngExt;
+
+/// A balance takes whatever the other parts leave, to this many decimals.
+const BALANCE_DECIMALS: i32 = 9;
+const MOST_STEPS: f64 = 1e15;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    values: Values,
+    /// Zero is open as well, apart from `values`.
+    zero: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Values {
+    /// `scale` is the power of ten that makes every value whole.
+    Steps {
+        low: f64,
+        step: f64,
+        count: usize,
+        scale: f64,
+    },
+    Levels(Vec<f64>),
+    Categories(Vec<f64>),
+}
+
+impl Axis {
+    /// From `low` in steps, up to `high` at most. None unless the ends are in order and the step is positive.
+    pub fn steps(low: f64, high: f64, step: f64) -> Option<Self> {
+        let intervals = (high - low) / step;
+        let scale = 10f64.powi(decimals(low).max(decimals(step)));
+        (step > 0.0 && step.is_finite() && (0.0..MOST_STEPS).contains(&intervals)).then(|| {
+            let count = (intervals + 1e-6).floor() as usize + 1;
+            Self { values: Values::Steps { low, step, count, scale }, zero: false }
+        })
+    }
+
+    /// A range with no stated step is cut into 100 to 1,000 round ones, or finer where its ends need it.
+    pub fn range(low: f64, high: f64) -> Option<Self> {
+        let fine = if high > low { -((high - low) / 100.0 * (1.0 + 1e-9)).log10().floor() as i32 } else { 0 };
+        Self::steps(low, high, 10f64.powi(-fine.max(decimals(low)).max(decimals(high))))
+    }
+
+    /// For the part that makes up a total. Its step is so fine that it is the one solved for.
+    pub fn balance(low: f64, high: f64) -> Option<Self> {
+        let scale = 10f64.powi(BALANCE_DECIMALS);
+        Self::steps((low * scale).round() / scale, high, 1.0 / scale)
+    }
+
+    /// None for an empty list.
+    pub fn levels(values: &[f64]) -> Option<Self> {
+        Some(Self { values: Values::Levels(distinct(values)?), zero: false })
+    }
+
+    /// Values with no order, each as far from any other.
+    pub fn categories(values: &[f64]) -> Option<Self> {
+        Some(Self { values: Values::Categories(distinct(values)?), zero: false })
+    }
+
+    /// Opens zero too. Leaving an addition out is a choice of its own, so random draws make it half the time.
+    pub fn or_zero(mut self) -> Self {
+        if self.zero || self.is_category() {
+            return self;
+        }
+        let starts_at_zero = self.inner(0) == 0.0 && self.inner_len() > 1;
+        if starts_at_zero {
+            let second = self.inner(1);
+            match &mut self.values {
+                Values::Steps { low, count, .. } => (*low, *count) = (second, *count - 1),
+                Values::Levels(list) | Values::Categories(list) => drop(list.remove(0)),
+            }
+        }
+        self.zero = !self.contains(0.0);
+        self
+    }
+
+    pub fn count(&self) -> usize {
+        self.inner_len() + usize::from(self.zero)
+    }
+
+    /// The values in rising order, after zero where that is open apart.
+    pub fn value(&self, index: usize) -> f64 {
+        index.checked_sub(self.zero.into()).map_or(0.0, |index| self.inner(index))
+    }
+
+    /// The lowest and highest value.
+    pub fn bounds(&self) -> (f64, f64) {
+        let (low, high) = (self.inner(0), self.inner(self.inner_len() - 1));
+        if self.zero { (low.min(0.0), high.max(0.0)) } else { (low, high) }
+    }
+
+    pub fn is_category(&self) -> bool {
+        matches!(self.values, Values::Categories(_))
+    }
+
+    /// Whether the values were listed one by one.
+    pub fn is_listed(&self) -> bool {
+        !matches!(self.values, Values::Steps { .. })
+    }
+
+    /// The mean gap between neighbouring values.
+    pub fn step(&self) -> f64 {
+        match &self.values {
+            Values::Steps { step, .. } => *step,
+            Values::Levels(list) | Values::Categories(list) => {
+                (list[list.len() - 1] - list[0]) / (list.len() - 1).max(1) as f64
+            }
+        }
+    }
+
+    /// The open value nearest to `value`.
+    pub fn snap(&self, value: f64) -> f64 {
+        let nearest = self.inner(self.place(value));
+        if self.zero && value.abs() < (value - nearest).abs() { 0.0 } else { nearest }
+    }
+
+    pub fn contains(&self, value: f64) -> bool {
+        (self.snap(value) - value).abs() <= 1e-12 * value.abs()
+    }
+
+    /// The value a share of the way along; uniform shares give random draws.
+    pub fn at(&self, share: f64) -> f64 {
+        let share = if self.zero { 2.0 * share - 1.0 } else { share };
+        let count = self.inner_len();
+        if share < 0.0 { 0.0 } else { self.inner(((share * count as f64) as usize).min(count - 1)) }
+    }
+
+    pub(crate) fn draw(&self, rng: &mut Generator) -> f64 {
+        self.at(rng.random())
+    }
+
+    /// How much likelier a draw is to give `value` than one value of the range.
+    pub(crate) fn weight(&self, value: f64) -> f64 {
+        if self.zero && value == 0.0 { self.inner_len() as f64 } else { 1.0 }
+    }
+
+    /// The value some steps away. None past an end, and from a zero that stands apart.
+    pub(crate) fn shift(&self, value: f64, steps: isize) -> Option<f64> {
+        let place = self.place(value).checked_add_signed(steps).filter(|&place| place < self.inner_len())?;
+        (!self.zero || value != 0.0).then(|| self.inner(place))
+    }
+
+    fn inner_len(&self) -> usize {
+        match &self.values {
+            Values::Steps { count, .. } => *count,
+            Values::Levels(list) | Values::Categories(list) => list.len(),
+        }
+    }
+
+    fn inner(&self, place: usize) -> f64 {
+        match &self.values {
+            // Adding zero turns -0 into 0.
+            Values::Steps { low, step, scale, .. } => ((low + place as f64 * step) * scale).round() / scale + 0.0,
+            Values::Levels(list) | Values::Categories(list) => list[place],
+        }
+    }
+
+    fn place(&self, value: f64) -> usize {
+        match &self.values {
+            Values::Steps { low, step, count, .. } => (((value - low) / step + 0.5) as usize).min(count - 1),
+            Values::Levels(list) | Values::Categories(list) => {
+                let above = list.partition_point(|&level| level < value).min(list.len() - 1);
+                above - usize::from(above > 0 && value - list[above - 1] < list[above] - value)
+            }
+        }
+    }
+}
+
+/// The fewest decimals that print `value`, and no more than leave it twelve digits.
+fn decimals(value: f64) -> i32 {
+    let prints = |places: &i32| {
+        let scaled = value * 10f64.powi(*places);
+        (scaled - scaled.round()).abs() <= 1e-12 * scaled.abs()
+    };
+    (0..40).find(prints).unwrap_or(40)
+}
+
+fn distinct(values: &[f64]) -> Option<Vec<f64>> {
+    let mut list: Vec<f64> = values.iter().filter(|value| value.is_finite()).map(|value| value + 0.0).collect();
+    list.sort_unstable_by(f64::total_cmp);
+    list.dedup();
+    (!list.is_empty()).then_some(list)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(axis: &Axis) -> Vec<String> {
+        (0..axis.count()).map(|index| axis.value(index).to_string()).collect()
+    }
+
+    #[test]
+    fn steps_print_as_typed_and_reach_their_end() {
+        assert_eq!(printed(&Axis::steps(0.4, 0.8, 0.1).unwrap()), ["0.4", "0.5", "0.6", "0.7", "0.8"]);
+        assert_eq!(printed(&Axis::steps(0.04, 0.35, 0.1).unwrap().or_zero()), ["0", "0.04", "0.14", "0.24", "0.34"]);
+        assert_eq!(printed(&Axis::steps(0.0, 0.2, 0.1).unwrap().or_zero()), ["0", "0.1", "0.2"]);
+    }
+
+    #[test]
+    fn a_range_keeps_both_its_ends() {
+        for (low, high) in [(0.4, 0.8), (120.0, 200.0), (0.0, 1e-5), (0.0125, 3.0), (-5.0, 5.0), (2.0, 2.0), (1e5, 3e6)]
+        {
+            let axis = Axis::range(low, high).unwrap();
+            assert_eq!(axis.bounds(), (low, high));
+            assert!(low == high || axis.count() > 100);
+        }
+    }
+
+    #[test]
+    fn nonsense_is_no_axis() {
+        for (low, high, step) in
+            [(1.0, 0.0, 0.1), (0.0, 1.0, 0.0), (1.0, 0.0, -0.1), (0.0, f64::NAN, 0.1), (0.0, 1.0, 1e-300)]
+        {
+            assert_eq!(Axis::steps(low, high, step), None);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Spaces, designs and batches, through the crate's public interface.
+
+mod batches;
+mod designs;
+mod fixtures;
+mod properties;
+mod spaces;
