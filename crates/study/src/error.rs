@@ -24,8 +24,10 @@ macro_rules! gather {
 gather! {
     /// Why a job stopped.
     Error {
-        Learn(jominy_learn::Error),
         Table(jominy_table::Error),
+        Data(crate::dataset::DataError),
+        Expr(jominy_base::ExprError),
+        Learn(jominy_learn::Error),
         StudyFile(crate::study_file::Error),
     }
 }
@@ -33,6 +35,8 @@ gather! {
 gather! {
     /// What the user should know about a result. Notices travel with it.
     Notice {
+        Table(jominy_table::Notice),
+        Data(crate::dataset::DataNotice),
     }
 }
 

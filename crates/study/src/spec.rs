@@ -40,6 +40,8 @@ pub struct TableSpec {
     pub header_rows: Option<usize>,
     /// A text file's encoding, such as "gbk".
     pub encoding: Option<String>,
+    /// The decimal mark, where the table's numbers do not tell what 1,234 means.
+    pub decimal: Option<DecimalMark>,
     /// Whether a blank input means "as above".
     pub fill_down: bool,
     /// Only rows that satisfy all of these are used.
@@ -53,6 +55,13 @@ pub struct TableSpec {
     pub group: Option<String>,
     /// What a word in a number column stands for, such as Transpassive = ">1200".
     pub words: IndexMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -92,11 +92,11 @@ impl Column {
         (texts, rows)
     }
 
-    /// Copies the cell above into each blank, and gives the rows so filled.
-    pub fn fill_down(&mut self) -> Vec<usize> {
+    /// Copies the cell above into each blank of the rows that `is_open` allows, and gives the rows so filled.
+    pub fn fill_down(&mut self, is_open: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut filled = Vec::new();
         for row in 1..self.rows() {
-            if self.cells.get(row) == Slot::Blank && self.cells.get(row - 1) != Slot::Blank {
+            if self.cells.get(row) == Slot::Blank && self.cells.get(row - 1) != Slot::Blank && is_open(row) {
                 self.cells.set(row, self.cells.get(row - 1));
                 filled.push(row);
             }

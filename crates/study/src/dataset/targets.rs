@@ -1,0 +1,262 @@
+//! Finds each target's columns and reads its values.
+
+use jominy_base::Expr;
+use jominy_table::{Cell, Form, Header, Kind, Place, Table, key};
+use serde::{Deserialize, Serialize};
+
+use super::replicates::{self, Readings, Scatter};
+use super::{DataError, DataNotice, declared, vocabulary};
+use crate::schema::read::check_numbers;
+use crate::schema::values::Tally;
+use crate::schema::{self, Variable, lookup};
+use crate::spec::TargetSpec;
+use crate::{Error, Spec};
+
+/// A measured property, with one entry for each of the dataset's rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target {
+    pub header: String,
+    pub name: String,
+    pub unit: Option<String>,
+    pub spec: TargetSpec,
+    /// NaN where it was not measured.
+    pub values: Vec<f64>,
+    /// The standard error of each value, where replicates or the table tell it.
+    pub errors: Option<Vec<f64>>,
+    /// Values known only as a bound.
+    pub censored: Vec<bool>,
+    pub scatter: Option<Scatter>,
+    /// The sheet and column that it came from, and the sheet rows of the values that did.
+    pub(crate) source: Option<(Place, u32, Vec<u32>)>,
+}
+
+/// A target that is computed from the inputs, such as cost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Computed {
+    pub name: String,
+    pub expr: Expr,
+    pub spec: TargetSpec,
+}
+
+/// Fewer rows than this cannot both fit a model and tell its error.
+pub const FEWEST_ROWS: usize = 8;
+pub const MOST_ROWS: usize = 100_000;
+
+impl Target {
+    /// One with no values yet.
+    pub fn new(header: &str, spec: TargetSpec) -> Self {
+        let Header { text: header, name, unit, .. } = Header::parse(header);
+        Self { header, name, unit, spec, ..Self::default() }
+    }
+
+    /// The cell of a row's value, if it came from a table.
+    pub fn place(&self, row: usize) -> Option<Place> {
+        let (place, column, rows) = self.source.as_ref()?;
+        Some(place.at(*column, *rows.get(row)?))
+    }
+
+    /// Whether a model can be fitted to it.
+    pub fn check(&self) -> Result<(), Error> {
+        let (measured, target) = (self.values.iter().filter(|value| !value.is_nan()), self.header.clone());
+        let (found, value) = (measured.clone().count(), measured.clone().next().copied().unwrap_or_default());
+        if found < FEWEST_ROWS {
+            Err(DataError::TooFewMeasured { target, found, needed: FEWEST_ROWS }.into())
+        } else if found > MOST_ROWS {
+            Err(DataError::TooManyMeasured { found, limit: MOST_ROWS }.into())
+        } else if measured.clone().all(|other| *other == value) {
+            Err(DataError::ConstantTarget { target, value }.into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// This target's values in another table, such as a filled sheet. `None` if that has no column for it.
+    pub fn read(
+        &self,
+        table: &Table,
+        words: &indexmap::IndexMap<String, String>,
+    ) -> Result<Option<(Self, Vec<crate::Notice>)>, Error> {
+        let table = &*schema::values::with_words(table, words)?;
+        let variable = Variable {
+            name: self.name.clone(),
+            unit: self.unit.clone(),
+            ..Variable::new(&self.header, schema::Kind::Number { decimals: 0 })
+        };
+        let column = lookup::pair(&[lookup::Entry::from(&variable)], table)?.pop().flatten();
+        let Some(wanted) = Wanted::new(table, &self.header, column, self.spec.clone()) else { return Ok(None) };
+        let mut tally = Tally::default();
+        let (mut target, readings) = wanted.read(table, &mut tally)?;
+        replicates::estimate(&mut target, &readings, &[]);
+        Ok(Some((
+            Self { header: self.header.clone(), name: self.name.clone(), unit: self.unit.clone(), ..target },
+            tally.notices().collect(),
+        )))
+    }
+}
+
+/// Where in a table a target is.
+pub(crate) struct Wanted {
+    header: Header,
+    spec: TargetSpec,
+    /// Its own column. Without one it is the mean of its readings.
+    pub column: Option<usize>,
+    pub readings: Vec<usize>,
+    pub deviation: Option<usize>,
+}
+
+/// Lets the later wishes for one target join the earlier.
+pub(crate) fn merge(into: &mut TargetSpec, more: &TargetSpec) {
+    let TargetSpec { goal, aim, within, at_least, at_most } = *more;
+    *into = TargetSpec {
+        goal: goal.or(into.goal),
+        aim: aim.or(into.aim),
+        within: within.or(into.within),
+        at_least: at_least.or(into.at_least),
+        at_most: at_most.or(into.at_most),
+    };
+}
+
+/// The targets that are columns of the table, each once however many names it goes by.
+pub(crate) fn wanted(table: &Table, spec: &Spec) -> Result<Vec<Wanted>, DataError> {
+    let mut all: Vec<Wanted> = Vec::new();
+    for (name, wish) in spec
+        .targets
+        .iter()
+        .filter(|(name, _)| !spec.derived.keys().any(|derived| declared::is_same_name(name, derived)))
+    {
+        let found = lookup::column(table, name);
+        let is_named = |&column: &usize| {
+            let header = &table.columns[column].header;
+            header.text == *name || key(&header.name) == key(&Header::parse(name).name)
+        };
+        // `HV` means HV1 to HV10 before it means anything more loosely.
+        let by_readings = || Wanted::new(table, name, found.as_ref().ok().copied().filter(is_named), wish.clone());
+        let wanted = match by_readings() {
+            Some(wanted) => wanted,
+            None => Wanted::of_column(table, found?, wish.clone()),
+        };
+        match all.iter_mut().find(|known| (known.column, &known.readings) == (wanted.column, &wanted.readings)) {
+            Some(known) => merge(&mut known.spec, wish),
+            None => all.push(wanted),
+        }
+    }
+    Ok(all)
+}
+
+/// A name without its unit or a word for the mean, as words run together.
+fn stem(name: &str) -> String {
+    vocabulary::without_mean(name).unwrap_or_else(|| vocabulary::words(name).concat())
+}
+
+impl Wanted {
+    fn new(table: &Table, name: &str, column: Option<usize>, spec: TargetSpec) -> Option<Self> {
+        if let Some(column) = column {
+            return Some(Self::of_column(table, column, spec));
+        }
+        let wanted = stem(&Header::parse(name).name);
+        let set = replicates::numbered_sets(table).into_iter().find(|set| !wanted.is_empty() && set.stem == wanted)?;
+        let unit = table.columns[set.columns[0]].header.unit.clone();
+        let header = Header::parse(name);
+        Some(Self {
+            header: Header { unit: unit.or(header.unit), ..header },
+            spec,
+            column: None,
+            readings: set.columns,
+            deviation: None,
+        })
+    }
+
+    fn of_column(table: &Table, column: usize, spec: TargetSpec) -> Self {
+        let header = table.columns[column].header.clone();
+        let own = stem(&header.name);
+        let is_its = |set: &replicates::Numbered| {
+            !set.columns.contains(&column) && (set.stem == own || set.averages_to(table, column))
+        };
+        let readings =
+            replicates::numbered_sets(table).into_iter().find(is_its).map(|set| set.columns).unwrap_or_default();
+        let is_predicted =
+            table.columns.iter().any(|other| other.header.text.strip_suffix("_pred") == Some(&header.text));
+        let is_deviation = |&other: &usize| {
+            let cells = &table.columns[other];
+            let of = vocabulary::without(&cells.header.name, "deviation")
+                .or_else(|| vocabulary::without(&cells.header.text, "deviation"));
+            let is_named = of
+                .map(|words| words.concat())
+                .is_some_and(|of| of == own || of == stem(&header.text) || of.is_empty() && other == column + 1);
+            let is_ours = is_predicted && cells.header.text.strip_suffix("_sd") == Some(&header.text);
+            other != column && is_named && !is_ours && cells.kind == Kind::Number && cells.header.name != "Se"
+        };
+        Self { spec, column: Some(column), readings, deviation: (0..table.columns.len()).find(is_deviation), header }
+    }
+
+    /// The target without its errors, and what each row tells of them.
+    pub fn read(&self, table: &Table, tally: &mut Tally) -> Result<(Target, Vec<Readings>), DataError> {
+        let Variable { header, name, unit, .. } = Variable::of(&self.header, schema::Kind::Number { decimals: 0 });
+        let columns: Vec<usize> = self.column.iter().chain(&self.readings).copied().collect();
+        for &column in &columns {
+            check_numbers(&Variable::new(&header, schema::Kind::Number { decimals: 0 }), table, column)?;
+        }
+        let headers = |columns: &[usize]| {
+            columns.iter().map(|&column| table.columns[column].header.text.clone()).collect::<Vec<_>>()
+        };
+        tally.others.extend(
+            (!self.readings.is_empty())
+                .then(|| DataNotice::ReadingColumns { target: header.clone(), columns: headers(&self.readings) }),
+        );
+        tally.others.extend(
+            headers(self.deviation.as_slice())
+                .pop()
+                .map(|column| DataNotice::DeviationColumn { target: header.clone(), column }),
+        );
+
+        let source = Some((table.source.place.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
+        let mut target = Target { header, name, unit, spec: self.spec.clone(), source, ..Target::default() };
+        let mut all = Vec::with_capacity(table.rows());
+        for row in 0..table.rows() {
+            let own = self.column.and_then(|column| measurement(table, row, column, tally));
+            let repeated: Vec<Measurement> =
+                self.readings.iter().filter_map(|&column| measurement(table, row, column, tally)).collect();
+            let (mean, readings) = Readings::of(repeated.iter().map(|reading| reading.value));
+            let deviation = self.deviation.and_then(|column| table.columns[column].cell(row).number()).map(f64::abs);
+            let stated = own.and_then(|own| own.error).or(deviation).map(Readings::stated);
+            let value = own.map_or(mean, |own| own.value);
+            if value.is_nan() && columns.iter().all(|&column| table.columns[column].cell(row).is_absent()) {
+                tally.count(DataNotice::TargetBlanks, table, row, columns[0]);
+            }
+            target.values.push(value);
+            target.censored.push(own.map_or(repeated.iter().any(|reading| reading.is_bound), |own| own.is_bound));
+            all.push(stated.filter(|_| repeated.len() < 2 && !value.is_nan()).unwrap_or(readings));
+        }
+        Ok((target, all))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Measurement {
+    value: f64,
+    error: Option<f64>,
+    is_bound: bool,
+}
+
+fn measurement(table: &Table, row: usize, column: usize, tally: &mut Tally) -> Option<Measurement> {
+    let (value, error, is_bound) = match table.columns[column].cell(row) {
+        Cell::Number(value, Form::WithError(error)) => {
+            tally.count(DataNotice::ErrorsRead, table, row, column);
+            (value, Some(error), false)
+        }
+        Cell::Number(value, form) => {
+            tally.count_form(form, table, row, column);
+            (value, None, false)
+        }
+        Cell::Below(limit) | Cell::Above(limit) => {
+            tally.count(DataNotice::TargetBounds, table, row, column);
+            (limit, None, true)
+        }
+        Cell::Word | Cell::Balance => {
+            tally.count(DataNotice::WordsInTarget, table, row, column);
+            return None;
+        }
+        Cell::Blank | Cell::Missing => return None,
+    };
+    Some(Measurement { value, error, is_bound })
+}
