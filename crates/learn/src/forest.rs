@@ -4,6 +4,7 @@ use jominy_base::{Generator, Progress, Seed};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::statistics::{deviation, mean, root_mean_square};
 use crate::tree::{Cuts, Ensemble, Grower, Rules, Tree};
@@ -38,7 +39,7 @@ pub struct OutOfBag {
 }
 
 /// What shuffling one column among each tree's out-of-bag rows does to that tree's mean squared error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Permutation {
     /// The mean rise over the trees, on the scale of the prepared target.
     pub rise: f64,

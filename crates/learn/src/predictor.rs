@@ -122,28 +122,8 @@ impl Predictor {
         Posterior::new(&Process::stand_in(&self.reach.points.transposed(), noise), &shares)
     }
 
-    /// The most surprising first. A table with nothing wrong and normal errors gets one about once in twenty.
     pub fn suspects(&self) -> Vec<Suspect> {
-        let validation = self.within_groups.as_ref().unwrap_or(&self.validation);
-        let calibration = Calibration::new(validation);
-        let (lowest, highest) = range(validation.held_out.iter().map(|row| row.measured));
-        let judge = |repeats: &Vec<&HeldOut>| {
-            let over_repeats =
-                |of: &dyn Fn(&HeldOut) -> f64| mean(&repeats.iter().map(|row| of(row)).collect::<Vec<_>>());
-            let HeldOut { row, measured, .. } = *repeats[0];
-            let score = over_repeats(&|row| row.error() / calibration.sd(row.predicted, row.spread, row.distance));
-            let extreme = measured == lowest || measured == highest;
-            Suspect { row, measured, predicted: over_repeats(&|row| row.predicted), deviations: score.abs(), extreme }
-        };
-        let mut rows: Vec<Suspect> = validation.grouped_by(|row| row.row).iter().map(judge).collect();
-        // The usual error is read from a percentile, which the suspects themselves cannot inflate.
-        let usual = quantile(&rows.iter().map(|row| row.deviations).collect::<Vec<_>>(), 0.8) / 1.2816;
-        let limit = student(1.0 - 0.025 / rows.len() as f64, 0.6 * rows.len() as f64);
-        rows.iter_mut().for_each(|row| row.deviations /= usual.max(1e-3));
-        rows.retain(|row| row.deviations > limit && (row.predicted - row.measured).abs() > 0.1 * self.target_sd);
-        rows.sort_by(|a, b| b.deviations.total_cmp(&a.deviations));
-        rows.truncate(MOST_SUSPECTS);
-        rows
+        self.within_groups.as_ref().unwrap_or(&self.validation).suspects(self.target_sd)
     }
 
     fn around(&self, mean: f64, spread: f64, far: Remoteness) -> Prediction {
@@ -164,8 +144,33 @@ impl Predictor {
     }
 }
 
+impl Validation {
+    /// The most surprising first. A table with nothing wrong and normal errors gets one about once in twenty.
+    pub fn suspects(&self, target_sd: f64) -> Vec<Suspect> {
+        let calibration = Calibration::new(self);
+        let (lowest, highest) = range(self.held_out.iter().map(|row| row.measured));
+        let judge = |repeats: &Vec<&HeldOut>| {
+            let over_repeats =
+                |of: &dyn Fn(&HeldOut) -> f64| mean(&repeats.iter().map(|row| of(row)).collect::<Vec<_>>());
+            let HeldOut { row, measured, .. } = *repeats[0];
+            let score = over_repeats(&|row| row.error() / calibration.sd(row.predicted, row.spread, row.distance));
+            let extreme = measured == lowest || measured == highest;
+            Suspect { row, measured, predicted: over_repeats(&|row| row.predicted), deviations: score.abs(), extreme }
+        };
+        let mut rows: Vec<Suspect> = self.grouped_by(|row| row.row).iter().map(judge).collect();
+        // The usual error is read from a percentile, which the suspects themselves cannot inflate.
+        let usual = quantile(&rows.iter().map(|row| row.deviations).collect::<Vec<_>>(), 0.8) / 1.2816;
+        let limit = student(1.0 - 0.025 / rows.len() as f64, 0.6 * rows.len() as f64);
+        rows.iter_mut().for_each(|row| row.deviations /= usual.max(1e-3));
+        rows.retain(|row| row.deviations > limit && (row.predicted - row.measured).abs() > 0.1 * target_sd);
+        rows.sort_by(|a, b| b.deviations.total_cmp(&a.deviations));
+        rows.truncate(MOST_SUSPECTS);
+        rows
+    }
+}
+
 /// The leading validation and, where that held out groups, the one within them.
-fn validate(
+pub fn validate(
     recipe: &Recipe,
     data: &Data,
     scheme: Option<Scheme>,

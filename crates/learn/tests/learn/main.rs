@@ -2,6 +2,7 @@
 
 mod simulated;
 
+mod comparison;
 mod contract;
 mod peers;
 mod search;

@@ -4,8 +4,10 @@ use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::boost::Boost;
 use jominy_learn::forest::Forest;
 use jominy_learn::statistics::root_mean_square;
-use jominy_learn::{Data, Kind, Prepared, Preprocessing, Recipe, Sample, Scaling, Settings};
+use jominy_learn::{Data, Kind, Prepared, Sample, Settings};
 use serde::Deserialize;
+
+use crate::simulated::{fit, prepare, recipe};
 
 #[derive(Deserialize)]
 struct Oracle {
@@ -28,7 +30,7 @@ struct Case {
 fn oracle() -> (Oracle, Data, Prepared) {
     let oracle: Oracle = serde_json::from_str(include_str!("../oracles/peers.json")).unwrap();
     let data = Data::new(Matrix::from_rows(5, &oracle.x[..oracle.y.len()]), oracle.y.clone());
-    let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
+    let prepared = prepare(&data);
     (oracle, data, prepared)
 }
 
@@ -40,9 +42,7 @@ fn gap(found: &[f64], expected: &[f64]) -> f64 {
 fn predictions_match_the_peers() {
     let (oracle, data, _) = oracle();
     for case in &oracle.cases {
-        let pairs = case.settings.split(' ').map(|pair| pair.split_once('=').unwrap());
-        let recipe = pairs.fold(Recipe::new(case.model), |recipe, (name, value)| recipe.set(name, value).unwrap());
-        let fitted = recipe.fit(&data, Seed::new(0), &Progress::new()).unwrap();
+        let fitted = fit(&recipe(case.model, &case.settings), &data);
         let gap = gap(&fitted.predict(&Matrix::from_rows(5, &oracle.x)), &case.predicted);
         assert!(gap < case.tolerance, "{:?} {}: {gap}", case.model, case.settings);
     }

@@ -1,0 +1,164 @@
+//! Ways to set recipes side by side: paired errors, learning curves and bootstrap error.
+//!
+//! Every fit here starts from the rows alone, search included, and recipes that share a seed meet the same splits.
+
+use jominy_base::{Progress, Seed};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::calibration::student;
+use crate::statistics::{deviation, mean, quantile, root_mean_square};
+use crate::{Data, Error, Fitted, HeldOut, Recipe, Sample, Scheme, Split, Validation};
+
+/// The shares of the rows that a learning curve trains on.
+const SHARES: [f64; 7] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+/// The chance allowed of ruling out the recipe that is truly best.
+const RISK: f64 = 0.05;
+
+/// How much more one recipe errs than the one that scored best.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Gap {
+    /// In RMSE.
+    pub excess: f64,
+    /// The excess that chance alone could give.
+    pub margin: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct CurvePoint {
+    pub share: f64,
+    /// The mean number of training rows.
+    pub rows: f64,
+    /// On the other rows, pooled over the repeats.
+    pub rmse: f64,
+    /// The standard deviation of that RMSE from one repeat to the next.
+    pub rmse_sd: f64,
+    pub training_rmse: f64,
+}
+
+/// Models of bootstrap samples, each scored on the rows that its sample left out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct BootstrapError {
+    pub samples: usize,
+    pub rmse: f64,
+    /// Nine samples in ten scored between these.
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Score {
+    rows: usize,
+    training: f64,
+    held_out: f64,
+}
+
+impl Gap {
+    /// Both validations met the same folds, and `rivals` recipes in all are held against `best`.
+    ///
+    /// Squared errors are paired row by row and summed by block, since a block's rows and a row's repeats err
+    /// together. The test is one-sided, with the risk shared among the rivals, as in comparisons with the best.
+    pub fn new(validation: &Validation, best: &Validation, rivals: usize) -> Self {
+        let (rmse, best_rmse) = (validation.metrics().rmse, best.metrics().rmse);
+        // In these units a difference of mean squares is the difference of the RMSEs over their sum.
+        let unit = (rmse + best_rmse).max(f64::MIN_POSITIVE);
+        let squares = |rows: &Vec<&HeldOut>| rows.iter().map(|row| (row.error() / unit).powi(2)).sum::<f64>();
+        let blocks = [validation, best].map(|validation| validation.grouped_by(|row| row.block));
+        let beyond_mean = |(ours, theirs): (&Vec<&HeldOut>, _)| {
+            squares(ours) - squares(theirs) - ours.len() as f64 * (rmse - best_rmse) / unit
+        };
+        let scatter = root_mean_square(blocks[0].iter().zip(&blocks[1]).map(beyond_mean));
+        let (count, rows) = (blocks[0].len() as f64, best.held_out.len() as f64);
+        let deviations = student(1.0 - RISK / rivals.max(1) as f64, count - 1.0);
+        let margin = deviations * unit * scatter * count / rows / (count - 1.0).sqrt();
+        Self { excess: rmse - best_rmse, margin: if count > 1.0 { margin } else { f64::INFINITY } }
+    }
+
+    pub fn is_within_noise(self) -> bool {
+        self.excess <= self.margin
+    }
+}
+
+/// A share at which the recipe cannot be fitted has no point.
+pub fn learning_curve(
+    recipe: &Recipe,
+    data: &Data,
+    repeats: usize,
+    seed: Seed,
+    progress: &Progress,
+) -> Result<Vec<CurvePoint>, Error> {
+    let (blocks, seed) = (data.blocks(), seed.label("learning"));
+    let stage = progress.stage("learning_curve", SHARES.len() * repeats);
+    let point = |&share: &f64| {
+        let trial = |repeat| {
+            // A repeat shuffles alike at every share, so that its smaller training sets lie inside its larger ones.
+            let splits = Scheme::Holdout { share: 1.0 - share }.splits(&blocks, seed.index(repeat))?;
+            let score = score(recipe, data, &splits[0], seed.label("fit").index(repeat), stage.inner());
+            stage.step()?;
+            Ok(score)
+        };
+        let scores = in_parallel(repeats, trial)?;
+        let held_out: Vec<f64> = scores.iter().map(|score| score.held_out).collect();
+        Ok((!scores.is_empty()).then(|| CurvePoint {
+            share,
+            rows: mean(&scores.iter().map(|score| score.rows as f64).collect::<Vec<_>>()),
+            rmse: root_mean_square(held_out.iter().copied()),
+            rmse_sd: deviation(&held_out),
+            training_rmse: root_mean_square(scores.iter().map(|score| score.training)),
+        }))
+    };
+    SHARES.iter().map(point).filter_map(Result::transpose).collect()
+}
+
+/// Whole blocks are drawn. None where no sample could be both fitted and scored.
+pub fn bootstrap_error(
+    recipe: &Recipe,
+    data: &Data,
+    samples: usize,
+    seed: Seed,
+    progress: &Progress,
+) -> Result<Option<BootstrapError>, Error> {
+    let (blocks, seed) = (data.blocks(), seed.label("bootstrap"));
+    let (count, stage) = (blocks.iter().max().map_or(0, |last| last + 1), progress.stage("bootstrap_error", samples));
+    let trial = |sample| {
+        let (drawn, mut times) = (Sample::bootstrap(count, seed.index(sample)), vec![0; count]);
+        drawn.rows.iter().zip(&drawn.counts).for_each(|(&block, &count)| times[block] = count as usize);
+        let split = Split {
+            train: (0..data.rows()).flat_map(|row| std::iter::repeat_n(row, times[blocks[row]])).collect(),
+            test: (0..data.rows()).filter(|&row| times[blocks[row]] == 0).collect(),
+        };
+        let score = score(recipe, data, &split, seed.label("fit").index(sample), stage.inner());
+        stage.step()?;
+        Ok(score)
+    };
+    let errors: Vec<f64> = in_parallel(samples, trial)?.iter().map(|score| score.held_out).collect();
+    Ok((!errors.is_empty()).then(|| BootstrapError {
+        samples: errors.len(),
+        rmse: root_mean_square(errors.iter().copied()),
+        low: quantile(&errors, 0.05),
+        high: quantile(&errors, 0.95),
+    }))
+}
+
+fn in_parallel(
+    count: usize,
+    trial: impl Fn(usize) -> Result<Option<Score>, Error> + Send + Sync,
+) -> Result<Vec<Score>, Error> {
+    (0..count).into_par_iter().map(trial).filter_map(Result::transpose).collect()
+}
+
+/// None where the fit fails, or either side has no row to score.
+fn score(recipe: &Recipe, data: &Data, split: &Split, seed: Seed, progress: &Progress) -> Option<Score> {
+    let fitted = recipe.fit(&data.subset(&split.train), seed, progress).ok()?;
+    Some(Score {
+        rows: split.train.len(),
+        training: rmse(&fitted, data, &split.train)?,
+        held_out: rmse(&fitted, data, &split.test)?,
+    })
+}
+
+fn rmse(fitted: &Fitted, data: &Data, rows: &[usize]) -> Option<f64> {
+    let rows: Vec<usize> = rows.iter().copied().filter(|&row| !data.censored[row]).collect();
+    let predicted = (!rows.is_empty()).then(|| fitted.predict(&data.x.select_rows(&rows)))?;
+    Some(root_mean_square(predicted.iter().zip(&rows).map(|(predicted, &row)| predicted - data.y[row])))
+}
