@@ -1,1 +1,11 @@
+//! The command line. It is a library, so that the Python package can ship the same commands.
 
+mod arguments;
+mod commands;
+mod context;
+mod flags;
+mod terminal;
+
+pub use arguments::{Invocation, Refusal, UsageError};
+pub use context::{Given, Outcome};
+pub use terminal::run;

@@ -2,6 +2,7 @@
 //!
 //! Every string here is plain text; each renderer escapes it.
 
+use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde::Serialize;
 
@@ -12,6 +13,16 @@ pub trait Describe {
 
     /// The table that the command writes, if it writes one.
     fn sheet(&self, _words: &Words) -> Option<Sheet> {
+        None
+    }
+
+    /// What to know about the result. Front ends show these themselves, so `sections` leaves them out.
+    fn notices(&self) -> &[Notice] {
+        &[]
+    }
+
+    /// The title and subtitle of a page that holds this result alone. By default, the first section's title.
+    fn heading(&self, _words: &Words) -> Option<(String, String)> {
         None
     }
 }

@@ -4,6 +4,7 @@
 
 mod document;
 pub mod figure;
+pub mod files;
 pub mod html;
 mod message;
 pub mod numbers;

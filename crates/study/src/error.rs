@@ -27,6 +27,9 @@ gather! {
         Table(jominy_table::Error),
         Data(crate::dataset::DataError),
         Expr(jominy_base::ExprError),
+        Features(crate::features::FeatureError),
+        ModelFile(crate::model_file::Error),
+        Overrides(crate::overrides::Error),
         Learn(jominy_learn::Error),
         StudyFile(crate::study_file::Error),
     }

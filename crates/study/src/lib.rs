@@ -2,11 +2,23 @@
 
 pub mod dataset;
 mod error;
+pub mod features;
+pub mod fit;
+mod model_file;
+mod overrides;
+pub mod pipeline;
+pub mod predict;
+mod recipe;
 pub mod schema;
 pub mod spec;
+mod study;
 pub mod study_file;
 
 pub use dataset::Dataset;
 pub use error::{Error, Notice};
+pub use features::Features;
+pub use jominy_learn as learn;
+pub use pipeline::Pipeline;
 pub use schema::Schema;
 pub use spec::Spec;
+pub use study::Study;

@@ -1,1 +1,5 @@
 //! How each command's outcome is described, one module a command.
+
+mod fit;
+
+mod predict;

@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use jominy_study::Error;
+use jominy_study::predict::{Outcome, predict};
+
+use crate::context::{Context, Output};
+use crate::flags::Reading;
+
+#[derive(Args)]
+pub struct Predict {
+    #[arg(value_name = "MODEL")]
+    model_file: PathBuf,
+    #[arg(value_name = "TABLE")]
+    table: PathBuf,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Predict {
+    pub fn run(self, context: &Context) -> Result<Outcome, Error> {
+        context.with_sheet(&self.output, || {
+            let (pipeline, table) = (context.pipeline(&self.model_file)?, context.table(&self.table, &self.reading)?);
+            predict(&pipeline, &table)
+        })
+    }
+}

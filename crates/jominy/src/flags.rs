@@ -1,0 +1,215 @@
+//! The flags that many commands share. Each group writes what it was given into the [`Spec`].
+
+use std::path::PathBuf;
+
+use clap::Args;
+use jominy_study::spec::{DecimalMark, Goal};
+use jominy_study::{Error, Spec};
+
+/// A table or a study file, and what its rows and columns are for.
+#[derive(Args)]
+pub struct Data {
+    #[arg(id = "data", value_name = "DATA")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub roles: Roles,
+}
+
+#[derive(Args)]
+pub struct Roles {
+    #[command(flatten)]
+    targets: Targets,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "targets")]
+struct Targets {
+    #[arg(long, value_name = "Y")]
+    target: Vec<String>,
+    #[arg(long, alias = "maximise", value_name = "Y")]
+    maximize: Vec<String>,
+    #[arg(long, alias = "minimise", value_name = "Y")]
+    minimize: Vec<String>,
+    #[arg(long, value_name = "Y=VALUE")]
+    aim: Vec<String>,
+    #[arg(long, value_name = "LIMIT", allow_hyphen_values = true)]
+    require: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "columns")]
+struct Columns {
+    #[arg(long, value_name = "COLUMN")]
+    input: Vec<String>,
+    #[arg(long, value_name = "COLUMN")]
+    ignore: Vec<String>,
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    #[arg(long, value_name = "NAME=FORMULA")]
+    derive: Vec<String>,
+    #[arg(long, value_name = "ELEMENT")]
+    balance: Option<String>,
+    #[arg(long, value_name = "wt%|at%")]
+    unit: Option<String>,
+    #[arg(long = "where", value_name = "TEST", allow_hyphen_values = true)]
+    filter: Vec<String>,
+    #[arg(long, value_name = "ROWS", value_delimiter = ',')]
+    exclude: Vec<u32>,
+    #[arg(long, value_name = "NAME=VALUE")]
+    at: Vec<String>,
+    #[arg(long, value_name = "NAME=LOW..HIGH")]
+    range: Vec<String>,
+    #[arg(long, value_name = "TEST", allow_hyphen_values = true)]
+    constraint: Vec<String>,
+}
+
+/// How a file becomes a table.
+#[derive(Args)]
+#[command(next_help_heading = "reading")]
+pub struct Reading {
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    #[arg(long, value_name = "N")]
+    header_rows: Option<usize>,
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    #[arg(long, value_name = "point|comma", value_parser = ["point", "comma"])]
+    decimal: Option<String>,
+    #[arg(long)]
+    fill_down: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "model")]
+pub struct Model {
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// Everything about a model but its name.
+#[derive(Args)]
+#[command(next_help_heading = "model")]
+pub struct Settings {
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    #[arg(long, value_name = "N")]
+    bootstrap: Option<usize>,
+    #[arg(long, value_name = "SCHEME")]
+    cv: Option<String>,
+    #[arg(long, value_name = "standard|min-max", value_parser = ["standard", "min-max"])]
+    scaling: Option<String>,
+    #[arg(long, alias = "optimiser", value_name = "NAME")]
+    optimizer: Option<String>,
+    #[arg(long, value_name = "N")]
+    population: Option<usize>,
+    #[arg(long, value_name = "N")]
+    iterations: Option<usize>,
+    #[arg(long, value_name = "STEPS", value_delimiter = ',')]
+    steps: Vec<String>,
+    #[arg(long, overrides_with = "no_descriptors")]
+    descriptors: bool,
+    #[arg(long)]
+    no_descriptors: bool,
+    #[arg(long)]
+    error_input: bool,
+}
+
+pub trait Flags {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error>;
+}
+
+impl Flags for () {
+    fn apply(&self, _: &mut Spec) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl Flags for Roles {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        self.targets.apply(spec)?;
+        self.columns.apply(spec)?;
+        self.reading.apply(spec)
+    }
+}
+
+impl Flags for Targets {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        self.target.iter().for_each(|name| _ = spec.target(name));
+        self.maximize.iter().for_each(|name| spec.pursue(name, Goal::Maximize));
+        self.minimize.iter().for_each(|name| spec.pursue(name, Goal::Minimize));
+        self.aim.iter().try_for_each(|text| spec.aim(text))?;
+        Ok(self.require.iter().try_for_each(|text| spec.require(text))?)
+    }
+}
+
+impl Flags for Columns {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        self.input.iter().for_each(|name| _ = spec.inputs.entry(name.clone()).or_default());
+        spec.table.ignore.extend_from_slice(&self.ignore);
+        spec.table.filters.extend_from_slice(&self.filter);
+        spec.table.exclude.extend_from_slice(&self.exclude);
+        spec.constraints.extend_from_slice(&self.constraint);
+        overrule(&mut spec.table.group, &self.group);
+        overrule(&mut spec.composition.balance, &self.balance);
+        overrule(&mut spec.composition.unit, &self.unit);
+        self.derive.iter().try_for_each(|text| spec.derive(text))?;
+        self.at.iter().try_for_each(|text| spec.hold(text))?;
+        Ok(self.range.iter().try_for_each(|text| spec.limit(text))?)
+    }
+}
+
+impl Flags for Reading {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        overrule(&mut spec.table.sheet, &self.sheet);
+        overrule(&mut spec.table.header_rows, &self.header_rows);
+        overrule(&mut spec.table.encoding, &self.encoding);
+        let mark = |name: &String| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point };
+        overrule(&mut spec.table.decimal, &self.decimal.as_ref().map(mark));
+        spec.table.fill_down |= self.fill_down;
+        Ok(())
+    }
+}
+
+impl Flags for Model {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        if self.model.is_some() && self.model != spec.model.name {
+            // The study file's settings belong to the model that it names.
+            spec.model.set.clear();
+            spec.model.name.clone_from(&self.model);
+        }
+        self.settings.apply(spec)
+    }
+}
+
+impl Flags for Settings {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        let model = &mut spec.model;
+        model.bootstrap = self.bootstrap.unwrap_or(model.bootstrap);
+        model.error_input |= self.error_input;
+        overrule(&mut model.cv, &self.cv);
+        overrule(&mut model.optimizer, &self.optimizer);
+        overrule(&mut model.population, &self.population);
+        overrule(&mut model.iterations, &self.iterations);
+        overrule(&mut model.descriptors, &(self.descriptors || self.no_descriptors).then_some(self.descriptors));
+        if let Some(scaling) = &self.scaling {
+            use jominy_study::learn::Scaling;
+            model.scaling = if scaling == "min-max" { Scaling::MinMax } else { Scaling::Standard };
+        }
+        if !self.steps.is_empty() {
+            model.select.clone_from(&self.steps);
+        }
+        Ok(self.set.iter().try_for_each(|text| spec.set(text))?)
+    }
+}
+
+fn overrule<T: Clone>(setting: &mut Option<T>, flag: &Option<T>) {
+    if flag.is_some() {
+        setting.clone_from(flag);
+    }
+}

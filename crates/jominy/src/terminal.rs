@@ -1,0 +1,85 @@
+//! One run in a terminal: results on standard output; progress, notices and errors on standard error.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use jominy_base::Progress;
+use jominy_report::{Words, text};
+use serde::Serialize;
+
+use crate::{Given, Invocation, Refusal};
+
+const FAILED: u8 = 1;
+const MISUSED: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+/// Runs the command line, whose first item is the program's name, and gives the exit status.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let invocation = match Invocation::parse(arguments) {
+        Ok(invocation) => invocation,
+        Err(Refusal::Answer(text)) => return print(&text),
+        Err(Refusal::Usage(error, words)) => return complain(&error, &words, MISUSED),
+    };
+    let (words, json, progress) = (invocation.words, invocation.wants_json(), Progress::new());
+    cancel_on_interrupt(progress.clone());
+    let (finished, waiting) = mpsc::channel::<()>();
+    let result = std::thread::scope(|scope| {
+        if io::stderr().is_terminal() {
+            scope.spawn(|| show_progress(&progress, waiting, &words));
+        }
+        let result = invocation.execute(Given::default(), &progress);
+        drop(finished);
+        result
+    });
+    match result {
+        Ok(outcome) => {
+            for notice in outcome.notices() {
+                _ = writeln!(io::stderr(), "{}", words.notice(notice).lines(&words));
+            }
+            print(&if json { outcome.json() + "\n" } else { text::render(&outcome.sections(&words), &words) })
+        }
+        Err(error) => complain(&error, &words, if progress.check().is_ok() { FAILED } else { INTERRUPTED }),
+    }
+}
+
+fn print(text: &str) -> u8 {
+    let mut output = io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        // A reader such as `head` may leave early; that is no failure.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            _ = writeln!(io::stderr(), "jominy: {error}");
+            FAILED
+        }
+        _ => 0,
+    }
+}
+
+fn complain(error: &impl Serialize, words: &Words, status: u8) -> u8 {
+    _ = writeln!(io::stderr(), "{}", words.error(error).lines(words));
+    status
+}
+
+/// The first Ctrl-C lets the work stop cleanly; a second does not wait.
+fn cancel_on_interrupt(progress: Progress) {
+    // Without a handler Ctrl-C still ends the process, and writes are atomic.
+    _ = ctrlc::set_handler(move || match progress.check() {
+        Ok(()) => progress.cancel(),
+        Err(_) => std::process::exit(INTERRUPTED.into()),
+    });
+}
+
+fn show_progress(progress: &Progress, finished: Receiver<()>, words: &Words) {
+    let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len} {elapsed}");
+    let bar = ProgressBar::no_length().with_style(style.expect("the template is valid").progress_chars("=> "));
+    while finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+        if let Some(now) = progress.snapshot() {
+            bar.set_length(now.total as u64);
+            bar.set_position(now.done as u64);
+            bar.set_message(words.get(&format!("stage.{}", now.stage)));
+        }
+    }
+    bar.finish_and_clear();
+}

@@ -1,0 +1,5 @@
+//! The program as a user meets it: each test runs the real binary in a folder of its own.
+
+mod bench;
+
+mod fit;

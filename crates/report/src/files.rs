@@ -1,0 +1,33 @@
+//! A result as files: one offline page, and a folder of figures.
+
+use std::path::Path;
+
+use jominy_study::Error;
+use jominy_table::write_atomically;
+
+use crate::{Describe, Section, Words, html};
+
+/// The whole result, and then its notices.
+pub fn page(outcome: &dyn Describe, words: &Words) -> String {
+    let mut sections = outcome.sections(words);
+    let first = sections.first().map(|section| section.title.clone()).unwrap_or_default();
+    let (title, subtitle) = outcome.heading(words).unwrap_or((first, String::new()));
+    if !outcome.notices().is_empty() {
+        sections.push(Section::new(words.get("page.notices")).notices(outcome.notices(), words));
+    }
+    html::page(&title, &subtitle, &sections, words)
+}
+
+/// Refuses a file that exists before the work is done, and not only after it.
+pub fn check_free(path: &Path, force: bool) -> Result<(), Error> {
+    match !force && path.exists() {
+        true => Err(jominy_table::Error::FileExists { path: path.display().to_string() }.into()),
+        false => Ok(()),
+    }
+}
+
+/// Writes nothing if any of the files is in the way.
+pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], force: bool) -> Result<(), Error> {
+    files.iter().try_for_each(|(name, _)| check_free(&folder.join(name), force))?;
+    Ok(files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes, force))?)
+}

@@ -1,0 +1,164 @@
+//! Can the predictions be trusted?
+
+use jominy_study::Notice;
+use jominy_study::fit::{Accuracy, Outcome};
+use jominy_study::learn::{Metrics, Scheme, Skill};
+use serde_json::json;
+
+use crate::figure::{Axis, Layer, Xy};
+use crate::numbers::{fixed, label, number, percent, rounded, significant, with_unit};
+use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
+
+impl Describe for Outcome {
+    fn sections(&self, words: &Words) -> Vec<Section> {
+        let section = |accuracy: &Accuracy| {
+            let (tone, text) = verdict(accuracy, words);
+            evidence(Section::new(title(accuracy, words)).verdict(tone, text), accuracy, words)
+        };
+        self.targets.iter().map(section).collect()
+    }
+
+    fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+}
+
+pub(super) fn title(accuracy: &Accuracy, words: &Words) -> String {
+    words.fill("fit.title", json!({ "target": accuracy.name }))
+}
+
+pub(super) fn verdict(accuracy: &Accuracy, words: &Words) -> (Tone, String) {
+    let (tone, key) = match accuracy.skill {
+        Skill::Good => (Tone::Good, "fit.verdict.good"),
+        Skill::Fair => (Tone::Good, "fit.verdict.fair"),
+        Skill::Weak => (Tone::Caution, "fit.verdict.weak"),
+        Skill::None => (Tone::Bad, "fit.verdict.none"),
+    };
+    let fields = json!({
+        "target": accuracy.name,
+        "error": amount(accuracy.metrics.rmse, accuracy),
+        "baseline": amount(accuracy.baseline.rmse, accuracy),
+        "group": accuracy.group,
+    });
+    let within = accuracy.within_groups.map(|within| {
+        let fields =
+            json!({ "group": accuracy.group, "error": amount(within.rmse, accuracy), "r2": fixed(within.r2, 2) });
+        words.fill("fit.within_groups", fields)
+    });
+    (tone, words.sentences([words.fill(key, fields)].into_iter().chain(within)))
+}
+
+/// The figures behind the verdict.
+pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> Section {
+    let suspects = accuracy.suspects.iter().map(|suspect| {
+        let shown = |value| with_unit(rounded(value, accuracy.metrics.rmse), accuracy.unit.as_deref());
+        let fields =
+            json!({ "at": suspect.at, "measured": number(suspect.measured), "predicted": shown(suspect.predicted) });
+        let extreme = suspect.extreme.then(|| words.get("fit.suspect_extreme"));
+        words.sentences([words.fill("fit.suspect", fields)].into_iter().chain(extreme))
+    });
+    let settings = accuracy
+        .settings
+        .0
+        .iter()
+        .map(|(name, value)| format!("{name} = {}", value.number().map_or_else(|| value.to_string(), number)));
+    let settings: Vec<String> = settings.collect();
+    let method = json!({ "rows": accuracy.rows, "scheme": scheme(accuracy.cv, words), "settings": settings });
+    let detail =
+        Section::new(words.get("fit.detail")).table(every_metric(accuracy, words)).figure(calibration(accuracy, words));
+    section
+        .facts(facts(accuracy, words))
+        .figure(measured_against_predicted(accuracy, words))
+        .list(suspects)
+        .note(words.fill("fit.method", method))
+        .detail(detail)
+}
+
+pub(super) fn scheme(scheme: Scheme, words: &Words) -> String {
+    match scheme {
+        Scheme::Folds { folds, repeats } => {
+            words.fill("fit.scheme.folds", json!({ "folds": folds, "repeats": (repeats > 1).then_some(repeats) }))
+        }
+        Scheme::LeaveOneOut => words.get("fit.scheme.loo"),
+        Scheme::Holdout { share } => words.fill("fit.scheme.holdout", json!({ "share": share })),
+    }
+}
+
+fn amount(value: f64, accuracy: &Accuracy) -> String {
+    with_unit(significant(value, 3), accuracy.unit.as_deref())
+}
+
+fn facts(accuracy: &Accuracy, words: &Words) -> Vec<Fact> {
+    let fact = |key: &str, value| {
+        Fact::new(words.get(&format!("fit.fact.{key}")), value).note(words.get(&format!("fit.fact.{key}_note")))
+    };
+    let mut facts = vec![
+        fact("error", amount(accuracy.metrics.rmse, accuracy)),
+        fact("r2", fixed(accuracy.metrics.r2, 2)),
+        fact("interval", format!("± {}", amount(accuracy.half_width, accuracy))),
+    ];
+    if let Some(scatter) = &accuracy.scatter {
+        facts.extend(scatter.specimens.map(|sd| fact("specimens", amount(sd, accuracy))));
+        facts.extend(scatter.readings.map(|sd| fact("readings", amount(sd, accuracy))));
+    }
+    facts
+}
+
+fn measured_against_predicted(accuracy: &Accuracy, words: &Words) -> Figure {
+    /// With more rows than this, their bars would hide the points.
+    const MOST_WITH_BARS: usize = 70;
+    let rows = &accuracy.held_out;
+    let axis = |key| words.fill(key, json!({ "target": label(&accuracy.name, accuracy.unit.as_deref()) }));
+    let mut points = Layer::points(rows.iter().map(|row| row.measured), rows.iter().map(|row| row.prediction.mean));
+    if rows.len() <= MOST_WITH_BARS {
+        points =
+            points.error_bars(rows.iter().map(|row| row.prediction.low), rows.iter().map(|row| row.prediction.high));
+    }
+    if !accuracy.suspects.is_empty() {
+        points = points.flags(words.get("fit.figure.suspect"), rows.iter().map(|row| row.suspect));
+    }
+    let chart =
+        Xy::new(axis("fit.figure.measured"), axis("fit.figure.predicted")).layer(Layer::diagonal()).layer(points);
+    let bars = (rows.len() <= MOST_WITH_BARS).then(|| words.get("fit.figure.bars"));
+    Figure::new(format!("predicted-{}", accuracy.name), words.get("fit.figure.title"), chart)
+        .caption(words.sentences([words.get("fit.figure.caption")].into_iter().chain(bars)))
+}
+
+fn calibration(accuracy: &Accuracy, words: &Words) -> Figure {
+    let (stated, covered): (Vec<f64>, Vec<f64>) = accuracy.coverage.iter().copied().unzip();
+    let axis = |key| Axis::new(words.get(key)).percent().including(0.0).including(1.0);
+    let chart = Xy::new(axis("fit.calibration.stated"), axis("fit.calibration.covered"))
+        .layer(Layer::diagonal())
+        .layer(Layer::line(stated, covered));
+    Figure::new(format!("calibration-{}", accuracy.name), words.get("fit.calibration.title"), chart)
+        .caption(words.get("fit.calibration.caption"))
+}
+
+fn every_metric(accuracy: &Accuracy, words: &Words) -> Table {
+    let mut columns = vec![("fit.column.model", accuracy.metrics), ("fit.column.baseline", accuracy.baseline)];
+    columns.extend(accuracy.within_groups.map(|within| ("fit.column.within", within)));
+    let cells: Vec<_> = columns.iter().map(|(_, metrics)| metric_cells(metrics)).collect();
+    let row = |at: usize| {
+        [words.get(&format!("metric.{}", cells[0][at].0))]
+            .into_iter()
+            .chain(cells.iter().map(move |column| column[at].1.clone()))
+    };
+    let headers = [String::new()].into_iter().chain(columns.iter().map(|(key, _)| words.get(key)));
+    Table::new(headers).rows((0..cells[0].len()).map(row))
+}
+
+/// Each metric's name under `metric` in the words, and its value as shown.
+pub(super) fn metric_cells(metrics: &Metrics) -> [(&'static str, String); 10] {
+    [
+        ("rmse", significant(metrics.rmse, 3)),
+        ("mae", significant(metrics.mae, 3)),
+        ("median_error", significant(metrics.median_error, 3)),
+        ("max_error", significant(metrics.max_error, 3)),
+        ("error_sd", significant(metrics.error_sd, 3)),
+        ("mse", significant(metrics.mse, 3)),
+        ("r2", fixed(metrics.r2, 3)),
+        ("explained_variance", fixed(metrics.explained_variance, 3)),
+        ("mean_relative_error", percent(metrics.mean_relative_error.unwrap_or(f64::NAN))),
+        ("within_3_percent", percent(metrics.within_3_percent)),
+    ]
+}

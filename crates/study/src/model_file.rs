@@ -1,0 +1,81 @@
+//! A [`Pipeline`] on disk: eight magic bytes, the format's version and a CRC-32 of the rest (each a little-endian
+//! `u32`), then MessagePack with named fields, so that a later release can add a field with a default.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Pipeline;
+
+const MAGIC: &[u8; 8] = b"\x89JOMINY\n";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Error {
+    NotAModel { path: String },
+    DamagedModel { path: String },
+    NewerModel { path: String, version: u32 },
+}
+
+impl Pipeline {
+    pub fn save(&self, path: &Path, force: bool) -> Result<(), crate::Error> {
+        Ok(jominy_table::write_atomically(path, &self.to_bytes(), force)?)
+    }
+
+    pub fn load(path: &Path) -> Result<Self, crate::Error> {
+        let name = path.display().to_string();
+        let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => jominy_table::Error::NoSuchFile { path: name.clone() },
+            _ => jominy_table::Error::CannotRead { path: name.clone(), cause: error.to_string() },
+        })?;
+        Self::from_bytes(&name, &bytes)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        pack(self)
+    }
+
+    /// `name` is what messages call the file.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, crate::Error> {
+        Ok(unpack(name, bytes)?)
+    }
+}
+
+pub(crate) fn pack(model: &impl Serialize) -> Vec<u8> {
+    let body = rmp_serde::to_vec_named(model).expect("a model holds nothing that MessagePack cannot");
+    [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+}
+
+pub(crate) fn unpack<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, Error> {
+    let damaged = || Error::DamagedModel { path: name.into() };
+    let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::NotAModel { path: name.into() })?;
+    let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+    match u32::from_le_bytes(*version) {
+        VERSION if crc32fast::hash(body).to_le_bytes() == *checksum => {
+            rmp_serde::from_slice(body).map_err(|_| damaged())
+        }
+        version if version > VERSION => Err(Error::NewerModel { path: name.into(), version }),
+        _ => Err(damaged()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_cut_or_flipped_bit_goes_unnoticed() {
+        let bytes = pack(&vec![1.5, -2.25, 1e300]);
+        assert_eq!(unpack("m", &bytes), Ok(vec![1.5, -2.25, 1e300]));
+        for at in 0..bytes.len() {
+            assert!(unpack::<Vec<f64>>("m", &bytes[..at]).is_err(), "cut at {at}");
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 4;
+            assert!(unpack::<Vec<f64>>("m", &flipped).is_err(), "flipped at {at}");
+        }
+    }
+}

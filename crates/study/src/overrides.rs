@@ -1,0 +1,162 @@
+//! Changes to a [`Spec`] in the short notation of flags and keyword arguments.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::spec::{ConditionSpec, Goal, Level, Spec, TargetSpec};
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Error {
+    BadNotation { text: String, example: &'static str },
+}
+
+/// Each method takes one phrase as a user types it, and adds to what the spec already says.
+impl Spec {
+    pub fn target(&mut self, name: &str) -> &mut TargetSpec {
+        self.targets.entry(name.into()).or_default()
+    }
+
+    pub fn pursue(&mut self, name: &str, goal: Goal) {
+        let target = self.target(name);
+        (target.goal, target.aim, target.within) = (Some(goal), None, None);
+    }
+
+    /// `hardness=95` or `hardness=95±3`
+    pub fn aim(&mut self, text: &str) -> Result<(), Error> {
+        let bad = || misread(text, "hardness=95±3");
+        let (name, value) = assignment(text).ok_or_else(bad)?;
+        let value = value.replace("+/-", "±").replace("+-", "±");
+        let (aim, within) = match value.split_once('±') {
+            Some((aim, within)) => (aim, Some(number(within).filter(|within| *within > 0.0).ok_or_else(bad)?)),
+            None => (&*value, None),
+        };
+        let target = self.target(name);
+        (target.goal, target.aim, target.within) = (None, Some(number(aim).ok_or_else(bad)?), within);
+        Ok(())
+    }
+
+    /// `elongation >= 10`, `10 <= elongation` or `90 <= hardness <= 100`
+    pub fn require(&mut self, text: &str) -> Result<(), Error> {
+        let (name, low, high) = requirement(text).ok_or_else(|| misread(text, "elongation >= 10"))?;
+        let target = self.target(name);
+        (target.at_least, target.at_most) = (low.or(target.at_least), high.or(target.at_most));
+        Ok(())
+    }
+
+    /// `I2=current^2`
+    pub fn derive(&mut self, text: &str) -> Result<(), Error> {
+        insert(&mut self.derived, text, "I2=current^2", |formula| Some(formula.into()))
+    }
+
+    /// `test temperature=25`, or `test temperature=20..80`
+    pub fn hold(&mut self, text: &str) -> Result<(), Error> {
+        insert(&mut self.conditions, text, "test temperature=25", |value| match value.contains("..") {
+            true => span(value).map(ConditionSpec::Over),
+            false => Some(ConditionSpec::At(number(value).map_or_else(|| Level::Text(value.into()), Level::Number))),
+        })
+    }
+
+    /// `Si=0.4..0.8`
+    pub fn limit(&mut self, text: &str) -> Result<(), Error> {
+        let range = assignment(text).and_then(|(name, value)| Some((name, span(value)?)));
+        let (name, range) = range.ok_or_else(|| misread(text, "Si=0.4..0.8"))?;
+        let input = self.inputs.entry(name.into()).or_default();
+        (input.range, input.values) = (Some(range), None);
+        Ok(())
+    }
+
+    /// `C=10`, `C=0.1..1000` or `kernel=rbf,linear`
+    pub fn set(&mut self, text: &str) -> Result<(), Error> {
+        insert(&mut self.model.set, text, "C=10", |value| Some(Level::Text(value.into())))
+    }
+}
+
+fn misread(text: &str, example: &'static str) -> Error {
+    Error::BadNotation { text: text.into(), example }
+}
+
+fn insert<T>(
+    entries: &mut IndexMap<String, T>,
+    text: &str,
+    example: &'static str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<(), Error> {
+    let entry = assignment(text).and_then(|(name, value)| Some((name.to_owned(), parse(value)?)));
+    entries.extend([entry.ok_or_else(|| misread(text, example))?]);
+    Ok(())
+}
+
+fn assignment(text: &str) -> Option<(&str, &str)> {
+    let (name, value) = text.split_once(['=', '＝'])?;
+    Some((unquoted(name), value.trim())).filter(|(name, value)| !name.is_empty() && !value.is_empty())
+}
+
+fn unquoted(name: &str) -> &str {
+    name.trim().trim_matches('`')
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+fn span(text: &str) -> Option<[f64; 2]> {
+    let (low, high) = text.split_once("..")?;
+    Some([number(low)?, number(high)?]).filter(|[low, high]| low <= high)
+}
+
+/// A name with its lowest and highest allowed value. A measured property never meets a limit exactly, so `>` is `>=`.
+fn requirement(text: &str) -> Option<(&str, Option<f64>, Option<f64>)> {
+    const BELOW: [char; 3] = ['<', '≤', '＜'];
+    const ABOVE: [char; 3] = ['>', '≥', '＞'];
+    let rising = text.contains(BELOW);
+    let parts = text.split(if rising { BELOW } else { ABOVE }).map(|part| part.trim_start_matches(['=', '＝']));
+    let mut parts: Vec<&str> = parts.collect();
+    if !rising {
+        parts.reverse();
+    }
+    let (name, low, high) = match parts[..] {
+        [low, name, high] => (name, Some(number(low)?), Some(number(high)?)),
+        [name, high] if number(high).is_some() && (rising || number(name).is_none()) => (name, None, number(high)),
+        [low, name] => (name, Some(number(low)?), None),
+        _ => return None,
+    };
+    let possible = low.zip(high).is_none_or(|(low, high)| low < high);
+    (possible && !name.contains(ABOVE) && !name.trim().is_empty()).then(|| (unquoted(name), low, high))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requirements_read_either_way_round() {
+        let name = "Epit, mV (SCE)";
+        for (text, low, high) in [
+            ("Epit, mV (SCE) >= 10", Some(10.0), None),
+            ("10≤Epit, mV (SCE)", Some(10.0), None),
+            ("`Epit, mV (SCE)` < -1e2", None, Some(-100.0)),
+            ("7 ＞ Epit, mV (SCE)", None, Some(7.0)),
+            ("1 <= Epit, mV (SCE) <= 2", Some(1.0), Some(2.0)),
+            ("2 > Epit, mV (SCE) > 1", Some(1.0), Some(2.0)),
+        ] {
+            assert_eq!(requirement(text), Some((name, low, high)), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_requirement_is_refused() {
+        for text in ["hardness", "hardness >= high", ">= 3", "3 < y < 1", "1 < y > 2", "y >= nan", "a < b"] {
+            assert!(Spec::default().require(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn phrases_about_one_target_add_up() {
+        let mut spec = Spec::default();
+        spec.aim("hardness = 95 +- 3").unwrap();
+        spec.require("hardness >= 93").unwrap();
+        assert_eq!(spec.targets["hardness"].limits(), (93.0, 98.0));
+    }
+}

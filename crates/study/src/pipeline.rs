@@ -1,0 +1,161 @@
+//! Everything between a row of the user's table and its predictions, fitted and calibrated.
+
+use jominy_base::{Matrix, Progress, Seed};
+use jominy_learn::{Data, Prediction, Predictor, Recipe};
+use serde::{Deserialize, Serialize};
+
+use crate::dataset::{Computed, Dataset, Held, Scatter};
+use crate::features::Features;
+use crate::schema::{Kind, Schema};
+use crate::spec::TargetSpec;
+use crate::{Error, Spec};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pipeline {
+    pub schema: Schema,
+    pub features: Features,
+    pub recipe: Recipe,
+    pub seed: Seed,
+    /// The training rows, as lab rows: those that have at least one of the targets.
+    pub rows: Matrix,
+    /// The sheet's number of each of `rows`.
+    pub sheet_rows: Vec<u32>,
+    /// A number for the group of each of `rows`. The groups' names are not kept.
+    pub groups: Option<Vec<usize>>,
+    /// Each condition's variable, and where it is held.
+    pub conditions: Vec<(usize, Held)>,
+    pub targets: Vec<TargetModel>,
+    pub computed: Vec<Computed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TargetModel {
+    pub header: String,
+    pub name: String,
+    pub unit: Option<String>,
+    pub spec: TargetSpec,
+    pub scatter: Option<Scatter>,
+    pub measured: Measured,
+    /// Its row numbers run along `measured`.
+    pub predictor: Predictor,
+}
+
+/// One target's measurements, without the rows that lack it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measured {
+    /// Which lab row each belongs to.
+    pub rows: Vec<usize>,
+    pub values: Vec<f64>,
+    pub errors: Option<Vec<f64>>,
+    pub censored: Vec<bool>,
+}
+
+impl Measured {
+    pub(crate) fn of(dataset: &Dataset, target: usize) -> Result<Self, Error> {
+        let target = &dataset.targets[target];
+        target.check()?;
+        let rows: Vec<usize> = (0..target.values.len()).filter(|&row| !target.values[row].is_nan()).collect();
+        let errors = target.errors.as_ref().map(|errors| pick(errors, &rows));
+        Ok(Self { values: pick(&target.values, &rows), errors, censored: pick(&target.censored, &rows), rows })
+    }
+
+    pub(crate) fn data(&self, features: &Features, schema: &Schema, rows: &Matrix, groups: Option<&[usize]>) -> Data {
+        Data {
+            features: features.kinds(schema),
+            errors: self.errors.clone(),
+            groups: groups.map(|groups| pick(groups, &self.rows)),
+            censored: self.censored.clone(),
+            ..Data::new(features.encode(schema, &rows.select_rows(&self.rows)), self.values.clone())
+        }
+    }
+}
+
+impl Pipeline {
+    pub fn fit(dataset: &Dataset, spec: &Spec, progress: &Progress) -> Result<Self, Error> {
+        dataset.check()?;
+        let (recipe, scheme) = (spec.model.recipe()?, spec.model.scheme()?);
+        let measured = (0..dataset.targets.len()).map(|target| Measured::of(dataset, target));
+        let measured: Vec<Measured> = measured.collect::<Result<_, _>>()?;
+        let is_used = |&row: &usize| dataset.targets.iter().any(|target| !target.values[row].is_nan());
+        let used: Vec<usize> = (0..dataset.rows.rows()).filter(is_used).collect();
+        let mut pipeline = Self {
+            schema: dataset.schema.clone(),
+            features: Features::new(&dataset.schema, spec)?,
+            recipe,
+            seed: Seed::new(spec.seed),
+            rows: dataset.rows.select_rows(&used),
+            sheet_rows: pick(&dataset.sheet_rows, &used),
+            groups: dataset.groups.as_ref().map(|groups| pick(&groups.ids, &used)),
+            conditions: dataset.conditions.clone(),
+            targets: Vec::new(),
+            computed: dataset.computed.clone(),
+        };
+        for (target, mut measured) in dataset.targets.iter().zip(measured) {
+            measured.rows.iter_mut().for_each(|row| *row = used.partition_point(|earlier| earlier < row));
+            let predictor =
+                Predictor::fit(&pipeline.recipe, &pipeline.data(&measured), scheme, pipeline.seed, progress)?;
+            pipeline.targets.push(TargetModel {
+                header: target.header.clone(),
+                name: target.name.clone(),
+                unit: target.unit.clone(),
+                spec: target.spec.clone(),
+                scatter: target.scatter,
+                measured,
+                predictor,
+            });
+        }
+        Ok(pipeline)
+    }
+
+    /// What a target was learnt from.
+    pub fn data(&self, measured: &Measured) -> Data {
+        measured.data(&self.features, &self.schema, &self.rows, self.groups.as_deref())
+    }
+
+    /// `rows` are complete lab rows.
+    pub fn encode(&self, rows: &Matrix) -> Matrix {
+        self.features.encode(&self.schema, rows)
+    }
+
+    /// For each target, a prediction for each complete lab row.
+    pub fn predict(&self, rows: &Matrix) -> Vec<Vec<Prediction>> {
+        self.predict_under(&self.schema, rows)
+    }
+
+    /// As [`Self::predict`], for rows whose `schema` may have levels and elements that training never saw.
+    pub fn predict_under(&self, schema: &Schema, rows: &Matrix) -> Vec<Vec<Prediction>> {
+        let x = self.features.encode(schema, rows);
+        let predict = |target: &TargetModel| {
+            let mut predictions = target.predictor.predict(&x);
+            let is_strange = self.strangeness(schema, &target.measured);
+            predictions.iter_mut().zip(rows.iter_rows()).for_each(|(found, row)| found.outside |= is_strange(row));
+            predictions
+        };
+        self.targets.iter().map(predict).collect()
+    }
+
+    /// Tells the rows with a level or an element that none of the measured rows had.
+    fn strangeness(&self, schema: &Schema, measured: &Measured) -> impl Fn(&[f64]) -> bool + use<> {
+        let known = self.schema.variables.len();
+        let unseen_levels = |(variable, levels): (usize, usize)| {
+            let mut unseen = vec![true; levels];
+            let seen = measured.rows.iter().map(|&row| self.rows[(row, variable)]).filter(|level| !level.is_nan());
+            seen.for_each(|level| unseen[level as usize] = false);
+            (variable, unseen)
+        };
+        let categories =
+            schema.variables[..known].iter().enumerate().filter_map(|(at, variable)| match &variable.kind {
+                Kind::Category { levels } => Some((at, levels.len())),
+                Kind::Number { .. } => None,
+            });
+        let categories: Vec<(usize, Vec<bool>)> = categories.map(unseen_levels).collect();
+        move |row| {
+            row[known..].iter().any(|&amount| amount > 0.0)
+                || categories.iter().any(|(at, unseen)| !row[*at].is_nan() && unseen[row[*at] as usize])
+        }
+    }
+}
+
+fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
+}
