@@ -1,8 +1,6 @@
 //! Kernels, the matrix of one over training rows, and a model that is a weighted sum of one.
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use jominy_base::Matrix;
 use multiversion::multiversion;
@@ -13,9 +11,6 @@ use crate::lanes::{Lanes, Padded, block_by_block};
 use crate::statistics::mean;
 use crate::vector::{LANES, dot, exp};
 use crate::{Estimate, Prepared};
-
-/// What one kernel matrix may keep: all of itself up to 4,000 rows. Further rows are computed each time.
-const CACHE_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,11 +44,11 @@ pub(crate) struct Points {
 
 /// The kernel between every two training rows. A row is computed when first asked for.
 pub(crate) struct Gram<'a> {
-    kernel: Kernel,
-    prepared: &'a Prepared,
+    pub kernel: Kernel,
+    pub x: &'a Matrix,
+    distances: Option<&'a [Padded]>,
     points: OnceLock<Points>,
     rows: Vec<OnceLock<Padded>>,
-    rows_left: AtomicIsize,
 }
 
 impl Kernel {
@@ -131,40 +126,45 @@ fn shape(kernel: Kernel, values: &mut [Lanes]) {
 }
 
 impl<'a> Gram<'a> {
+    /// For one of many kernels on the same rows, which then share their distances.
     pub fn new(kernel: Kernel, prepared: &'a Prepared) -> Self {
-        let rows_left = AtomicIsize::new((CACHE_BYTES / size_of::<f64>() / prepared.rows().max(1)) as isize);
-        Self { kernel, prepared, points: OnceLock::new(), rows: vec![OnceLock::new(); prepared.rows()], rows_left }
+        let distances = matches!(kernel, Kernel::Rbf { .. }).then(|| prepared.distances()).flatten();
+        Self { distances, ..Self::of_rows(kernel, &prepared.x) }
+    }
+
+    pub fn of_rows(kernel: Kernel, x: &'a Matrix) -> Self {
+        Self { kernel, x, distances: None, points: OnceLock::new(), rows: vec![OnceLock::new(); x.rows()] }
     }
 
     pub fn diagonal(&self) -> Padded {
-        Padded::new(self.prepared.x.iter_rows().map(|row| self.kernel.between(row, row)))
+        Padded::new(self.x.iter_rows().map(|row| self.kernel.between(row, row)))
     }
 
-    /// The same bits whether or not the row was kept, so threads may race for the room.
     #[inline(always)]
-    pub fn row(&self, row: usize) -> Cow<'_, Padded> {
-        match self.rows[row].get() {
-            Some(kept) => Cow::Borrowed(kept),
-            None if self.rows_left.fetch_sub(1, Relaxed) > 0 => {
-                Cow::Borrowed(self.rows[row].get_or_init(|| self.compute(row)))
-            }
-            None => Cow::Owned(self.compute(row)),
-        }
+    pub fn row(&self, row: usize) -> &Padded {
+        self.rows[row].get_or_init(|| self.compute(row))
     }
 
     fn compute(&self, row: usize) -> Padded {
-        let x = &self.prepared.x;
-        if let Kernel::Rbf { .. } = self.kernel
-            && let Some(distances) = self.prepared.distances()
-        {
+        if let Some(distances) = self.distances {
             let mut values = distances[row].clone();
             shape(self.kernel, &mut values.0);
             return values;
         }
-        let mut values = Padded::filled(x.rows(), 0.0);
-        self.kernel.row(self.points.get_or_init(|| Points::new(x)), x.row(row), &mut values);
+        let mut values = Padded::filled(self.x.rows(), 0.0);
+        self.kernel.row(self.points.get_or_init(|| Points::new(self.x)), self.x.row(row), &mut values);
         values
     }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+fn weighted_sum(weights: &Padded, values: &Padded) -> f64 {
+    let mut sums = Lanes::splat(0.0);
+    for (&weights, &values) in weights.0.iter().zip(&values.0) {
+        block_by_block();
+        sums = sums + weights * values;
+    }
+    std::hint::black_box(sums).0.iter().sum()
 }
 
 impl Expansion {
@@ -206,11 +206,11 @@ impl Expansion {
 
     fn predict_and_see(&self, x: &Matrix, mut see: impl FnMut(&[f64])) -> Vec<f64> {
         let (points, mut kernels) = (Points::new(&self.vectors), Padded::filled(self.vectors.rows(), 0.0));
+        let coefficients = Padded::new(self.coefficients.iter().copied());
         let predict = |row| {
             self.kernel.row(&points, row, &mut kernels);
-            let kernels = &kernels.values()[..points.count];
-            see(kernels);
-            self.offset + dot(&self.coefficients, kernels)
+            see(&kernels.values()[..points.count]);
+            self.offset + weighted_sum(&coefficients, &kernels)
         };
         x.iter_rows().map(predict).collect()
     }

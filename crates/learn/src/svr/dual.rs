@@ -14,6 +14,7 @@ use super::tableau::Tableau;
 use crate::Error;
 use crate::kernel::Gram;
 use crate::lanes::{Lanes, Largest, Leaders, Padded, add_scaled, block_by_block};
+use crate::vector::dot;
 
 /// How far two rows may disagree about the offset, on the scale of the target. libsvm's default is 1e-3.
 pub(super) const TOLERANCE: f64 = 1e-4;
@@ -21,6 +22,8 @@ pub(super) const TOLERANCE: f64 = 1e-4;
 const LAST_RESORT: f64 = 2e-2;
 /// Up to this many rows, pivoting from the start beats pair steps.
 pub(super) const FEW_ROWS: usize = 96;
+/// Past this many rows the problem is solved in parts.
+const MANY_ROWS: usize = 1000;
 const LARGEST_TABLEAU: usize = 1024;
 const STEPS_BETWEEN_CHECKS: usize = 2000;
 
@@ -40,7 +43,9 @@ pub(super) struct Dual<'a> {
     pub state: Coefficients,
     /// y − Kβ, for held-out rows too.
     pub residuals: Padded,
-    y: Padded,
+    pub y: Padded,
+    /// Σβ: zero, but for a part of a larger problem.
+    pub total: f64,
     diagonal: Padded,
 }
 
@@ -76,7 +81,7 @@ impl Coefficients {
         (rise.largest(), fall.largest())
     }
 
-    /// Restores Σβ = 0 by shrinking coefficients, those short of their bounds first.
+    /// Restores Σβ by shrinking coefficients, those short of their bounds first.
     fn balance(&mut self, mut excess: f64) {
         for spare_bounded in [true, false] {
             for (beta, &bound) in self.beta.values_mut().iter_mut().zip(self.bounds.values()) {
@@ -107,61 +112,81 @@ impl<'a> Dual<'a> {
     pub fn new(gram: &'a Gram<'a>, y: &[f64], epsilon: f64) -> Self {
         let (rows, y) = (y.len(), Padded::new(y.iter().copied()));
         let state = Coefficients::new(rows, epsilon);
-        Self { gram, rows, state, residuals: y.clone(), y, diagonal: gram.diagonal() }
+        Self { gram, rows, state, residuals: y.clone(), y, total: 0.0, diagonal: gram.diagonal() }
     }
 
     /// Solves for the present bounds, starting from the present coefficients, whatever they are. Gives the offset.
     pub fn solve(&mut self, progress: &Progress) -> Result<f64, Error> {
-        let (mut gap, mut offset) = refresh(self);
-        let (mut steps, mut steps_at_pivot, mut pivots) = (0, 0, 0);
-        while gap > TOLERANCE && steps < 100_000 + 200 * self.rows {
-            progress.check()?;
-            // Pivot once pair steps have cost what pivoting would. Each turn that falls short doubles the wait.
-            let size = self.tableau_size();
-            let price = if pivots == 0 && self.active() <= FEW_ROWS { 0 } else { 32 + size.pow(3) / (4 * self.rows) };
-            let due = steps_at_pivot + price.saturating_mul(1 << (pivots / 2).min(20));
-            if size <= LARGEST_TABLEAU && steps >= due {
-                let mut tableau = Tableau::new(self, self.least_settled(size, offset));
-                tableau.solve();
-                tableau.write(&mut self.state.beta);
-                (gap, offset) = refresh(self);
-                (steps_at_pivot, pivots) = (steps, pivots + 1);
-            } else {
-                let burst = due.saturating_sub(steps).clamp(self.rows / 2 + 32, STEPS_BETWEEN_CHECKS.max(self.rows));
-                (gap, offset) = step_pairs(self, burst);
-                steps += burst;
-            }
-        }
+        let (gap, offset) =
+            if self.rows > MANY_ROWS { self.solve_in_parts(progress)? } else { self.approach(TOLERANCE, progress)? };
+        self.accept(gap, offset)
+    }
+
+    pub fn accept(&self, gap: f64, offset: f64) -> Result<f64, Error> {
         // A huge kernel leaves more rounding in the residuals than the gap that they show.
-        let sizes = self.state.beta.values().iter().zip(self.diagonal.values()).map(|(beta, own)| beta.abs() * own);
-        if gap + f64::EPSILON * sizes.sum::<f64>() <= LAST_RESORT && offset.is_finite() {
+        let rounding = f64::EPSILON
+            * self
+                .state
+                .beta
+                .0
+                .iter()
+                .zip(&self.diagonal.0)
+                .map(|(beta, own)| dot(&beta.0.map(f64::abs), &own.0))
+                .sum::<f64>();
+        if gap + rounding <= LAST_RESORT && offset.is_finite() {
             Ok(offset)
         } else {
             Err(Error::Unsolvable { model: "svr".into() })
         }
     }
 
-    fn active(&self) -> usize {
-        self.state.bounds.values().iter().filter(|&&bound| bound > 0.0).count()
+    /// Steps until the gap is within `tolerance` or the steps run out. Gives the gap and the offset.
+    pub fn approach(&mut self, tolerance: f64, progress: &Progress) -> Result<(f64, f64), Error> {
+        let (mut gap, mut offset) = refresh(self);
+        let (mut steps, mut steps_at_pivot, mut turns) = (0, 0, 0);
+        while gap > tolerance && steps < 100_000 + 200 * self.rows {
+            progress.check()?;
+            let (active, inside) =
+                (self.state.bounds.values().iter().filter(|&&bound| bound > 0.0).count(), self.inside());
+            // Room for every coefficient inside its range, and for those likely to join them.
+            let size = (inside + inside / 4 + 32).max(FEW_ROWS).min(active);
+            // Pivot once pair steps have cost what pivoting would. Turns that fall short lengthen the wait.
+            let price = if turns == 0 && active <= FEW_ROWS { 0 } else { 32 + size.pow(3) / (4 * self.rows) };
+            let due = steps_at_pivot + (price << (turns / 2).min(20));
+            if size <= LARGEST_TABLEAU && steps >= due {
+                let mut tableau = Tableau::new(self, self.least_settled(size, offset));
+                tableau.solve();
+                tableau.write(&mut self.state.beta);
+                (gap, offset) = refresh(self);
+                (steps_at_pivot, turns) = (steps, turns + 1);
+            } else {
+                let burst = due.saturating_sub(steps).clamp(self.rows / 2 + 32, STEPS_BETWEEN_CHECKS.max(self.rows));
+                (gap, offset) = step_pairs(self, burst, tolerance);
+                steps += burst;
+            }
+        }
+        Ok((gap, offset))
     }
 
-    /// Room for every coefficient that is strictly inside its range, and for those likely to join them.
-    fn tableau_size(&self) -> usize {
-        let inside = (0..self.rows).filter(|&row| self.is_inside(row)).count();
-        (inside + inside / 4 + 32).max(FEW_ROWS).min(self.active())
+    /// How many coefficients are neither zero nor at a bound.
+    pub fn inside(&self) -> usize {
+        (0..self.rows).filter(|&row| self.is_inside(row)).count()
     }
 
     fn is_inside(&self, row: usize) -> bool {
         self.state.beta[row] != 0.0 && self.state.beta[row].abs() < self.state.bounds[row]
     }
 
-    fn least_settled(&self, count: usize, offset: f64) -> Vec<usize> {
-        let mut rows: Vec<usize> = (0..self.rows).filter(|&row| self.state.bounds[row] > 0.0).collect();
+    /// Up to `count` rows in rising order: those inside their ranges, if there is room, and those keenest to move.
+    pub fn least_settled(&self, count: usize, offset: f64) -> Vec<usize> {
+        let mut rows = Vec::with_capacity(self.rows);
+        rows.extend((0..self.rows).filter(|&row| self.state.bounds[row] > 0.0));
         if count < rows.len() {
+            let room = self.inside() + 32 <= count;
             let unrest = |&row: &usize| {
                 let residual = self.residuals[row] - offset;
                 let want = (residual - self.state.ceiling[row]).max(self.state.floor[row] - residual);
-                if self.is_inside(row) { f64::INFINITY } else { want }
+                if room && self.is_inside(row) { f64::INFINITY } else { want }
             };
             rows.select_nth_unstable_by(count, |a, b| unrest(b).total_cmp(&unrest(a)).then(a.cmp(b)));
             rows.truncate(count);
@@ -173,14 +198,13 @@ impl<'a> Dual<'a> {
 
 /// How far the rows disagree about the offset, and the offset halfway between them.
 #[inline(always)]
-fn standing(dual: &Dual) -> (f64, f64) {
+pub(super) fn standing(dual: &Dual) -> (f64, f64) {
     let (rise, fall) = dual.state.wants(&dual.residuals);
     (rise.value + fall.value, (rise.value - fall.value) / 2.0)
 }
 
-/// Makes the coefficients feasible and computes all else afresh from them, so that no rounding carries over.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn refresh(dual: &mut Dual) -> (f64, f64) {
+#[inline(always)]
+pub(super) fn make_feasible(dual: &mut Dual) {
     let state = &mut dual.state;
     let mut sums = Lanes::splat(0.0);
     for (beta, bound) in state.beta.0.iter_mut().zip(&state.bounds.0) {
@@ -188,7 +212,7 @@ fn refresh(dual: &mut Dual) -> (f64, f64) {
         *beta = Lanes::from_fn(|lane| snap(beta.0[lane], bound.0[lane]));
         sums = sums + *beta;
     }
-    let excess: f64 = sums.0.iter().sum();
+    let excess = sums.0.iter().sum::<f64>() - dual.total;
     if excess.abs() > 1e-9 {
         state.balance(excess);
     }
@@ -200,8 +224,14 @@ fn refresh(dual: &mut Dual) -> (f64, f64) {
         state.floor.0[block] = Lanes::from_fn(|lane| limits(beta.0[lane], bound.0[lane], state.epsilon).0);
         state.ceiling.0[block] = Lanes::from_fn(|lane| limits(beta.0[lane], bound.0[lane], state.epsilon).1);
     }
+}
+
+/// Makes the coefficients feasible and computes all else afresh from them, so that no rounding carries over.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+pub(super) fn refresh(dual: &mut Dual) -> (f64, f64) {
+    make_feasible(dual);
     dual.residuals.clone_from(&dual.y);
-    for (row, &beta) in state.beta.values().iter().enumerate() {
+    for (row, &beta) in dual.state.beta.values().iter().enumerate() {
         if beta != 0.0 {
             add_scaled(&mut dual.residuals.0, -beta, &dual.gram.row(row).0);
         }
@@ -211,7 +241,7 @@ fn refresh(dual: &mut Dual) -> (f64, f64) {
 
 /// Moves weight from one row to another, up to `steps` times.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn step_pairs(dual: &mut Dual, steps: usize) -> (f64, f64) {
+fn step_pairs(dual: &mut Dual, steps: usize, tolerance: f64) -> (f64, f64) {
     const FLATTEST: f64 = 1e-12;
     let Dual { gram, state, residuals, diagonal, .. } = dual;
     let (mut rise, _) = state.wants(residuals);
@@ -225,7 +255,7 @@ fn step_pairs(dual: &mut Dual, steps: usize) -> (f64, f64) {
             gap.see(block, slope);
             gain.see(block, slope * slope / (own + theirs - shared - shared).max(Lanes::splat(FLATTEST)));
         }
-        if gap.largest().value <= TOLERANCE {
+        if gap.largest().value <= tolerance {
             break;
         }
         let down = gain.largest().place();

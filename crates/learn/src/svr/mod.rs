@@ -1,6 +1,7 @@
 //! Epsilon support vector regression. One kernel matrix serves all the folds or bootstraps of one setting.
 
 mod dual;
+mod parts;
 mod tableau;
 
 use jominy_base::Progress;
@@ -75,7 +76,7 @@ impl Svr {
         progress: &Progress,
     ) -> Result<Expansion, Error> {
         let kernel = self.kernel(prepared);
-        let gram = Gram::new(kernel, prepared);
+        let gram = Gram::of_rows(kernel, &prepared.x);
         let fit = |dual: &mut Dual, member| {
             let sample = sample(member);
             self.bound(dual, sample.rows.iter().copied().zip(sample.weights(&prepared.weights)));

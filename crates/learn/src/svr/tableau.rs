@@ -245,31 +245,64 @@ fn update(strip: &mut [Lanes], column: &[f64], change: impl Fn(Lanes, Lanes) -> 
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
 fn solve_without(tableau: &mut Tableau, without: &[usize]) {
-    let mut leaving = without.iter();
+    let mut leaving = without.iter().copied();
     for _ in 0..20 * tableau.rows.len() {
-        let (row, direction, stop, edge) = if let Some(&row) = leaving.next() {
+        let left = leaving.next();
+        let (row, direction, stop, edge) = if let Some(row) = left {
             if tableau.is_free(row) {
                 tableau.hold(row, tableau.following[row]);
             }
-            tableau.state.bounds[row] = 0.0;
-            let beta = tableau.state.beta[row];
-            if beta == 0.0 {
-                tableau.state.set(row, 0.0);
-                continue;
-            }
-            (row, -beta.signum(), 0.0, None)
+            (row, -tableau.state.beta[row].signum(), 0.0, None)
         } else {
             let (rise, fall) = tableau.state.wants(&tableau.following);
-            let (keenest, direction) = if rise.value > fall.value { (rise, 1.0) } else { (fall, -1.0) };
-            if keenest.value < TOLERANCE / 4.0 {
+            if rise.value.max(fall.value) < TOLERANCE / 4.0 {
                 return;
             }
-            let row = keenest.place();
+            let (row, direction) = if rise.value > fall.value { (rise.place(), 1.0) } else { (fall.place(), -1.0) };
             let edge = if direction > 0.0 { tableau.state.ceiling[row] } else { tableau.state.floor[row] };
             (row, direction, tableau.state.stop(row, direction), Some(edge))
         };
-        if !tableau.drive(row, direction, stop, edge) {
+        if tableau.state.beta[row] != stop && !tableau.drive(row, direction, stop, edge) {
             return;
+        }
+        if left.is_some() {
+            tableau.state.bounds[row] = 0.0;
+            tableau.state.set(row, 0.0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jominy_base::{Matrix, Seed};
+    use rand::RngExt;
+
+    use super::*;
+    use crate::kernel::{Gram, Kernel};
+    use crate::svr::dual::refresh;
+    use crate::{Data, Preprocessing, Scaling};
+
+    /// The solver would mend a wrong answer from here, and only its speed would show the fault.
+    #[test]
+    fn pivots_alone_solve_a_problem_and_its_folds() {
+        let mut rng = Seed::new(1).rng();
+        let x = Matrix::from_fn(30, 3, |_, _| rng.random());
+        let data = Data::new(x.clone(), x.iter_rows().map(|row| row[0] * row[1] + 0.2 * rng.random::<f64>()).collect());
+        let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
+        for (gamma, cost) in [(0.002, 1000.0), (0.1, 10.0), (0.1, 0.05), (5.0, 1.0)] {
+            let gram = Gram::new(Kernel::Rbf { gamma }, &prepared);
+            let mut dual = Dual::new(&gram, &prepared.y, 0.05);
+            dual.state.bounds.values_mut()[..30].fill(cost);
+            let mut solved = Tableau::new(&dual, (0..30).collect());
+            solved.solve();
+            let mut fold = solved.clone();
+            for first in 0..10 {
+                let without = [first, first + 10, first + 20];
+                fold.solve_from(&solved, &without);
+                fold.write(&mut dual.state.beta);
+                (0..30).for_each(|row| dual.state.bounds[row] = if without.contains(&row) { 0.0 } else { cost });
+                assert!(refresh(&mut dual).0 <= TOLERANCE, "gamma {gamma}, C {cost}, without {without:?}");
+            }
         }
     }
 }
