@@ -40,6 +40,7 @@ gather! {
     Notice {
         Table(jominy_table::Notice),
         Data(crate::dataset::DataNotice),
+        Oddity(crate::inspect::Oddity),
     }
 }
 

@@ -4,6 +4,7 @@ pub mod dataset;
 mod error;
 pub mod features;
 pub mod fit;
+pub mod inspect;
 mod model_file;
 mod overrides;
 pub mod pipeline;

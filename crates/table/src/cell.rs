@@ -142,8 +142,9 @@ fn quantity(text: &str, decimal: Decimal) -> Option<Reading> {
     let (mut value, mut rest) = (number.value, number.rest.strip_prefix('.').unwrap_or(number.rest).trim_start());
     let mut form = if about.is_some() && !text.starts_with('\'') { Form::WithNote } else { Form::Plain };
 
-    let (before, after) = rest.split_at(rest.find(['±', '+']).unwrap_or(0));
-    let error = strip_any(after, &["±", "+/-", "+-", "+ / -", "+\\-", "+_"]);
+    // Text copied from a scanned Chinese paper has 士 or 土 for the sign.
+    let (before, after) = rest.split_at(rest.find(['±', '+', '士', '土', '∓']).unwrap_or(0));
+    let error = strip_any(after, &["±", "+/-", "+-", "+ / -", "+\\-", "+_", "士", "土", "∓"]);
     let before = before.trim_end_matches(['(', ' ']);
     if let Some(error) = error.filter(|_| before.is_empty() || is_unit(before)) {
         let error = leading(error, decimal)?;

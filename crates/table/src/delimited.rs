@@ -107,7 +107,7 @@ fn with_delimiter(text: &str) -> (Cow<'_, str>, u8) {
 fn tabs_for_spaces(text: &str) -> String {
     let line =
         |line: &str| line.split_whitespace().collect::<Vec<_>>().join("\t").replace("\t(", " (").replace("\t[", " [");
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
+    text.replace("\r\n", "\n").split(['\n', '\r']).map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// One piece for each thread, ending at line ends outside quotes.

@@ -50,7 +50,7 @@ pub enum Error {
     UnknownSheet { at: Place, name: String, known: Vec<String> },
     UnknownEncoding { name: String },
     WrongEncoding { at: Place, encoding: String },
-    UnknownDecimalMark { given: String },
+
     UnclosedQuote { at: Place },
     RowTooLong { at: Place, found: usize, expected: usize },
     UnequalColumns { column: String, found: usize, expected: usize },

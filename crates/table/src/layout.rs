@@ -142,7 +142,12 @@ impl<'a> Layout<'a> {
         let row = header.end;
         let fills_gap = self.filled(row).any(|column| self.grid.is_blank(row - 1, column));
         if profile.numbers > 0 {
-            fills_gap && self.is_numbering(row)
+            let is_under_title = |column: usize| {
+                self.cell(row, column)
+                    .number()
+                    .is_none_or(|number| number == 1.0 || self.grid.is_blank(row - 1, column))
+            };
+            self.is_numbering(row) && self.filled(row).all(is_under_title)
         } else {
             profile.labels > 0
                 && !self.grid.follows_gap(row)

@@ -1,6 +1,7 @@
 //! One module for each command: its own arguments, and one call into the study crate.
 
 mod fit;
+mod inspect;
 mod predict;
 
 use clap::Subcommand;
@@ -11,6 +12,8 @@ use crate::context::{Context, Outcome};
 /// In the order in which the help lists them.
 #[derive(Subcommand)]
 pub enum Command {
+    Inspect(inspect::Inspect),
+
     Fit(fit::Fit),
 
     Predict(predict::Predict),
@@ -19,6 +22,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<Box<dyn Outcome>, Error> {
         Ok(match self {
+            Self::Inspect(command) => Box::new(command.run(context)?),
+
             Self::Fit(command) => Box::new(command.run(context)?),
 
             Self::Predict(command) => Box::new(command.run(context)?),

@@ -2,4 +2,6 @@
 
 mod fit;
 
+mod inspect;
+
 mod predict;

@@ -8,6 +8,7 @@ use serde::Serialize;
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum DataError {
     UnknownColumn { name: String, closest: Option<String>, known: Vec<String> },
+    TableSideways { at: Place, name: String },
     AmbiguousColumn { name: String, known: Vec<String> },
     MissingColumns { at: Place, missing: Vec<String>, known: Vec<String> },
     UnitChanged { at: Place, column: String, expected: String, found: String },

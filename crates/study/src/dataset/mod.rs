@@ -13,6 +13,8 @@ mod selection;
 mod targets;
 pub(crate) mod vocabulary;
 
+use std::borrow::Cow;
+
 use jominy_base::Matrix;
 use jominy_table::{Decimal, ReadOptions, Table, key};
 
@@ -20,6 +22,7 @@ pub use conditions::Held;
 pub(crate) use elements::{element_columns, element_named};
 pub use error::{Cases, DataError, DataNotice};
 use inputs::Inputs;
+pub(crate) use inputs::holds_codes;
 use replicates::Readings;
 pub use replicates::Scatter;
 pub use roles::{ColumnRole, Reason, Use};
@@ -74,12 +77,16 @@ impl TableSpec {
 impl Dataset {
     /// With `candidates`, the inputs are that table's columns.
     pub fn new(table: &Table, spec: &Spec, candidates: Option<&Table>) -> Result<Self, Error> {
-        Self::build(table, spec, candidates, true)
+        let mut tally = Tally::default();
+        let table = selection::prepare(table, spec, &mut tally)?;
+        Self::build(&table, spec, candidates, true, tally)
     }
 
-    /// As [`Self::new`], but a table without inputs is no error: it can still be looked at.
-    pub(crate) fn survey(table: &Table, spec: &Spec) -> Result<Self, Error> {
-        Self::build(table, spec, None, false)
+    /// As [`Self::new`], but a table without inputs is no error: it can still be looked at. Gives the rows in use too.
+    pub(crate) fn survey<'a>(table: &'a Table, spec: &Spec) -> Result<(Self, Cow<'a, Table>), Error> {
+        let mut tally = Tally::default();
+        let table = selection::prepare(table, spec, &mut tally)?;
+        Ok((Self::build(&table, spec, None, false, tally)?, table))
     }
 
     /// A study file with no data yet.
@@ -148,9 +155,13 @@ impl Dataset {
         }
     }
 
-    fn build(whole: &Table, spec: &Spec, candidates: Option<&Table>, needs_inputs: bool) -> Result<Self, Error> {
-        let mut tally = Tally::default();
-        let table = &*selection::prepare(whole, spec, &mut tally)?;
+    fn build(
+        table: &Table,
+        spec: &Spec,
+        candidates: Option<&Table>,
+        needs_inputs: bool,
+        mut tally: Tally,
+    ) -> Result<Self, Error> {
         let wanted = targets::wanted(table, spec)?;
         let mut columns = roles::judge(table, spec, &wanted)?;
         if let Some(pool) = candidates {

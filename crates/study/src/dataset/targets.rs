@@ -133,7 +133,9 @@ pub(crate) fn wanted(table: &Table, spec: &Spec) -> Result<Vec<Wanted>, DataErro
         let by_readings = || Wanted::new(table, name, found.as_ref().ok().copied().filter(is_named), wish.clone());
         let wanted = match by_readings() {
             Some(wanted) => wanted,
-            None => Wanted::of_column(table, found?, wish.clone()),
+            None => {
+                Wanted::of_column(table, found.map_err(|error| sideways(table, name).unwrap_or(error))?, wish.clone())
+            }
         };
         match all.iter_mut().find(|known| (known.column, &known.readings) == (wanted.column, &wanted.readings)) {
             Some(known) => merge(&mut known.spec, wish),
@@ -141,6 +143,13 @@ pub(crate) fn wanted(table: &Table, spec: &Spec) -> Result<Vec<Wanted>, DataErro
         }
     }
     Ok(all)
+}
+
+/// Explains a name that is no column but starts a row.
+fn sideways(table: &Table, name: &str) -> Option<DataError> {
+    let first = table.columns.first().filter(|column| column.kind != Kind::Number)?;
+    let row = (0..table.rows().min(200)).find(|&row| declared::is_same_name(&first.text(row), name))?;
+    Some(DataError::TableSideways { at: table.place(row, 0), name: name.into() })
 }
 
 /// A name without its unit or a word for the mean, as words run together.
