@@ -12,7 +12,7 @@ use crate::{Data, Feature};
 /// At most this many recipes are kept, evenly spread through the table.
 const MOST_POINTS: usize = 1000;
 /// A value may pass its training range by this share of the range and still count as inside.
-const TOLERANCE: f64 = 0.05;
+pub const TOLERANCE: f64 = 0.05;
 /// A row is outside when it is this many times further from the data than 95 in 100 recipes are from the next.
 const LONELY: f64 = 1.5;
 

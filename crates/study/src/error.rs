@@ -27,6 +27,7 @@ gather! {
         Table(jominy_table::Error),
         Data(crate::dataset::DataError),
         Expr(jominy_base::ExprError),
+        Export(crate::export::ExportError),
         Features(crate::features::FeatureError),
         ModelFile(crate::model_file::Error),
         Overrides(crate::overrides::Error),
@@ -38,6 +39,7 @@ gather! {
 gather! {
     /// What the user should know about a result. Notices travel with it.
     Notice {
+        Export(crate::export::ExportNotice),
         Table(jominy_table::Notice),
         Data(crate::dataset::DataNotice),
         Oddity(crate::inspect::Oddity),

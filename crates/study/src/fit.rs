@@ -86,6 +86,12 @@ impl Outcome {
     }
 }
 
+impl Suspect {
+    pub(crate) fn new(found: &jominy_learn::Suspect, at: Option<jominy_table::Place>) -> Self {
+        Self { at, measured: found.measured, predicted: found.predicted, extreme: found.extreme }
+    }
+}
+
 impl Accuracy {
     fn new(pipeline: &Pipeline, dataset: &Dataset, index: usize) -> Self {
         let (model @ TargetModel { predictor, measured, .. }, target) =
@@ -105,12 +111,7 @@ impl Accuracy {
             prediction,
             suspect: suspects.iter().any(|suspect| suspect.row == held.row),
         });
-        let named = suspects.iter().map(|suspect| Suspect {
-            at: target.place(rows[suspect.row]),
-            measured: suspect.measured,
-            predicted: suspect.predicted,
-            extreme: suspect.extreme,
-        });
+        let named = suspects.iter().map(|suspect| Suspect::new(suspect, target.place(rows[suspect.row])));
         Self {
             target: model.header.clone(),
             name: model.name.clone(),

@@ -1,7 +1,9 @@
 //! The public API: a [`Spec`] and a table go in, and typed results come out. Nothing here is worded.
 
+pub mod compare;
 pub mod dataset;
 mod error;
+pub mod export;
 pub mod features;
 pub mod fit;
 pub mod inspect;

@@ -1,5 +1,7 @@
 //! One module for each command: its own arguments, and one call into the study crate.
 
+mod compare;
+mod export;
 mod fit;
 mod inspect;
 mod predict;
@@ -17,6 +19,10 @@ pub enum Command {
     Fit(fit::Fit),
 
     Predict(predict::Predict),
+
+    Compare(compare::Compare),
+
+    Export(export::Export),
 }
 
 impl Command {
@@ -27,6 +33,10 @@ impl Command {
             Self::Fit(command) => Box::new(command.run(context)?),
 
             Self::Predict(command) => Box::new(command.run(context)?),
+
+            Self::Compare(command) => Box::new(command.run(context)?),
+
+            Self::Export(command) => Box::new(command.run(context)?),
         })
     }
 }

@@ -2,4 +2,6 @@
 
 mod bench;
 
+mod compare;
+mod export;
 mod fit;

@@ -1,7 +1,7 @@
 //! Can the predictions be trusted?
 
 use jominy_study::Notice;
-use jominy_study::fit::{Accuracy, Outcome};
+use jominy_study::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::learn::{Metrics, Scheme, Skill};
 use serde_json::json;
 
@@ -50,13 +50,8 @@ pub(super) fn verdict(accuracy: &Accuracy, words: &Words) -> (Tone, String) {
 
 /// The figures behind the verdict.
 pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> Section {
-    let suspects = accuracy.suspects.iter().map(|suspect| {
-        let shown = |value| with_unit(rounded(value, accuracy.metrics.rmse), accuracy.unit.as_deref());
-        let fields =
-            json!({ "at": suspect.at, "measured": number(suspect.measured), "predicted": shown(suspect.predicted) });
-        let extreme = suspect.extreme.then(|| words.get("fit.suspect_extreme"));
-        words.sentences([words.fill("fit.suspect", fields)].into_iter().chain(extreme))
-    });
+    let suspects =
+        accuracy.suspects.iter().map(|found| suspect(found, accuracy.metrics.rmse, accuracy.unit.as_deref(), words));
     let settings = accuracy
         .settings
         .0
@@ -72,6 +67,13 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
         .list(suspects)
         .note(words.fill("fit.method", method))
         .detail(detail)
+}
+
+pub(super) fn suspect(found: &Suspect, error: f64, unit: Option<&str>, words: &Words) -> String {
+    let predicted = with_unit(rounded(found.predicted, error), unit);
+    let fields = json!({ "at": found.at, "measured": number(found.measured), "predicted": predicted });
+    let extreme = found.extreme.then(|| words.get("fit.suspect_extreme"));
+    words.sentences([words.fill("fit.suspect", fields)].into_iter().chain(extreme))
 }
 
 pub(super) fn scheme(scheme: Scheme, words: &Words) -> String {

@@ -1,5 +1,7 @@
 //! How each command's outcome is described, one module a command.
 
+mod compare;
+mod export;
 mod fit;
 
 mod inspect;

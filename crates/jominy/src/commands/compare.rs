@@ -1,0 +1,51 @@
+use clap::Args;
+use jominy_study::compare::{Options, Outcome, compare};
+use jominy_study::{Error, Spec};
+
+use crate::context::{Context, Output};
+use crate::flags::{Data, Flags, Settings};
+
+#[derive(Args)]
+pub struct Compare {
+    #[arg(long = "model", value_name = "NAME", value_delimiter = ',')]
+    models: Vec<String>,
+    #[arg(long, value_name = "REPEATS", num_args = 0..=1, default_missing_value = "10", value_parser = repeats())]
+    learning_curves: Option<u16>,
+    #[arg(long, value_name = "SAMPLES", num_args = 0..=1, default_missing_value = "50", value_parser = repeats())]
+    bootstrap_error: Option<u16>,
+    #[arg(long)]
+    diagnostics: bool,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    data: Data,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn repeats() -> clap::builder::RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..=10_000)
+}
+
+impl Compare {
+    pub fn run(self, context: &Context) -> Result<Outcome, Error> {
+        let options = Options {
+            models: self.models.clone(),
+            learning_curves: self.learning_curves.unwrap_or(0).into(),
+            bootstrap_error: self.bootstrap_error.unwrap_or(0).into(),
+            diagnostics: self.diagnostics,
+        };
+        context.with_sheet(&self.output, || compare(&context.study(&self.data, &self)?, &options, &context.progress))
+    }
+}
+
+impl Flags for Compare {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        // The study file's settings belong to the model that it names.
+        let own = spec.model.kind()?;
+        if !self.models.is_empty() && !self.models.iter().any(|name| name.parse() == Ok(own)) {
+            spec.model.set.clear();
+        }
+        self.settings.apply(spec)
+    }
+}

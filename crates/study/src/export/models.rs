@@ -1,0 +1,149 @@
+//! Each kind of fitted model as a C expression over `z`, its scaled inputs.
+
+use jominy_learn::gp::{Process, Shape, Warp};
+use jominy_learn::kernel::{Expansion, Kernel};
+use jominy_learn::mlp::{Activation, Network};
+use jominy_learn::ridge::Linear;
+use jominy_learn::tree::{Ensemble, Node};
+use jominy_learn::vector::{add_scaled, dot};
+use jominy_learn::{Fitted, Model};
+
+use super::source::Source;
+
+impl Source {
+    /// Adds a function from the columns `x` to one target in its own unit, and gives its name.
+    pub fn fitted(&mut self, Fitted { preprocessing, model, .. }: &Fitted, output: &str) -> String {
+        let inputs = preprocessing.columns.iter().zip(&preprocessing.fills).zip(&preprocessing.scales);
+        let scaled = inputs.map(|((column, &fill), scale)| {
+            format!("scaled_from(x[{column}], {})", self.numbers(&[fill, scale.centre, scale.width]))
+        });
+        let mut body = array("z", "x", scaled.collect());
+        let (target, value) = (preprocessing.target, self.model(model));
+        body.push(format!("return {} + {} * ({value});", self.number(target.centre), self.number(target.width)));
+        self.function(
+            &format!("{output}: fills blanks, scales, and runs the model."),
+            ["real", "target", "const real *x"],
+            &body,
+        )
+    }
+
+    fn model(&mut self, model: &Model) -> String {
+        match model {
+            Model::Linear(linear) => self.linear(linear, "z"),
+            Model::Trees(trees) => self.trees(trees),
+            Model::Network(network) => self.network(network),
+            Model::Kernel(expansion) => self.expansion(expansion),
+            Model::Process(process) => self.process(process),
+            Model::Bag(bag) => {
+                let mut body = vec!["real sum = 0;".to_owned()];
+                body.extend(bag.members.iter().map(|member| format!("sum += {};", self.model(member))));
+                body.push(format!("return sum / {};", bag.members.len()));
+                self.of_z("The mean of the bagged models.", "bag", &body)
+            }
+        }
+    }
+
+    /// Adds a function of `z`, and gives the call of it.
+    fn of_z(&mut self, comment: &str, stem: &str, body: &[String]) -> String {
+        format!("{}(z)", self.function(comment, ["real", stem, "const real *z"], body))
+    }
+
+    fn linear(&mut self, Linear { offset, slopes }: &Linear, of: &str) -> String {
+        let table = self.reals("slopes", slopes);
+        format!("{} + dot_product({of}, {table}, {})", self.number(*offset), slopes.len())
+    }
+
+    fn trees(&mut self, ensemble: &Ensemble) -> String {
+        let nodes = || ensemble.trees.iter().flat_map(|tree| tree.nodes().iter().enumerate());
+        let starts = ensemble.trees.iter().scan(0, |end, tree| Some(std::mem::replace(end, *end + tree.nodes().len())));
+        let number = |(_, node): (_, &Node)| if node.is_leaf() { node.value } else { node.threshold };
+        let roots = self.counts("roots", starts);
+        let steps = self.node_indices("steps", nodes().map(|(at, node)| node.left as usize - at).collect());
+        let features = self.node_indices("features", nodes().map(|(_, node)| node.feature as usize).collect());
+        let numbers = self.floats("numbers", nodes().map(number));
+        let (offset, weight, count) =
+            (self.number(ensemble.offset), self.number(ensemble.weight()), ensemble.trees.len());
+        format!("{offset} + {weight} * sum_of_trees(z, {roots}, {count}, {steps}, {features}, {numbers})")
+    }
+
+    fn network(&mut self, Network { sizes, activation, parameters }: &Network) -> String {
+        self.scratch = sizes.iter().skip(1).copied().fold(self.scratch, usize::max);
+        let unit = match activation {
+            Activation::Tanh => "tanh_unit",
+            Activation::Logistic => "logistic_unit",
+            Activation::Relu => "relu_unit",
+        };
+        let (table, parameters) = (self.counts("sizes", sizes.iter().copied()), self.reals("parameters", parameters));
+        format!("feed_forward(z, {table}, {}, {parameters}, {unit})", sizes.len() - 1)
+    }
+
+    fn expansion(&mut self, Expansion { kernel, vectors, coefficients, offset, .. }: &Expansion) -> String {
+        let (machine, settings) = match *kernel {
+            Kernel::Rbf { gamma } => ("rbf_machine", self.number(gamma)),
+            Kernel::Polynomial { gamma, degree } => ("polynomial_machine", format!("{}, {degree}", self.number(gamma))),
+            Kernel::Linear => {
+                let mut slopes = vec![0.0; vectors.cols()];
+                vectors
+                    .iter_rows()
+                    .zip(coefficients)
+                    .for_each(|(vector, &weight)| add_scaled(&mut slopes, weight, vector));
+                return self.linear(&Linear { offset: *offset, slopes }, "z");
+            }
+        };
+        let (table, weights) = (self.reals("vectors", vectors.values()), self.reals("weights", coefficients));
+        let (offset, inputs, count) = (self.number(*offset), vectors.cols(), vectors.rows());
+        format!("{offset} + {machine}(z, {inputs}, {table}, {weights}, {count}, {settings})")
+    }
+
+    fn process(&mut self, Process { warps, covariance, points, weights, .. }: &Process) -> String {
+        let mut body = array("w", "z", warps.iter().map(|warp| self.warp(warp)).collect());
+        // The covariance's constant and linear terms sum to one plane, here and in full precision.
+        let slope = |(column, slope): (&[f64], &f64)| slope * dot(column, weights);
+        let slopes = points.transposed().iter_rows().zip(&covariance.slopes).map(slope).collect();
+        let plane = self.linear(&Linear { offset: covariance.constant * weights.iter().sum::<f64>(), slopes }, "w");
+        let shape = match covariance.shape {
+            Shape::Rbf => "rbf_shape",
+            Shape::Matern => "matern_shape",
+        };
+        let tables = [("rates", &covariance.rates[..]), ("points", points.values()), ("weights", weights)];
+        let tables = tables.map(|(stem, values)| self.reals(stem, values)).join(", ");
+        let sum = format!("process_sum(w, {}, {tables}, {}, {shape})", warps.len(), weights.len());
+        body.push(format!("return {plane}\n        + {} * {sum};", self.number(covariance.signal)));
+        self.of_z("The mean of a Gaussian process, over warped inputs.", "process", &body)
+    }
+
+    fn warp(&self, warp: &Warp) -> String {
+        let bend = if warp.bend.abs() < Warp::STRAIGHT { 0.0 } else { warp.bend };
+        let [low, width, scale, centre] =
+            [warp.low, warp.width, warp.scale, warp.centre].map(|value| self.number(value));
+        format!(
+            "{scale} * (warped((z[{}] - {low}) / {width}, {}) - {centre})",
+            warp.column,
+            self.numbers(&[bend, warp.margin])
+        )
+    }
+}
+
+/// The lines that define the array `name` from values that read the parameter `from`.
+pub(super) fn array(name: &str, from: &str, values: Vec<String>) -> Vec<String> {
+    if values.is_empty() {
+        return vec![format!("const real {name}[1] = {{0}};"), format!("(void){from};")];
+    }
+    let opening = format!("const real {name}[{}] = {{", values.len());
+    [opening].into_iter().chain(values.into_iter().map(|value| format!("    {value},"))).chain(["};".into()]).collect()
+}
+
+/// About how far single precision can move a prediction, on the scale of the model's target. Only kernel models
+/// add up large terms that cancel.
+pub(super) fn float_error(model: &Model) -> f64 {
+    let of_terms =
+        |weights: &[f64], size: f64| f64::from(f32::EPSILON) * size * weights.iter().map(|w| w.abs()).sum::<f64>();
+    match model {
+        Model::Linear(_) | Model::Trees(_) | Model::Network(_) => 0.0,
+        Model::Kernel(Expansion { kernel, vectors, coefficients, .. }) => {
+            of_terms(coefficients, vectors.iter_rows().map(|row| kernel.between(row, row)).fold(0.0, f64::max))
+        }
+        Model::Process(process) => of_terms(&process.weights, process.covariance.signal),
+        Model::Bag(bag) => bag.members.iter().map(float_error).fold(0.0, f64::max),
+    }
+}
