@@ -139,9 +139,14 @@ fn every_model_agrees_in_double_and_nearly_in_float() {
 fn balance_units_descriptors_formulas_and_several_targets_agree() {
     let steels = Exported::new(first_rows("steels.csv", 60), r#"--target "yield strength" --model gp --descriptors"#);
     steels.assert_agrees(steels.trying_rows(), "steels");
-    assert!(steels.bench.read("m.c").contains("property_misfit(c") && !steels.bench.read("m.h").contains("M_IN_FE"));
+    assert!(steels.bench.read("m.c").contains("sum_over_pairs(c") && !steels.bench.read("m.h").contains("M_IN_FE"));
     let alloys = Exported::new(first_rows("alloys.csv", 150), r#"--target hardness --target "yield strength""#);
     alloys.assert_agrees(alloys.trying_rows(), "alloys");
+    let described = Exported::new(first_rows("alloys.csv", 150), "--target hardness --model ridge --descriptors");
+    described.assert_agrees(described.trying_rows(), "all descriptors");
+    assert!(
+        described.bench.read("m.c").contains("property_misfit(c") && described.bench.read("m.h").contains("Al (at%)")
+    );
 }
 
 #[test]

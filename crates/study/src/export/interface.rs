@@ -112,7 +112,11 @@ fn describe(variable: &Variable, pipeline: &Pipeline, at: usize) -> String {
         return format!("{}; a category", variable.header);
     }
     let (low, high) = jominy_learn::statistics::range(pipeline.rows.column(at));
-    format!("{}; {} to {}", variable.header, short(low), short(high))
+    // The elements of a formula column have no header of their own to name their unit.
+    let composition =
+        pipeline.schema.composition.as_ref().filter(|whole| whole.formula.is_some() && whole.parts.contains(&at));
+    let unit = composition.and_then(|whole| whole.unit).map(|unit| format!(" ({unit})")).unwrap_or_default();
+    format!("{}{unit}; {} to {}", variable.header, short(low), short(high))
 }
 
 /// To four significant digits.
