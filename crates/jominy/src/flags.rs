@@ -110,14 +110,34 @@ pub struct Settings {
     population: Option<usize>,
     #[arg(long, value_name = "N")]
     iterations: Option<usize>,
+    #[arg(long, value_name = "SCHEME")]
+    inner_cv: Option<String>,
     #[arg(long, value_name = "STEPS", value_delimiter = ',')]
     steps: Vec<String>,
+    #[arg(long)]
+    keep_composition: bool,
     #[arg(long, overrides_with = "no_descriptors")]
     descriptors: bool,
     #[arg(long)]
     no_descriptors: bool,
     #[arg(long)]
     error_input: bool,
+}
+
+/// The honest score beside a search's own.
+#[derive(Args)]
+#[command(next_help_heading = "arguments")]
+pub struct Nesting {
+    #[arg(long)]
+    nested: bool,
+    #[arg(long, value_name = "SCHEME")]
+    outer_cv: Option<String>,
+}
+
+impl Nesting {
+    pub fn options(self) -> jominy_study::nested::Options {
+        jominy_study::nested::Options { nested: self.nested, outer_cv: self.outer_cv }
+    }
 }
 
 pub trait Flags {
@@ -192,7 +212,9 @@ impl Flags for Settings {
         let model = &mut spec.model;
         model.bootstrap = self.bootstrap.unwrap_or(model.bootstrap);
         model.error_input |= self.error_input;
+        model.keep_composition |= self.keep_composition;
         overrule(&mut model.cv, &self.cv);
+        overrule(&mut model.inner_cv, &self.inner_cv);
         overrule(&mut model.optimizer, &self.optimizer);
         overrule(&mut model.population, &self.population);
         overrule(&mut model.iterations, &self.iterations);

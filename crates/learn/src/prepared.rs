@@ -29,7 +29,7 @@ pub struct Prepared {
     tree_columns: OnceLock<Columns>,
     /// The standard error of each measurement, on the scale of `y`.
     pub errors: Option<Vec<f64>>,
-    /// For inner folds; see [`Data::blocks`].
+    /// For inner folds; see [`Data::blocks`]. Rows of a single group are parted as if they had none.
     pub blocks: Vec<usize>,
     pub censored: Vec<bool>,
 }
@@ -53,7 +53,7 @@ impl Prepared {
             weights,
             tree_columns: OnceLock::new(),
             errors,
-            blocks: data.blocks(),
+            blocks: Some(data.blocks()).filter(|blocks| blocks.contains(&1)).unwrap_or_else(|| data.recipes()),
             censored: data.censored.clone(),
         }
     }

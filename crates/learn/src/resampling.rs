@@ -18,8 +18,8 @@ impl Resampling {
     /// Without a scheme, one that suits the number of rows is used.
     pub fn new(prepared: &Prepared, scheme: Option<Scheme>, seed: Seed) -> Result<Self, Error> {
         let scheme = scheme.unwrap_or(match prepared.rows() {
-            ..=300 => Scheme::folds(5),
-            301..=2000 => Scheme::folds(3),
+            ..=500 => Scheme::folds(5),
+            501..=2000 => Scheme::folds(3),
             _ => Scheme::Holdout { share: 0.25 },
         });
         Ok(Self { scheme, splits: scheme.splits(&prepared.blocks, seed.label("folds"))?, seed })

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::calibration::student;
 use crate::reach::Reach;
 use crate::statistics::{deviation, mean, weighted_mean};
-use crate::{Data, Error, Metrics, Recipe, Scheme, Split};
+use crate::{Data, Error, Fitted, Metrics, Recipe, Scheme, Split};
 
 /// A bag's error hardly falls beyond this many members, so its folds fit no more.
 const MOST_MEMBERS_IN_A_FOLD: usize = 16;
@@ -73,6 +73,18 @@ impl Scheme {
 impl Validation {
     /// Recipes that are given the same data, scheme and seed meet the same folds.
     pub fn run(recipe: &Recipe, data: &Data, scheme: Scheme, seed: Seed, progress: &Progress) -> Result<Self, Error> {
+        Self::run_and_see(recipe, data, scheme, seed, progress, |_| ())
+    }
+
+    /// `see` is shown each fold's pipeline, in no set order.
+    pub fn run_and_see(
+        recipe: &Recipe,
+        data: &Data,
+        scheme: Scheme,
+        seed: Seed,
+        progress: &Progress,
+        see: impl Fn(&Fitted) + Sync,
+    ) -> Result<Self, Error> {
         let blocks = data.blocks();
         let splits = scheme.splits(&blocks, seed.label("folds"))?;
         let recipe = Recipe { bootstrap: recipe.bootstrap.min(MOST_MEMBERS_IN_A_FOLD), ..recipe.clone() };
@@ -80,6 +92,7 @@ impl Validation {
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);
             let fitted = recipe.fit(&training, seed.label("fold").index(split), stage.inner())?;
+            see(&fitted);
             let baseline = weighted_mean(&training.y, &training.weights);
             let rows: Vec<usize> = test.iter().copied().filter(|&row| !data.censored[row]).collect();
             let x = data.x.select_rows(&rows);

@@ -31,6 +31,7 @@ gather! {
         Features(crate::features::FeatureError),
         ModelFile(crate::model_file::Error),
         Overrides(crate::overrides::Error),
+        Tune(crate::tune::TuneError),
         Learn(jominy_learn::Error),
         StudyFile(crate::study_file::Error),
     }

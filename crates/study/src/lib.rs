@@ -8,14 +8,17 @@ pub mod features;
 pub mod fit;
 pub mod inspect;
 mod model_file;
+pub mod nested;
 mod overrides;
 pub mod pipeline;
 pub mod predict;
 mod recipe;
 pub mod schema;
+pub mod select;
 pub mod spec;
 mod study;
 pub mod study_file;
+pub mod tune;
 
 pub use dataset::Dataset;
 pub use error::{Error, Notice};

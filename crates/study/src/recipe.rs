@@ -1,6 +1,6 @@
 //! From the names and texts of a [`ModelSpec`] to the learning crate's checked types.
 
-use jominy_learn::{Kind, Recipe, Scheme};
+use jominy_learn::{Kind, Recipe, Scheme, Search, Selection};
 
 use crate::Error;
 use crate::spec::ModelSpec;
@@ -14,8 +14,25 @@ impl ModelSpec {
         Ok(self.cv.as_deref().map(str::parse).transpose()?)
     }
 
+    /// For `tune` and `select`, where `cv` names the search's own folds.
+    pub(crate) fn searching_recipe(&self) -> Result<Recipe, Error> {
+        let mut recipe = self.recipe()?;
+        recipe.search.scheme = recipe.search.scheme.or(self.scheme()?);
+        Ok(recipe)
+    }
+
     pub fn recipe(&self) -> Result<Recipe, Error> {
-        let recipe = Recipe { scaling: self.scaling, bootstrap: self.bootstrap, ..Recipe::new(self.kind()?) };
+        let search = Search {
+            optimizer: self.optimizer.as_deref().map(str::parse).transpose()?,
+            population: self.population,
+            iterations: self.iterations,
+            scheme: self.inner_cv.as_deref().map(str::parse).transpose()?,
+            thorough: false,
+        };
+        let steps = self.select.iter().map(|step| step.parse()).collect::<Result<_, _>>()?;
+        let selection = Selection { steps, keep_composition: self.keep_composition };
+        let recipe =
+            Recipe { scaling: self.scaling, bootstrap: self.bootstrap, search, selection, ..Recipe::new(self.kind()?) };
         Ok(self.set.iter().try_fold(recipe, |recipe, (name, value)| recipe.set(name, &value.to_string()))?)
     }
 }

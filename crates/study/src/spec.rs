@@ -145,8 +145,12 @@ pub struct ModelSpec {
     pub population: Option<usize>,
     /// The first population counts as one.
     pub iterations: Option<usize>,
-    /// Feature selection steps, run inside every fold: constant, mic, importance, correlation, forward, backward.
+    /// The folds that score settings and features inside each validation fold. By default they suit the rows.
+    pub inner_cv: Option<String>,
+    /// Feature selection steps, run inside every fold: constant, mi, mic, importance, correlation, forward, backward.
     pub select: Vec<String>,
+    /// Whether the elements skip feature selection and are always kept.
+    pub keep_composition: bool,
     /// Whether the model is given alloy descriptors. By default `auto` is, and uses them where they help.
     pub descriptors: Option<bool>,
     /// Adds each row's predicted measurement error as an input.

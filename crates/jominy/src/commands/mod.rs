@@ -5,6 +5,8 @@ mod export;
 mod fit;
 mod inspect;
 mod predict;
+mod select;
+mod tune;
 
 use clap::Subcommand;
 use jominy_study::Error;
@@ -23,6 +25,8 @@ pub enum Command {
     Compare(compare::Compare),
 
     Export(export::Export),
+    Tune(tune::Tune),
+    Select(select::Select),
 }
 
 impl Command {
@@ -37,6 +41,8 @@ impl Command {
             Self::Compare(command) => Box::new(command.run(context)?),
 
             Self::Export(command) => Box::new(command.run(context)?),
+            Self::Tune(command) => Box::new(command.run(context)?),
+            Self::Select(command) => Box::new(command.run(context)?),
         })
     }
 }

@@ -5,3 +5,5 @@ mod bench;
 mod compare;
 mod export;
 mod fit;
+mod select;
+mod tune;

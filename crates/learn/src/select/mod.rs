@@ -67,7 +67,7 @@ pub struct Scoring {
     pub settings: Settings,
     pub scheme: Scheme,
     /// The chosen subset's RMSE. It is the best of many tries on the same folds, and so too good to quote as accuracy.
-    pub score: f64,
+    pub search_rmse: f64,
 }
 
 impl Step {
@@ -91,7 +91,29 @@ impl FromStr for Step {
     }
 }
 
+impl Groups {
+    /// The leader of a column's group, unless it leads itself.
+    pub fn stand_in(&self, column: usize) -> Option<usize> {
+        self.columns.binary_search(&column).ok().map(|at| self.leaders[at]).filter(|&leader| leader != column)
+    }
+
+    /// The columns group by group, each group's leader first, and their correlations in that order.
+    pub fn arranged(&self) -> (Vec<usize>, Matrix) {
+        let mut order: Vec<usize> = (0..self.columns.len()).collect();
+        order.sort_by_key(|&at| (self.leaders[at], self.leaders[at] != self.columns[at]));
+        (pick(&self.columns, &order), self.correlations.select_rows(&order).select_columns(&order))
+    }
+}
+
 impl Funnel {
+    /// The filter that stopped a column, or else the walk that won without it. None for a selected column.
+    pub fn dropped_by(&self, column: usize) -> Option<Step> {
+        let lost = |walk: &Walk| walk.best().is_none_or(|best| best.columns != self.selected);
+        let decided = |step: Step| !self.walks.iter().any(|walk| walk.step == step && lost(walk));
+        let dropped = self.survivors.iter().find(|(step, left)| decided(*step) && !left.contains(&column));
+        dropped.map(|&(step, _)| step).filter(|_| !self.kept.contains(&column))
+    }
+
     pub fn run(recipe: &Recipe, prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<Self, Error> {
         let seed = seed.label("selection");
         let Selection { steps, keep_composition } = &recipe.selection;
@@ -169,7 +191,7 @@ impl Funnel {
         let best = self.walks.iter().filter_map(Walk::best).min_by(|a, b| a.rank(b));
         let best =
             best.filter(|stop| stop.score.is_finite()).ok_or(Error::Unsolvable { model: model.name().into() })?;
-        self.scoring = Some(Scoring { model, settings, scheme: judge.resampling.scheme, score: best.score });
+        self.scoring = Some(Scoring { model, settings, scheme: judge.resampling.scheme, search_rmse: best.score });
         self.selected = best.columns.clone();
         Ok(())
     }

@@ -47,7 +47,7 @@ fn walks_go_all_the_way_and_their_scores_equal_those_of_fresh_subsets() {
         let subset = prepare(&Data::new(data.x.select_columns(&stop.columns), data.y.clone()));
         let resampling = Resampling::new(&subset, recipe.search.scheme, Seed::new(1)).unwrap();
         let fresh = resampling.score(&Kind::Svr.learner(&scoring.settings), &subset, &Progress::new()).unwrap();
-        assert!((stop.score - fresh).abs() < 1e-3 && scoring.score <= stop.score, "{stop:?}: {fresh}");
+        assert!((stop.score - fresh).abs() < 1e-3 && scoring.search_rmse <= stop.score, "{stop:?}: {fresh}");
     }
 }
 
@@ -66,7 +66,7 @@ fn selection_from_noise_flatters_itself_but_shows_no_nested_skill() {
     for seed in 0..3 {
         let (data, recipe) = (table(32, 300, 1.0, seed, |_| 0.0), selecting(Kind::Svr, "C=10", &Step::ALL));
         let nested = Validation::run(&recipe, &data, Scheme::folds(8), Seed::new(1), &Progress::new()).unwrap();
-        let own = funnel(&recipe, &data).scoring.unwrap().score;
+        let own = funnel(&recipe, &data).scoring.unwrap().search_rmse;
         assert!(own < 0.8 * nested.baseline().rmse, "{own}");
         assert!(nested.skill() == Skill::None && nested.metrics().r2 < 0.1, "{:?}", nested.metrics());
     }

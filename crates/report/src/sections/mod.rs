@@ -7,3 +7,5 @@ mod fit;
 mod inspect;
 
 mod predict;
+mod select;
+mod tune;
