@@ -15,4 +15,6 @@ mod words;
 pub use document::{Block, Describe, Fact, Section, Table, Tone};
 pub use figure::Figure;
 pub use message::Message;
+pub use sections::descriptors::dictionary;
+pub use sections::init::study_text;
 pub use words::{Language, Words};

@@ -34,6 +34,7 @@ gather! {
         Tune(crate::tune::TuneError),
         Learn(jominy_learn::Error),
         StudyFile(crate::study_file::Error),
+        Ledger(crate::ledger::Error),
     }
 }
 
@@ -41,6 +42,8 @@ gather! {
     /// What the user should know about a result. Notices travel with it.
     Notice {
         Export(crate::export::ExportNotice),
+        Ledger(crate::ledger::Notice),
+        Descriptor(crate::descriptors::DescriptorNotice),
         Table(jominy_table::Notice),
         Data(crate::dataset::DataNotice),
         Oddity(crate::inspect::Oddity),

@@ -2,20 +2,25 @@
 
 pub mod compare;
 pub mod dataset;
+pub mod descriptors;
 mod error;
 pub mod export;
 pub mod features;
 pub mod fit;
+pub mod init;
 pub mod inspect;
+pub mod ledger;
 mod model_file;
 pub mod nested;
 mod overrides;
 pub mod pipeline;
 pub mod predict;
 mod recipe;
+pub mod record;
 pub mod schema;
 pub mod select;
 pub mod spec;
+pub mod status;
 mod study;
 pub mod study_file;
 pub mod tune;

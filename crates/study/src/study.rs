@@ -60,6 +60,13 @@ impl Study {
 
     /// With a pool of candidates, the inputs are that table's columns.
     pub fn dataset_for(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
+        let mut dataset = self.table_dataset(candidates)?;
+        self.add_ledger(&mut dataset, &self.history()?)?;
+        Ok(dataset)
+    }
+
+    /// Without the ledger's measurements.
+    pub(crate) fn table_dataset(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
         match self.read_table()? {
             Some(table) => Dataset::new(&table, &self.spec, candidates),
             None => Dataset::empty(&self.spec),

@@ -1,11 +1,15 @@
 //! One module for each command: its own arguments, and one call into the study crate.
 
 mod compare;
+mod descriptors;
 mod export;
 mod fit;
+mod init;
 mod inspect;
 mod predict;
+mod record;
 mod select;
+mod status;
 mod tune;
 
 use clap::Subcommand;
@@ -27,6 +31,12 @@ pub enum Command {
     Export(export::Export),
     Tune(tune::Tune),
     Select(select::Select),
+    Descriptors(descriptors::Descriptors),
+
+    Init(init::Init),
+
+    Record(record::Record),
+    Status(status::Status),
 }
 
 impl Command {
@@ -43,6 +53,10 @@ impl Command {
             Self::Export(command) => Box::new(command.run(context)?),
             Self::Tune(command) => Box::new(command.run(context)?),
             Self::Select(command) => Box::new(command.run(context)?),
+            Self::Descriptors(command) => Box::new(command.run(context)?),
+            Self::Init(command) => Box::new(command.run(context)?),
+            Self::Record(command) => Box::new(command.run(context)?),
+            Self::Status(command) => Box::new(command.run(context)?),
         })
     }
 }

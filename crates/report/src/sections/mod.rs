@@ -9,3 +9,8 @@ mod inspect;
 mod predict;
 mod select;
 mod tune;
+
+pub mod descriptors;
+pub mod init;
+mod record;
+mod status;

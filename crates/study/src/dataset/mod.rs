@@ -19,11 +19,12 @@ use jominy_base::Matrix;
 use jominy_table::{Decimal, ReadOptions, Table, key};
 
 pub use conditions::Held;
+pub(crate) use declared::is_same_name;
 pub(crate) use elements::{element_columns, element_named};
 pub use error::{Cases, DataError, DataNotice};
 use inputs::Inputs;
 pub(crate) use inputs::holds_codes;
-use replicates::Readings;
+pub(crate) use replicates::Readings;
 pub use replicates::Scatter;
 pub use roles::{ColumnRole, Reason, Use};
 pub use targets::{Computed, FEWEST_ROWS, MOST_ROWS, Target};
@@ -148,10 +149,19 @@ impl Dataset {
         for (index, target) in self.targets.iter_mut().enumerate() {
             target.values.push(values.get(index).copied().unwrap_or(f64::NAN));
             target.censored.push(false);
+            target.readings.push(Readings::default());
             target
                 .errors
                 .iter_mut()
                 .for_each(|errors| errors.push(target.scatter.map_or(0.0, |scatter| scatter.floor())));
+        }
+    }
+
+    /// Pools the measurement error afresh, after rows or values have been added.
+    pub(crate) fn estimate_errors(&mut self) {
+        let recipes = replicates::recipes(&self.rows);
+        for target in &mut self.targets {
+            replicates::estimate(target, &target.readings.clone(), &recipes);
         }
     }
 
@@ -184,9 +194,7 @@ impl Dataset {
         let computed = derived_targets(table, spec, &inputs, &mut measured)?;
         let groups =
             columns.iter().position(|column| column.role == Use::Group).map(|column| groups(table, column, &mut tally));
-        let id = table.columns.iter().find(|column| key(&column.header.text) == "id");
-        let ids =
-            (0..table.rows()).map(|row| id.map(|id| id.text(row).into_owned()).filter(|id| !id.is_empty())).collect();
+        let ids = ids(table);
 
         let Inputs { schema, rows, .. } = inputs;
         let mut dataset = Self {
@@ -254,6 +262,12 @@ impl Dataset {
             self.targets.push(target);
         }
     }
+}
+
+/// Each row's entry in the column called `id`.
+pub(crate) fn ids(table: &Table) -> Vec<Option<String>> {
+    let id = table.columns.iter().find(|column| key(&column.header.text) == "id");
+    (0..table.rows()).map(|row| id.map(|id| id.text(row).into_owned()).filter(|id| !id.is_empty())).collect()
 }
 
 /// Says which columns that could have been inputs are not.

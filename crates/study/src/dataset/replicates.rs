@@ -39,8 +39,8 @@ const STATED: f64 = 4.0;
 /// Fewer degrees of freedom than this tell nothing.
 const FEWEST: f64 = 3.0;
 
-/// What one row tells of the scatter behind its value.
-#[derive(Clone, Copy, Debug, Default)]
+/// What one row tells of the scatter behind its value. The ledger stores these fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Readings {
     squares: f64,
     freedom: f64,
@@ -60,6 +60,14 @@ impl Readings {
     /// A stated error is taken as the value's own.
     pub fn stated(error: f64) -> Self {
         Self { squares: STATED * error * error, freedom: STATED, count: 1.0 }
+    }
+
+    pub fn has_scatter(self) -> bool {
+        self.freedom > 0.0
+    }
+
+    pub fn is_mean(self) -> bool {
+        self.count > 1.0
     }
 
     fn shrunk(self, pooled: f64) -> f64 {
@@ -105,6 +113,7 @@ pub(crate) fn estimate(target: &mut Target, readings: &[Readings], recipes: &[Ve
     }
     let scatter = Scatter { readings: within.map(f64::sqrt), of_mean, specimens: between.map(f64::sqrt), repeats };
     target.errors = (has_readings || weighing.is_some()).then(|| variances.into_iter().map(f64::sqrt).collect());
+    target.readings = readings.to_vec();
     target.scatter = within.or(between).map(|_| scatter);
 }
 

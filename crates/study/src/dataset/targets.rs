@@ -26,6 +26,8 @@ pub struct Target {
     /// Values known only as a bound.
     pub censored: Vec<bool>,
     pub scatter: Option<Scatter>,
+    /// What each row tells of the scatter behind its value.
+    pub(crate) readings: Vec<Readings>,
     /// The sheet and column that it came from, and the sheet rows of the values that did.
     pub(crate) source: Option<(Place, u32, Vec<u32>)>,
 }

@@ -1,0 +1,46 @@
+//! A new study file: its commented text, and what to do with it.
+
+use jominy_study::init::Outcome;
+use jominy_study::{Notice, study_file};
+use serde_json::json;
+
+use crate::{Describe, Section, Tone, Words};
+
+impl Describe for Outcome {
+    fn sections(&self, words: &Words) -> Vec<Section> {
+        let spec = &self.spec;
+        let names = |keys: Vec<&String>| json!(keys);
+        let fields = json!({
+            "path": self.path.display().to_string(),
+            "inputs": names(spec.inputs.keys().collect()),
+            "conditions": names(spec.conditions.keys().collect()),
+            "targets": names(spec.targets.keys().collect()),
+        });
+        let mut section = Section::new(words.fill("init.title", fields.clone()));
+        if self.is_template {
+            return vec![section.paragraph(words.fill("init.template", fields))];
+        }
+        let roles = ["init.inputs", "init.conditions", "init.targets"].map(|key| words.fill(key, fields.clone()));
+        section = section.list(roles.into_iter().filter(|line| !line.is_empty()));
+        if spec.targets.values().all(|target| *target == Default::default()) {
+            section = section.verdict(Tone::Caution, words.get("init.no_goal"));
+        }
+        vec![section.paragraph(words.fill("init.next", fields))]
+    }
+
+    fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+}
+
+pub fn study_text(outcome: &Outcome, words: &Words) -> String {
+    let comment = |key: &str| {
+        let is_unset =
+            key == "data" && outcome.spec.data.is_none() || key == "constraints" && outcome.spec.constraints.is_empty();
+        let example = is_unset.then(|| words.get(&format!("study_form.{key}")));
+        words
+            .find(&format!("study_comment.{key}"))
+            .map(|text| format!("{}\n{}", text.trim(), example.unwrap_or_default()))
+    };
+    study_file::to_commented_toml(&outcome.spec, comment)
+}

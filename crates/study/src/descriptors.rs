@@ -1,0 +1,104 @@
+//! `descriptors`: every row of a table again, with its alloy descriptors.
+
+pub use jominy_alloy::DescriptorSet;
+use jominy_alloy::Descriptors;
+pub use jominy_alloy::descriptors::Definition;
+use jominy_base::Matrix;
+use jominy_table::Sheet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::dataset::{DataError, DataNotice};
+use crate::features::{Alloy, FeatureError};
+use crate::{Dataset, Error, Notice, Study};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    pub set: DescriptorSet,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Outcome {
+    pub rows: usize,
+    pub elements: Vec<String>,
+    /// The unit that the composition was read in.
+    pub unit: String,
+    pub descriptors: Vec<Definition>,
+    /// A row for each of the table's, and a column for each descriptor.
+    #[serde(serialize_with = "as_rows")]
+    pub values: Matrix,
+    pub notices: Vec<Notice>,
+    /// The table's own columns.
+    #[serde(skip)]
+    pub given: Sheet,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum DescriptorNotice {
+    ElementLacksProperties { element: String, properties: Vec<&'static str>, descriptors: usize, rows: usize },
+    RowsWithoutComposition { count: usize, rows: Vec<u32> },
+}
+
+pub fn descriptors(study: &Study, options: &Options) -> Result<Outcome, Error> {
+    let table = study.read_table()?.ok_or(DataError::NoData)?;
+    let (dataset, table) = Dataset::survey(&table, &study.spec)?;
+    // The dataset may have merged or dropped rows, and here each must stay.
+    let is_whole = dataset.rows.rows() == table.rows();
+    let rows = if is_whole { dataset.rows } else { dataset.schema.read(&table)?.values };
+    let alloy = Alloy::new(&dataset.schema, |elements| Descriptors::new(options.set, elements));
+    let alloy = alloy.ok_or(FeatureError::DescriptorsNeedComposition)?;
+    let fractions = alloy.mole_fractions(&rows);
+    let mut notices: Vec<Notice> = dataset.notices.into_iter().filter(concerns_compositions).collect();
+    notices.extend(blanks(&alloy.descriptors, &fractions, &table.sheet_rows).map(Notice::from));
+    Ok(Outcome {
+        rows: table.rows(),
+        elements: alloy.descriptors.elements().iter().map(ToString::to_string).collect(),
+        unit: alloy.unit.to_string(),
+        descriptors: options.set.definitions(),
+        values: alloy.descriptors.compute(&fractions),
+        notices,
+        given: table.sheet(),
+    })
+}
+
+/// What is said of roles and of fitting does not bear on descriptors.
+fn concerns_compositions(notice: &Notice) -> bool {
+    use DataNotice::*;
+    let Notice::Data(notice) = notice else { return true };
+    matches!(
+        notice,
+        BoundsHalved(_)
+            | RangeMiddles(_)
+            | BlanksAsZero(_)
+            | RowsRescaled(_)
+            | NoRoomForBalance(_)
+            | NotAFormula(_)
+            | FormulasConverted(_)
+            | BaseAssumed(_)
+            | BalanceFound { .. }
+            | UnitTakenAsAtomic
+    )
+}
+
+fn blanks(descriptors: &Descriptors, fractions: &Matrix, sheet_rows: &[u32]) -> impl Iterator<Item = DescriptorNotice> {
+    let unknown = fractions.iter_rows().zip(sheet_rows).filter(|(row, _)| row.iter().any(|share| share.is_nan()));
+    let (count, rows) = (unknown.clone().count(), unknown.take(6).map(|(_, row)| *row).collect());
+    let gaps = descriptors.gaps().into_iter().filter_map(|gap| {
+        let column = descriptors.elements().iter().position(|element| *element == gap.element)?;
+        let rows = fractions.column(column).filter(|share| *share > 0.0).count();
+        let (element, descriptors) = (gap.element.to_string(), gap.descriptors.len());
+        (rows > 0).then_some(DescriptorNotice::ElementLacksProperties {
+            element,
+            properties: gap.properties,
+            descriptors,
+            rows,
+        })
+    });
+    gaps.chain((count > 0).then_some(DescriptorNotice::RowsWithoutComposition { count, rows }))
+}
+
+fn as_rows<S: serde::Serializer>(values: &Matrix, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(values.iter_rows())
+}
