@@ -95,6 +95,14 @@ impl Invocation {
     }
 }
 
+/// Every command, with the long names of its flags.
+pub fn flags() -> Vec<(String, Vec<String>)> {
+    let mut definition = Arguments::command();
+    definition.build();
+    let longs = |command: &clap::Command| command.get_arguments().filter_map(Arg::get_long).map(String::from).collect();
+    definition.get_subcommands().map(|command| (command.get_name().to_owned(), longs(command))).collect()
+}
+
 /// The language is needed before parsing, for the help and for complaints about the rest.
 fn language_among(arguments: &[OsString]) -> Option<Language> {
     let mut texts = arguments.iter().filter_map(|argument| argument.to_str());

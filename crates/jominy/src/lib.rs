@@ -6,6 +6,6 @@ mod context;
 mod flags;
 mod terminal;
 
-pub use arguments::{Invocation, Refusal, UsageError};
+pub use arguments::{Invocation, Refusal, UsageError, flags};
 pub use context::{Given, Outcome};
 pub use terminal::run;

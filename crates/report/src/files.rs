@@ -8,13 +8,18 @@ use jominy_table::write_atomically;
 use crate::{Describe, Section, Words, html};
 
 /// The whole result, and then its notices.
-pub fn page(outcome: &dyn Describe, words: &Words) -> String {
+pub fn with_notices(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
     let mut sections = outcome.sections(words);
-    let first = sections.first().map(|section| section.title.clone()).unwrap_or_default();
-    let (title, subtitle) = outcome.heading(words).unwrap_or((first, String::new()));
     if !outcome.notices().is_empty() {
         sections.push(Section::new(words.get("page.notices")).notices(outcome.notices(), words));
     }
+    sections
+}
+
+pub fn page(outcome: &dyn Describe, words: &Words) -> String {
+    let sections = with_notices(outcome, words);
+    let first = sections.first().map(|section| section.title.clone()).unwrap_or_default();
+    let (title, subtitle) = outcome.heading(words).unwrap_or((first, String::new()));
     html::page(&title, &subtitle, &sections, words)
 }
 

@@ -145,7 +145,7 @@ impl Alloy {
         fractions
     }
 
-    fn describe(&self, schema: &Schema, rows: &Matrix) -> Matrix {
+    pub(crate) fn describe(&self, schema: &Schema, rows: &Matrix) -> Matrix {
         let has_new_elements =
             schema.variables.iter().filter(|variable| variable.element.is_some()).count() > self.variables.len();
         let widened = has_new_elements.then(|| Self::new(schema, |elements| self.descriptors.over(elements))).flatten();

@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Error {
     NotAModel { path: String },
-    DamagedModel { path: String },
+    DamagedModelFile { path: String },
     NewerModel { path: String, version: u32 },
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn pack(model: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn unpack<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, Error> {
-    let damaged = || Error::DamagedModel { path: name.into() };
+    let damaged = || Error::DamagedModelFile { path: name.into() };
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::NotAModel { path: name.into() })?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;

@@ -1,10 +1,10 @@
 //! Everything between a row of the user's table and its predictions, fitted and calibrated.
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Prediction, Predictor, Recipe};
+use jominy_learn::{Data, Prediction, Predictor, Recipe, Scheme};
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Computed, Dataset, Held, Scatter};
+use crate::dataset::{Computed, Dataset, Held, Scatter, Target};
 use crate::features::Features;
 use crate::schema::{Kind, Schema};
 use crate::spec::TargetSpec;
@@ -46,6 +46,8 @@ pub struct Measured {
     /// Which lab row each belongs to.
     pub rows: Vec<usize>,
     pub values: Vec<f64>,
+    /// A weight of 2 counts as the row twice.
+    pub weights: Vec<f64>,
     pub errors: Option<Vec<f64>>,
     pub censored: Vec<bool>,
 }
@@ -56,12 +58,14 @@ impl Measured {
         target.check()?;
         let rows: Vec<usize> = (0..target.values.len()).filter(|&row| !target.values[row].is_nan()).collect();
         let errors = target.errors.as_ref().map(|errors| pick(errors, &rows));
-        Ok(Self { values: pick(&target.values, &rows), errors, censored: pick(&target.censored, &rows), rows })
+        let (values, censored) = (pick(&target.values, &rows), pick(&target.censored, &rows));
+        Ok(Self { values, weights: vec![1.0; rows.len()], errors, censored, rows })
     }
 
     pub(crate) fn data(&self, features: &Features, schema: &Schema, rows: &Matrix, groups: Option<&[usize]>) -> Data {
         Data {
             features: features.kinds(schema),
+            weights: self.weights.clone(),
             errors: self.errors.clone(),
             groups: groups.map(|groups| pick(groups, &self.rows)),
             censored: self.censored.clone(),
@@ -92,19 +96,30 @@ impl Pipeline {
         };
         for (target, mut measured) in dataset.targets.iter().zip(measured) {
             measured.rows.iter_mut().for_each(|row| *row = used.partition_point(|earlier| earlier < row));
-            let predictor =
-                Predictor::fit(&pipeline.recipe, &pipeline.data(&measured), scheme, pipeline.seed, progress)?;
-            pipeline.targets.push(TargetModel {
-                header: target.header.clone(),
-                name: target.name.clone(),
-                unit: target.unit.clone(),
-                spec: target.spec.clone(),
-                scatter: target.scatter,
-                measured,
-                predictor,
-            });
+            pipeline.learn(target, measured, scheme, progress)?;
         }
         Ok(pipeline)
+    }
+
+    /// Fits and calibrates one more target.
+    pub(crate) fn learn(
+        &mut self,
+        target: &Target,
+        measured: Measured,
+        scheme: Option<Scheme>,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        let predictor = Predictor::fit(&self.recipe, &self.data(&measured), scheme, self.seed, progress)?;
+        self.targets.push(TargetModel {
+            header: target.header.clone(),
+            name: target.name.clone(),
+            unit: target.unit.clone(),
+            spec: target.spec.clone(),
+            scatter: target.scatter,
+            measured,
+            predictor,
+        });
+        Ok(())
     }
 
     /// What a target was learnt from.

@@ -1,0 +1,25 @@
+"""How well a lab's table predicts its properties, what drives them, and what to try next.
+
+Each command of the `jominy` program is a function here, and `Regressor` and `Descriptors` work with scikit-learn.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from jominy._commands import fit, predict
+from jominy._core import VERSION as __version__
+from jominy._errors import JominyError
+from jominy._results import Model, Result
+
+if TYPE_CHECKING:
+    from jominy._estimators import Descriptors, Regressor
+
+__all__ = ["Descriptors", "JominyError", "Model", "Regressor", "Result", "__version__", "fit", "predict"]
+
+
+def __getattr__(name: str) -> Any:
+    # scikit-learn takes a second to import, which the command should not pay.
+    if name in ("Descriptors", "Regressor"):
+        from jominy import _estimators
+
+        return getattr(_estimators, name)
+    raise AttributeError(f"module 'jominy' has no attribute {name!r}")
