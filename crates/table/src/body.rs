@@ -29,6 +29,8 @@ pub(crate) struct Body<'a> {
     named: Vec<usize>,
     /// Those of them that hold numbers.
     numeric: Vec<usize>,
+    /// A repeat of such a header would pass for data at a glance.
+    has_numbered_header: bool,
 }
 
 impl<'a> Body<'a> {
@@ -36,7 +38,8 @@ impl<'a> Body<'a> {
         let is_named = |&column: &usize| header.is_empty() || !headers[column].full.is_empty();
         let named: Vec<usize> = layout.used.iter().copied().filter(is_named).collect();
         let numeric = named.iter().copied().filter(|&column| layout.numeric[column]).collect();
-        Self { layout, header, named, numeric }
+        let has_numbered_header = header.clone().any(|row| layout.profile(row).numbers > 0);
+        Self { layout, header, named, numeric, has_numbered_header }
     }
 
     /// The stored rows that hold data.
@@ -112,7 +115,10 @@ impl<'a> Body<'a> {
         }
         let is_number = |&column: &usize| matches!(grid.columns[column].get(row), Slot::Number(_));
         let after_gap = grid.follows_gap(row) && !is_first;
-        if !after_gap && self.numeric.first().is_some_and(is_number) && self.numeric.last().is_some_and(is_number) {
+        if !after_gap
+            && !self.has_numbered_header
+            && self.numeric.iter().filter(|column| is_number(column)).nth(self.numeric.len().clamp(1, 2) - 1).is_some()
+        {
             return Line::Data;
         }
         if self.header.clone().any(|header| self.repeats(row, header)) {
@@ -131,7 +137,7 @@ impl<'a> Body<'a> {
         if in_table == 0 && (after_gap || profile.numbers == 0) {
             Line::Note
         } else if is_lone_text && (is_prose() || self.numeric.len() > 1 && (after_gap || self.starts_row(row))) {
-            if after_gap && !self.data_resumes(row + 1) { Line::End } else { Line::Note }
+            if after_gap && row + 1 < grid.rows.len() && !self.data_resumes(row + 1) { Line::End } else { Line::Note }
         } else if is_new_header || is_other_matter && !self.data_resumes(row + 1) {
             Line::End
         } else if words == 2 && profile.filled == 2 && self.numeric.len() > 1 && is_prose() {

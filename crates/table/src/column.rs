@@ -149,6 +149,13 @@ impl Column {
         self.cells.iter().position(|slot| matches!(slot, Slot::Text(index) if self.readings[index].ambiguous))
     }
 
+    /// The first row with a number such as `30,6`.
+    pub(crate) fn first_decimal_comma(&self) -> Option<usize> {
+        let has_comma = |reading: &Reading| reading.proves == Some(Decimal::Comma);
+        self.readings.iter().any(has_comma).then_some(())?;
+        self.cells.iter().position(|slot| matches!(slot, Slot::Text(index) if has_comma(&self.readings[index])))
+    }
+
     /// The mark under which ambiguous numbers are of the size of the column's others: `1,050` beside `980`.
     pub(crate) fn mark_by_size(&self) -> Option<Decimal> {
         let row = self.first_ambiguous()?;
@@ -174,7 +181,10 @@ impl Column {
             self.kind = self.kind_of_words();
             return;
         }
-        self.header.unit = self.header.unit.take().or(unit);
+        let has_unit =
+            self.cells.iter().filter(|&slot| matches!(slot, Slot::Text(index) if self.readings[index].unit.is_some()));
+        let is_usual = 2 * has_unit.count() > self.cells().filter(|cell| cell.is_quantity()).count();
+        self.header.unit = self.header.unit.take().or(unit.filter(|_| is_usual));
         for (text, reading) in self.cells.texts().iter().zip(&mut self.readings) {
             if cell::says_nothing(text) {
                 reading.cell = Cell::Missing;

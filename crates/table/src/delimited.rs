@@ -149,7 +149,10 @@ fn parse(text: &str, delimiter: u8, points_may_group: bool, at: &Place) -> Resul
         }
         row += 1;
         for (column, field) in record.iter().enumerate() {
-            if let Some((number, mark)) = number::bare(field.trim_ascii(), points_may_group) {
+            // Between commas, a decimal comma is rare enough to deserve a closer look.
+            let bare = number::bare(field.trim_ascii(), points_may_group)
+                .filter(|(_, mark)| delimiter != b',' || *mark != Some(Decimal::Comma));
+            if let Some((number, mark)) = bare {
                 grid.evidence.see(mark);
                 grid.put_number(row, column, number, at)?;
             } else if !field.is_empty() {

@@ -11,6 +11,8 @@ pub struct Header {
     /// The text without its unit. Empty for a column with no header.
     pub name: String,
     pub unit: Option<String>,
+    /// What stands in brackets but is no unit: `UTS` in `抗拉强度 (UTS)`.
+    pub alias: Option<String>,
     /// The title that spans this column and its neighbours.
     pub group: Option<String>,
     /// The text of all its header cells, from the top.
@@ -58,9 +60,10 @@ impl Header {
     pub fn parse(text: &str) -> Self {
         let text = one_line(text);
         let ordinary = plain(&text);
-        let (name, unit) =
-            split_unit(&ordinary).map_or((&*ordinary, None), |(name, unit)| (name, Some(unit.to_owned())));
-        Self { name: name.to_owned(), unit, group: None, full: text.clone(), text }
+        let (name, tail) = split_unit(&ordinary).unwrap_or((&ordinary, ""));
+        let (alias, unit) = split_alias(tail);
+        let [alias, unit] = [alias, unit].map(|text| (!text.is_empty()).then(|| text.to_owned()));
+        Self { name: name.to_owned(), unit, alias, group: None, full: text.clone(), text }
     }
 
     pub(crate) fn from_parts(parts: &[Part]) -> Self {
@@ -113,6 +116,28 @@ fn split_unit(text: &str) -> Option<(&str, &str)> {
     split
         .map(|(name, unit)| (name.trim_end_matches([' ', '/', ',']), unit))
         .filter(|(name, unit)| !name.is_empty() && !unit.is_empty())
+}
+
+/// What follows a name, as a second name and a unit: `YS/MPa`, `UTS`, `as cast`. An unknown symbol is a unit.
+fn split_alias(text: &str) -> (&str, &str) {
+    let is_word = |text: &str| {
+        let is_letters = text.chars().all(|c| c.is_alphabetic() || matches!(c, ' ' | ',' | '-'));
+        let is_long = text.len() > 2 || text.len() == 2 && text.bytes().all(|byte| byte.is_ascii_uppercase());
+        is_letters
+            && is_long
+            && !is_unit(text)
+            && !text.split(' ').any(is_unit)
+            && jominy_alloy::Unit::parse(text).is_none()
+    };
+    match text.split_once(['/', ',']) {
+        Some((alias, unit))
+            if !is_unit(text) && is_word(alias) && is_unit(unit) && !alias.contains(char::is_lowercase) =>
+        {
+            (alias, unit.trim())
+        }
+        _ if is_word(text) => (text, ""),
+        _ => ("", text),
+    }
 }
 
 fn is_spelt_out(unit: &str) -> bool {

@@ -99,7 +99,15 @@ impl<'a> Layout<'a> {
         let main = (0..data).filter(|&row| is_wide(&rows[row]) || rows[row].labels > 1 || self.is_numbering(row + 1));
         let main = main.filter(|&row| rows[row].labels > 0).max_by_key(|&row| (rows[row].labels, rows[row].filled));
         let Some(main) = main else {
-            let names = rows[data].labels > 0 || rows[data].filled > rows[data].numbers && self.is_numbering(data);
+            // `25 °C` and `300 °C` over bare numbers are names too.
+            let bare = |row: usize| {
+                self.filled(row)
+                    .filter(|&column| matches!(self.cell(row, column), Cell::Number(_, Form::Plain)))
+                    .count()
+            };
+            let names = rows[data].labels > 0
+                || bare(data) == 0 && bare(data + 1) > 0
+                || rows[data].filled > rows[data].numbers && self.is_numbering(data);
             return data..data + usize::from(names);
         };
         let mut header = main..main + 1;
@@ -210,6 +218,19 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        parts.iter().map(|parts| Header::from_parts(parts)).collect()
+        // Under a title whose other columns have names, a column with only that title has none.
+        let titles: Vec<String> = parts
+            .iter()
+            .flat_map(|parts| parts.iter().rev().skip(1))
+            .filter(|part| part.spans)
+            .map(|part| part.text.clone())
+            .collect();
+        let header = |parts: &Vec<Part>| match parts.last() {
+            Some(title) if title.spans && titles.contains(&title.text) => {
+                Header { full: title.text.clone(), ..Header::default() }
+            }
+            _ => Header::from_parts(parts),
+        };
+        parts.iter().map(header).collect()
     }
 }

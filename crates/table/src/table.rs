@@ -221,14 +221,15 @@ impl Table {
         for index in 0..self.columns.len() {
             let column = &mut self.columns[index];
             let known = told.or(column.evidence().verdict()).or(evidence.verdict()).or_else(|| column.mark_by_size());
-            let doubtful = column.first_ambiguous().map(|row| (row, column.text(row).into_owned()));
             let mark = known.or(likely).unwrap_or(Decimal::Point);
+            // Nobody doubts `1.234` unless the file gives a reason to. Among points, `30,6` may be two numbers.
+            let guessed = column
+                .first_ambiguous()
+                .filter(|&row| known.is_none() && (column.text(row).contains(',') || mark == Decimal::Comma));
+            let stray = column.first_decimal_comma().filter(|_| told.is_none() && evidence.points > evidence.commas);
+            let doubtful = guessed.or(stray).map(|row| (row, column.text(row).into_owned()));
             column.settle(mark);
-            // Nobody doubts `1.234` unless the file gives a reason to.
-            if let Some((row, text)) =
-                doubtful.filter(|(_, text)| known.is_none() && (text.contains(',') || mark == Decimal::Comma))
-                && column.kind == Kind::Number
-            {
+            if let Some((row, text)) = doubtful.filter(|_| column.kind == Kind::Number) {
                 let (column, read_as) = (column.header.text.clone(), column.text(row).into_owned());
                 self.notices.push(Notice::AmbiguousNumber { at: self.place(row, index), column, text, read_as });
             }
@@ -238,7 +239,7 @@ impl Table {
     /// Repeated headers are told apart by the title above them, or failing that by their letter.
     fn name_columns_apart(&mut self) {
         for column in self.columns.iter_mut().filter(|column| column.header.text.is_empty()) {
-            column.header.text = column.letter();
+            column.header.text = format!("column {}", column.letter());
         }
         for by_letter in [false, true] {
             let mut alike: HashMap<String, Vec<usize>> = HashMap::new();

@@ -29,7 +29,7 @@ const SPELLINGS: &[&str] = &[
 
 const SIMPLE: &str = "k|nm|cm|in|inch|ms|pa|kpa|gpa|bar|ksi|psi|n|kn|kgf|gf|g|kg|mg|t|j|kj|w|kw|v|mv|kv|a|ma|μa|ka|hz|\
     khz|ppm|ppb|vol%|vol.%|%iacs|iacs|hv|hb|hbw|hrc|hrb|hra|hk|vsce|mvsce|vshe|mvshe|l|ml|mol|ω|μω|ohm|db|cycles|\
-    rev|r|tooth|z|mpy|次|道次";
+    rev|r|sec|pass|passes|ton|tons|lb|lbf|mph|rad|mil|wk|week|weeks|volt|volts|amp|amps|watt|watts|kelvin|sccm|slm|slpm|torr|mbar|atm|tooth|z|mpy|次|道次";
 
 fn squeezed(unit: &str) -> String {
     plain(unit).to_lowercase().replace([' ', '^', '(', ')', '[', ']'], "").replace(['º', '˚'], "°")

@@ -5,5 +5,7 @@ mod bench;
 mod compare;
 mod export;
 mod fit;
+
+mod inspect;
 mod select;
 mod tune;

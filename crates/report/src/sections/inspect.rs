@@ -68,7 +68,7 @@ fn row(column: &ColumnSummary, words: &Words) -> [String; 7] {
     };
     [
         column.letter.clone(),
-        if column.label.contains(": ") { column.label.clone() } else { column.name.clone() },
+        if column.unit.is_none() || column.label.contains(": ") { column.label.clone() } else { column.name.clone() },
         column.unit.clone().unwrap_or_default(),
         word("column_role", json!(column.role)),
         word("column_reason", json!(column.reason)),

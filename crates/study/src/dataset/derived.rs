@@ -104,8 +104,17 @@ impl<'a> Candidate<'a> {
     fn factor(&self, shape: Shape) -> Option<f64> {
         let computed = |row: usize| Some((row, shape.eval(self.rows.row(row)))).filter(|(_, value)| value.is_finite());
         let tried = || self.tried.iter().filter_map(|&row| computed(row)).take(TRIED);
-        let ratios = tried().take(2).map(|(row, value)| self.rows[(row, self.index)] / value);
+        let mut ratios = tried().map(|(row, value)| self.rows[(row, self.index)] / value);
+        let (first, second, third) = (ratios.next()?, ratios.next()?, ratios.next()?);
+        // Nearly every shape ends here: of three rows, two must agree on the factor.
+        let is_near = |one: f64, other: f64| (one - other).abs() < 0.04 * one.abs();
+        let ratios = [
+            (is_near(first, second) || is_near(first, third)).then_some(first),
+            is_near(second, third).then_some(second),
+        ];
         let mut factors = ratios
+            .into_iter()
+            .flatten()
             .filter_map(|ratio| if matches!(shape, Shape::Sum(..)) { Some(1.0) } else { self.round_factor(ratio) });
         factors.find(|factor| {
             let misses = |&(row, value): &(usize, f64)| !self.agrees(row, factor * value);

@@ -77,11 +77,12 @@ pub(crate) fn unit_within(text: &str) -> Option<Unit> {
 /// A header's element, and whether the header alone makes that sure.
 pub(crate) fn element_of(header: &Header, any_case: bool) -> Option<(Element, bool)> {
     let find = if any_case { Element::from_any_case } else { Element::from_name };
-    let unit = header.unit.as_deref();
+    let unit = header.unit.as_deref().or(header.alias.as_deref());
     let is_share = |unit: &str| {
         unit.contains('%') && !unit.contains("vol")
             || Unit::parse(unit).is_some()
             || vocabulary::mentions(unit, "amount") && unit.len() > 3
+            || header.unit.is_none() && header.name.len() > 1
     };
     let element = match named_with(&header.name, find) {
         Some(element) if unit.is_none_or(|unit| is_share(unit) || Element::from_name(unit) == Some(element)) => element,

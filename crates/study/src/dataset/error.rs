@@ -36,12 +36,14 @@ pub enum DataError {
     BadWordMeaning { word: String, meaning: String },
 }
 
-/// The cells that were all read in one way. `cells` and `texts` hold the first few.
+/// The cells that were all read in one way. The lists hold the first few.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(inline)]
 pub struct Cases {
     pub count: usize,
     pub columns: Vec<String>,
+    /// How many columns there are besides those.
+    pub more: Option<usize>,
     pub cells: Vec<String>,
     pub texts: Vec<String>,
 }

@@ -39,6 +39,7 @@ impl Inputs {
                 sources.columns.push(Some(column));
             }
         }
+        name_apart(&mut schema);
         let mut rows = schema.gather(table, &sources, tally);
         for (index, variable) in schema.variables.iter_mut().enumerate() {
             if let Kind::Number { decimals } = &mut variable.kind {
@@ -135,6 +136,16 @@ impl Inputs {
     }
 }
 
+/// `T (top)` and `T (bottom)` cannot both be called `T`.
+fn name_apart(schema: &mut Schema) {
+    let names: Vec<String> = schema.variables.iter().map(|variable| variable.name.clone()).collect();
+    for variable in
+        schema.variables.iter_mut().filter(|variable| names.iter().filter(|&name| *name == variable.name).count() > 1)
+    {
+        variable.name.clone_from(&variable.header);
+    }
+}
+
 fn other_levels(table: &Table, column: usize) -> (Vec<String>, Vec<f64>) {
     let mut levels = Vec::new();
     let values = values::levels(table, column, &mut levels, &mut Tally::default());
@@ -160,7 +171,10 @@ fn variable(table: &Table, column: usize, role: &ColumnRole, spec: &Spec) -> Var
 
 /// Grades such as 2024, 6061 and 7075 are names, however they are spelt.
 pub(crate) fn holds_codes(column: &Column) -> bool {
-    vocabulary::section(&column.header, &["category", "setting"]) == Some("category")
+    matches!(vocabulary::section(&column.header, &["category", "label", "setting"]), Some("category" | "label"))
+        && column.numbers().all(|number| {
+            number.is_nan() || number.fract() == 0.0 || vocabulary::mentions(&column.header.name, "category")
+        })
         && column.header.unit.is_none()
         && column.cells().any(|cell| !cell.is_absent())
         && column.distinct().0.len() <= 60

@@ -11,6 +11,8 @@ mod replicates;
 mod roles;
 mod selection;
 mod targets;
+#[cfg(test)]
+mod tests;
 pub(crate) mod vocabulary;
 
 use std::borrow::Cow;

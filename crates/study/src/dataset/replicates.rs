@@ -86,7 +86,7 @@ pub(crate) fn estimate(target: &mut Target, readings: &[Readings], recipes: &[Ve
     let is_exact = |row: &usize| !target.values[*row].is_nan() && !target.censored[*row];
     let measured = (0..target.values.len()).filter(is_exact);
     let within = pooled(readings.iter());
-    let mut variances: Vec<f64> =
+    let variances: Vec<f64> =
         readings.iter().map(|own| within.map_or(0.0, |pooled| own.shrunk(pooled) / own.count.max(1.0))).collect();
     let of_mean = within.map(|_| {
         (measured.clone().map(|row| variances[row]).sum::<f64>() / measured.clone().count().max(1) as f64).sqrt()
@@ -95,24 +95,19 @@ pub(crate) fn estimate(target: &mut Target, readings: &[Readings], recipes: &[Ve
     let remade = |rows: &Vec<usize>| {
         let rows: Vec<usize> = rows.iter().copied().filter(is_exact).collect();
         let (_, scatter) = Readings::of(rows.iter().map(|&row| target.values[row]));
-        // The same value twice in a table of several digits is one result copied, and not a repeat.
+        // The very same value twice is more likely one result copied than a repeat.
         let is_copy = rows.windows(2).all(|pair| target.values[pair[0]] == target.values[pair[1]]);
         (!is_copy).then_some((rows, scatter))
     };
     let remade: Vec<(Vec<usize>, Readings)> = recipes.iter().filter_map(remade).collect();
     let between = pooled(remade.iter().map(|(_, scatter)| scatter));
     let repeats = remade.iter().map(|(rows, _)| rows.len() - 1).sum();
-    // A few stray repeats are reported, but say too little of the other rows to weigh them.
-    let is_common = |count: usize| 4 * count >= measured.clone().count();
-    let has_readings = within.is_some() && is_common(readings.iter().filter(|own| own.freedom > 0.0).count());
-    let weighing = between.filter(|_| is_common(repeats + remade.len()));
-    if let Some(pooled) = weighing {
-        let mut specimen = vec![pooled; variances.len()];
-        remade.iter().for_each(|(rows, scatter)| rows.iter().for_each(|&row| specimen[row] = scatter.shrunk(pooled)));
-        variances.iter_mut().zip(specimen).for_each(|(variance, specimen)| *variance = variance.max(specimen));
-    }
+    // Rows with equal inputs set no errors here: the learners pool their scatter inside each fold.
+    // A few stated errors are reported, but say too little of the other rows to weigh them.
+    let has_readings =
+        within.is_some() && 4 * readings.iter().filter(|own| own.freedom > 0.0).count() >= measured.count();
     let scatter = Scatter { readings: within.map(f64::sqrt), of_mean, specimens: between.map(f64::sqrt), repeats };
-    target.errors = (has_readings || weighing.is_some()).then(|| variances.into_iter().map(f64::sqrt).collect());
+    target.errors = has_readings.then(|| variances.into_iter().map(f64::sqrt).collect());
     target.readings = readings.to_vec();
     target.scatter = within.or(between).map(|_| scatter);
 }
@@ -186,6 +181,19 @@ pub(crate) fn numbered_sets(table: &Table) -> Vec<Numbered> {
     let mut sets: Vec<Numbered> = Vec::new();
     for (index, column) in table.columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Number) {
         let header = &column.header;
+        // One header merged over several columns, or written again in each.
+        if let Some(left) = index
+            .checked_sub(1)
+            .filter(|&left| !header.name.is_empty() && table.columns[left].header.full == header.full)
+        {
+            match sets.last_mut().filter(|set| set.columns.last() == Some(&left)) {
+                Some(set) => set.columns.push(index),
+                None => {
+                    sets.push(Numbered { stem: vocabulary::words(&header.name).concat(), columns: vec![left, index] })
+                }
+            }
+            continue;
+        }
         let is_bracketed = header.unit.as_deref().is_some_and(|unit| unit.parse::<usize>().is_ok());
         let mut words = vocabulary::words(if is_bracketed { &header.text } else { &header.name });
         words.retain(|word| word != "#");

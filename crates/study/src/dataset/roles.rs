@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::elements::element_columns;
 use super::targets::Wanted;
-use super::{DataError, DataNotice, vocabulary};
+use super::{DataError, DataNotice, declared, vocabulary};
 use crate::Spec;
 use crate::schema::lookup;
 
@@ -87,6 +87,10 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
         .iter()
         .filter_map(|wanted| wanted.column)
         .for_each(|column| roles[column].set(Use::Property, Reason::Target));
+    for name in spec.derived.keys().filter(|name| declared::is_target(spec, name)) {
+        let pasted = roles.iter_mut().filter(|role| declared::is_same_name(&role.header, name));
+        pasted.for_each(|role| role.set(Use::Ignored, Reason::Derived));
+    }
     as_told(table, spec, &mut roles)?;
 
     let elements =
@@ -99,6 +103,7 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
         }
     }
     choose_formula(table, &mut roles);
+    keep_telling_labels(table, &mut roles);
     choose_group(table, &mut roles);
     Ok(roles)
 }
@@ -111,7 +116,7 @@ fn by_itself(table: &Table, index: usize) -> ColumnRole {
         _ if filled == 0 => (Use::Ignored, Reason::Empty),
         Some(found @ (Use::Ignored | Use::Group, _)) => found,
         _ if column.header.name.is_empty() && cites(column) => (Use::Group, Reason::Name),
-        _ if column.header.name.is_empty()
+        _ if is_unnamed(column)
             && !table.source.header_rows.is_empty()
             && (column.kind == Kind::Number || 2 * filled < column.rows()) =>
         {
@@ -125,18 +130,26 @@ fn by_itself(table: &Table, index: usize) -> ColumnRole {
     ColumnRole { letter: column.letter(), header: column.header.text.clone(), role, reason, element: None }
 }
 
+fn is_unnamed(column: &Column) -> bool {
+    let name = &column.header.name;
+    name.is_empty() || name.starts_with('(') && is_unit(name)
+}
+
 const SECTIONS: [&str; 8] = ["output", "identifier", "group", "condition", "property", "note", "label", "setting"];
 
 fn by_name(column: &Column) -> Option<(Use, Reason)> {
     let header = &column.header;
-    // What stands in brackets may be a second name rather than a unit.
-    let in_unit = || {
-        let unit = header.unit.as_deref()?;
-        let alias =
-            (!is_unit(unit)).then(|| vocabulary::section(&Header::parse(unit), &["property", "condition"])).flatten();
-        alias.or(vocabulary::mentions(unit, "property unit").then_some("property"))
+    let by_alias = || vocabulary::section(&Header::parse(header.alias.as_deref()?), &["property", "condition"]);
+    let by_unit = || vocabulary::mentions(header.unit.as_deref()?, "property unit").then_some("property");
+    // `ID (mm)` and `NO2` are measured, and no labels.
+    let is_measure = || {
+        let has_fraction = column.numbers().any(|number| number.fract().abs() > 0.0);
+        column.kind == Kind::Number
+            && (header.unit.is_some() || has_fraction && header.name.ends_with(|c: char| c.is_ascii_digit()))
     };
-    let own = vocabulary::section(header, &SECTIONS).or_else(in_unit);
+    let own =
+        vocabulary::section(header, &SECTIONS).filter(|own| !matches!(*own, "identifier" | "label") || !is_measure());
+    let own = own.or_else(by_alias).or_else(by_unit);
     let title = header.group.as_deref().map(Header::parse);
     let title =
         title.and_then(|title| vocabulary::section(&title, &["property title", "condition title", "setting title"]));
@@ -201,7 +214,7 @@ fn cites(column: &Column) -> bool {
             || text.starts_with(char::is_alphabetic) && text.split([' ', ',', '(', ')']).any(is_year)
     };
     let texts = if column.kind == Kind::Number { Vec::new() } else { column.distinct().0 };
-    2 * texts.iter().filter(is_citation).count() > texts.len()
+    3 * texts.iter().filter(is_citation).count() > texts.len()
 }
 
 /// Whether the first column goes 1, 2, 3 down the table, with other columns left to be its inputs.
@@ -299,6 +312,31 @@ fn choose_formula(table: &Table, roles: &mut [ColumnRole]) {
             roles[column].set(Use::Input, Reason::Formula);
         }
         _ => {}
+    }
+}
+
+/// Without a composition, a sample's name that recurs under different settings is all that says which material it is.
+fn keep_telling_labels(table: &Table, roles: &mut [ColumnRole]) {
+    if roles.iter().any(|role| role.element.is_some() || role.reason == Reason::Formula) {
+        return;
+    }
+    let inputs: Vec<&Column> =
+        table.columns.iter().zip(&*roles).filter(|(_, role)| role.is_variable()).map(|(column, _)| column).collect();
+    for (column, role) in table.columns.iter().zip(roles).filter(|(_, role)| role.reason == Reason::Identifier) {
+        if vocabulary::section(&column.header, &["identifier", "label"]) != Some("label") {
+            continue;
+        }
+        let (texts, labels) = column.distinct();
+        let mut first = vec![None; texts.len()];
+        let differs = |&(row, label): &(usize, usize)| {
+            let first = *first[label].get_or_insert(row);
+            inputs.iter().any(|input| input.value(row) != input.value(first))
+        };
+        let differing =
+            labels.iter().enumerate().filter_map(|(row, label)| Some((row, (*label)?))).filter(differs).count();
+        if 2 * differing >= table.rows() && texts.len() <= 60 {
+            role.set(Use::Input, Reason::Unmarked);
+        }
     }
 }
 

@@ -91,7 +91,7 @@ pub(crate) fn note_ditto_blanks(table: &Table, roles: &[ColumnRole], tally: &mut
         let stopped: Vec<usize> =
             gappy.iter().copied().filter(|&column| is_blank(row, column) && !is_blank(row - 1, column)).collect();
         let left = inputs.iter().filter(|&&column| !is_blank(row, column)).count();
-        let columns = if stopped.len() >= 2 && stopped.len() > 2 * left { &stopped } else { &once };
+        let columns = if stopped.len() >= 3 * left + 2 { &stopped } else { &once };
         columns
             .iter()
             .filter(|&&column| is_blank(row, column))

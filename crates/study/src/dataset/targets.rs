@@ -21,7 +21,7 @@ pub struct Target {
     pub spec: TargetSpec,
     /// NaN where it was not measured.
     pub values: Vec<f64>,
-    /// The standard error of each value, where replicates or the table tell it.
+    /// The standard error of each value, where its readings or the table tell it.
     pub errors: Option<Vec<f64>>,
     /// Values known only as a bound.
     pub censored: Vec<bool>,

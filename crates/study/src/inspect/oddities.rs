@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Dataset;
-use crate::dataset::{ColumnRole, Use, holds_codes};
+use crate::dataset::{ColumnRole, Reason, Use, holds_codes};
 use crate::schema::amounts::{SLACK, sum};
 use crate::schema::{Role, tidy};
 
@@ -28,11 +28,13 @@ const COMPARED: usize = 500;
 
 pub(super) fn find(table: &Table, dataset: &Dataset) -> Vec<Oddity> {
     let is_number = |column: usize| table.columns[column].kind == Kind::Number && !holds_codes(&table.columns[column]);
+    let is_result =
+        |role: &ColumnRole| role.role == Use::Property && (dataset.targets.is_empty() || role.reason != Reason::Name);
     let used = dataset
         .columns
         .iter()
         .enumerate()
-        .filter(|(column, role)| (role.is_variable() || role.role == Use::Property) && is_number(*column));
+        .filter(|(column, role)| (role.is_variable() || is_result(role)) && is_number(*column));
     let mut oddities: Vec<Oddity> = used.flat_map(|(column, role)| typos(table, column, role, dataset)).collect();
     oddities.extend(totals(dataset));
     oddities.extend(constants(dataset));
@@ -59,12 +61,14 @@ fn typos(table: &Table, column: usize, role: &ColumnRole, dataset: &Dataset) -> 
     let mut ends = lower.to_vec();
     let (_, &mut high, upper) = values.select_nth_unstable_by(count - 1 - trimmed, f64::total_cmp);
     ends.extend_from_slice(upper);
-    let least = match (is_signed, role.role) {
-        (true, _) => 0.0,
-        (_, Use::Property) => 1.25f64.ln(),
-        _ => 5f64.ln(),
+    // The fewer the rows, the less they say of what is usual.
+    let (spreads, ratio): (f64, f64) = match (role.role, count) {
+        _ if is_signed => (3.0, 1.0),
+        (Use::Property, 50..) => (1.0, 1.25),
+        (Use::Property, _) => (2.0, 4.0),
+        _ => (2.0, 6.0),
     };
-    let reach = ((scale(high) - scale(low)) * if is_signed { 3.0 } else { 0.7 }).max(least);
+    let reach = if high > low { ((scale(high) - scale(low)) * spreads).max(ratio.ln()) } else { 0.0 };
     // A trace of an element is no typo, and neither is a level that several rows share.
     let is_far =
         |value: f64| scale(value) > scale(high) + reach || scale(value) < scale(low) - reach && role.element.is_none();

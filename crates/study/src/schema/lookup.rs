@@ -11,6 +11,7 @@ pub(crate) struct Entry<'a> {
     name: &'a str,
     unit: Option<&'a str>,
     full: &'a str,
+    alias: Option<&'a str>,
     letter: Option<String>,
     element: Option<Element>,
 }
@@ -18,14 +19,22 @@ pub(crate) struct Entry<'a> {
 impl<'a> From<&'a Variable> for Entry<'a> {
     fn from(variable: &'a Variable) -> Self {
         let Variable { header, name, unit, element, .. } = variable;
-        Self { text: header, name, unit: unit.as_deref(), full: header, letter: None, element: *element }
+        Self { text: header, name, unit: unit.as_deref(), full: header, alias: None, letter: None, element: *element }
     }
 }
 
 impl<'a> From<&'a Column> for Entry<'a> {
     fn from(column: &'a Column) -> Self {
-        let Header { text, name, unit, full, .. } = &column.header;
-        Self { text, name, unit: unit.as_deref(), full, letter: Some(column.letter()), element: None }
+        let Header { text, name, unit, full, alias, .. } = &column.header;
+        Self {
+            text,
+            name,
+            unit: unit.as_deref(),
+            full,
+            alias: alias.as_deref(),
+            letter: Some(column.letter()),
+            element: None,
+        }
     }
 }
 
@@ -40,13 +49,17 @@ pub(crate) fn matches(given: &str, entries: &[Entry]) -> Vec<usize> {
         &|entry| entry.name == given.trim(),
         &|entry| key(entry.text) == wanted,
         &|entry| key(entry.full) == wanted || key(entry.name) == wanted,
-        &|entry| key(entry.name) == key(&parsed.name) && is_in_unit(entry),
+        &|entry| {
+            key(entry.name) == key(&parsed.name)
+                && is_in_unit(entry)
+                && (parsed.alias.is_none() || entry.alias.is_none())
+        },
         &|entry| {
             element.is_some() && entry.element.or_else(|| element_named(entry.name)) == element && is_in_unit(entry)
         },
         // `UTS` for `抗拉强度 (UTS)`, and `Ecorr` for `Ecorr avg.`
         &|entry| {
-            let is_alias = entry.unit.is_some_and(|unit| wanted.len() > 1 && key(unit) == wanted);
+            let is_alias = entry.alias.iter().chain(&entry.unit).any(|alias| wanted.len() > 1 && key(alias) == wanted);
             is_alias || vocabulary::without_mean(entry.name).is_some_and(|name| key(&name) == key(&parsed.name))
         },
         &|entry| entry.letter.as_deref() == Some(given.trim()),
@@ -87,7 +100,11 @@ pub fn column(table: &Table, given: &str) -> Result<usize, DataError> {
 pub(crate) fn pair(wanted: &[Entry], table: &Table) -> Result<Vec<Option<usize>>, DataError> {
     let spelt = |entry: &Entry| {
         let element = entry.element.or_else(|| element_named(entry.name)).map(|element| element.symbol().to_owned());
-        [entry.text.to_owned(), entry.name.to_owned(), key(entry.text), key(entry.name), element.unwrap_or_default()]
+        // `T (top)` is not `T (bottom)`.
+        let Header { name, alias, .. } = Header::parse(entry.text);
+        let name =
+            format!("{}{}", if entry.name == entry.text { &name } else { entry.name }, alias.unwrap_or_default());
+        [entry.text.to_owned(), name.clone(), key(entry.text), key(&name), element.unwrap_or_default()]
     };
     let (ours, theirs): (Vec<_>, Vec<_>) =
         (wanted.iter().map(spelt).collect(), entries(table).iter().map(spelt).collect());

@@ -17,8 +17,8 @@ pub(crate) struct Tally {
     pub others: Vec<DataNotice>,
 }
 
-/// How many cells and texts a notice lists.
-const LISTED: usize = 4;
+/// How many columns, cells and texts a notice lists.
+const LISTED: usize = 3;
 
 impl Tally {
     pub fn count(&mut self, liberty: Liberty, table: &Table, row: usize, column: usize) {
@@ -55,7 +55,11 @@ impl Tally {
     }
 
     pub fn notices(self) -> impl Iterator<Item = crate::Notice> {
-        let counted = self.kinds.into_iter().map(|(_, liberty, cases)| liberty(cases));
+        let counted = self.kinds.into_iter().map(|(_, liberty, mut cases)| {
+            cases.more = cases.columns.len().checked_sub(LISTED + 1).map(|more| more + 1);
+            cases.columns.truncate(LISTED);
+            liberty(cases)
+        });
         self.others.into_iter().chain(counted).map(Into::into)
     }
 }

@@ -75,8 +75,12 @@ fn a_header_may_take_titles_names_and_units() {
 #[test]
 fn missing_repeated_and_numeric_headers_get_names() {
     let table = read("1,2,7\n4,5,6\n");
-    assert_eq!((headers(&table), table.rows(), &table.notices[..]), (vec!["A", "B", "C"], 2, &[Notice::NoHeader][..]));
-    assert_eq!(headers(&read("t,t,\n1,2,3\n4,5,6\n")), ["A: t", "B: t", "C"]);
+    assert_eq!(
+        (headers(&table), table.rows(), &table.notices[..]),
+        (vec!["column A", "column B", "column C"], 2, &[Notice::NoHeader][..])
+    );
+    assert_eq!(headers(&read("t,t,\n1,2,3\n4,5,6\n")), ["A: t", "B: t", "column C"]);
+    assert_eq!(headers(&read("alloy,25 °C,300 °C\nA,400,310\nB,420,300\n")), ["alloy", "25 °C", "300 °C"]);
     assert_eq!(headers(&read("Ra,1,2,3\nfirst,1.5,1.4,1.6\nsecond,1.2,1.3,1.1\n")), ["Ra", "1", "2", "3"]);
     assert_eq!(headers(&read("alloy,quench\nA,oil\nB,air\n")), ["alloy", "quench"]);
 }
