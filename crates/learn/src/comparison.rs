@@ -29,7 +29,7 @@ pub struct CurvePoint {
     pub share: f64,
     /// The mean number of training rows.
     pub rows: f64,
-    /// On the other rows, pooled over the repeats.
+    /// On the held-out rows, pooled over the repeats.
     pub rmse: f64,
     /// The standard deviation of that RMSE from one repeat to the next.
     pub rmse_sd: f64,
@@ -49,6 +49,7 @@ pub struct BootstrapError {
 #[derive(Clone, Copy)]
 struct Score {
     rows: usize,
+    tested: usize,
     training: f64,
     held_out: f64,
 }
@@ -79,7 +80,8 @@ impl Gap {
     }
 }
 
-/// A share at which the recipe cannot be fitted has no point.
+/// Each repeat holds out one of ten folds and trains on ever more of the other rows. Every share is thus scored on
+/// the same rows, and the curve's slope owes nothing to which those are. A share that cannot be fitted has no point.
 pub fn learning_curve(
     recipe: &Recipe,
     data: &Data,
@@ -90,10 +92,10 @@ pub fn learning_curve(
     let (blocks, seed) = (data.blocks(), seed.label("learning"));
     let stage = progress.stage("learning_curve", SHARES.len() * repeats);
     let point = |&share: &f64| {
-        let trial = |repeat| {
-            // A repeat shuffles alike at every share, so that its smaller training sets lie inside its larger ones.
-            let splits = Scheme::Holdout { share: 1.0 - share }.splits(&blocks, seed.index(repeat))?;
-            let score = score(recipe, data, &splits[0], seed.label("fit").index(repeat), stage.inner());
+        let trial = |repeat: usize| {
+            let folds = Scheme::folds(10).splits(&blocks, seed.label("folds").index(repeat / 10))?;
+            let split = thinned(&folds[repeat % folds.len()], &blocks, share, seed.index(repeat));
+            let score = score(recipe, data, &split, seed.label("fit").index(repeat), stage.inner());
             stage.step()?;
             Ok(score)
         };
@@ -102,12 +104,23 @@ pub fn learning_curve(
         Ok((!scores.is_empty()).then(|| CurvePoint {
             share,
             rows: mean(&scores.iter().map(|score| score.rows as f64).collect::<Vec<_>>()),
-            rmse: root_mean_square(held_out.iter().copied()),
+            rmse: pooled(&scores),
             rmse_sd: deviation(&held_out),
             training_rmse: root_mean_square(scores.iter().map(|score| score.training)),
         }))
     };
     SHARES.iter().map(point).filter_map(Result::transpose).collect()
+}
+
+/// Keeps whole blocks of the training side, in a random order, until they make up `share` of all rows.
+fn thinned(split: &Split, blocks: &[usize], share: f64, seed: Seed) -> Split {
+    let mut train = split.train.clone();
+    train.sort_by_cached_key(|&row| seed.index(blocks[row]).value());
+    let wanted = ((share * blocks.len() as f64).round() as usize).clamp(1, train.len());
+    let rest_of_block = train[wanted..].iter().take_while(|&&row| blocks[row] == blocks[train[wanted - 1]]).count();
+    train.truncate(wanted + rest_of_block);
+    train.sort_unstable();
+    Split { train, test: split.test.clone() }
 }
 
 /// Whole blocks are drawn. None where no sample could be both fitted and scored.
@@ -131,13 +144,19 @@ pub fn bootstrap_error(
         stage.step()?;
         Ok(score)
     };
-    let errors: Vec<f64> = in_parallel(samples, trial)?.iter().map(|score| score.held_out).collect();
+    let scores = in_parallel(samples, trial)?;
+    let errors: Vec<f64> = scores.iter().map(|score| score.held_out).collect();
     Ok((!errors.is_empty()).then(|| BootstrapError {
         samples: errors.len(),
-        rmse: root_mean_square(errors.iter().copied()),
+        rmse: pooled(&scores),
         low: quantile(&errors, 0.05),
         high: quantile(&errors, 0.95),
     }))
+}
+
+/// The RMSE over all held-out rows together.
+fn pooled(scores: &[Score]) -> f64 {
+    root_mean_square(scores.iter().flat_map(|score| std::iter::repeat_n(score.held_out, score.tested)))
 }
 
 fn in_parallel(
@@ -152,6 +171,7 @@ fn score(recipe: &Recipe, data: &Data, split: &Split, seed: Seed, progress: &Pro
     let fitted = recipe.fit(&data.subset(&split.train), seed, progress).ok()?;
     Some(Score {
         rows: split.train.len(),
+        tested: split.test.len(),
         training: rmse(&fitted, data, &split.train)?,
         held_out: rmse(&fitted, data, &split.test)?,
     })
