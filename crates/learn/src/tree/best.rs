@@ -6,10 +6,9 @@
 
 use jominy_base::Generator;
 use multiversion::multiversion;
-use rand::Rng;
 
 use super::columns::{Entry, between, row_of};
-use super::grower::{Draw, Open, Sapling, Scorer, Sums, push_if, unpack};
+use super::grower::{Open, Sapling, Scorer, Sums, favour, push_if, unpack};
 use super::{Columns, LANES};
 
 /// Where a row goes for the next level.
@@ -24,7 +23,8 @@ pub(super) struct Scratch {
     sides: Vec<u8>,
     running: Vec<Sums>,
     places: Places,
-    ring: Vec<usize>,
+    /// The lists, as they were drawn for this level.
+    order: Vec<usize>,
     open: Vec<Open>,
     children: [Vec<Open>; 2],
 }
@@ -36,10 +36,8 @@ struct Places {
     before: [Vec<i32>; 2],
     /// G and H of its node. H is zero where a cut would leave a side too few rows.
     node: [Vec<i32>; 2],
-    /// Where its node's draw of columns starts.
-    start: Vec<u32>,
     score: Vec<u32>,
-    /// The list with that best score, by its place in the ring.
+    /// The list with that best score.
     winner: Vec<u32>,
 }
 
@@ -53,21 +51,28 @@ pub(super) fn grow(
     rng: &mut Generator,
 ) {
     scratch.begin(sapling, features.len(), root);
-    let (draw, sorted) = (Draw::new(&sapling.rules, features.len()), columns.sorted());
+    let sorted = columns.sorted();
     assert_eq!(columns.row_count(), sapling.sums.len());
     let (mut earlier, mut lefts) = (0, root.rows as usize);
     while !scratch.open.is_empty() {
-        Draw::shuffle(&sapling.rules, &mut scratch.ring, rng);
-        let len = scratch.places.describe(&scratch.open, sapling.rules.leaf_rows, draw, rng);
-        for (place, &list) in scratch.ring.iter().enumerate() {
+        let drawn = sapling.rules.draw(&mut scratch.order, rng);
+        let len = scratch.places.describe(&scratch.open, sapling.rules.leaf_rows);
+        let mut is_wanted = true;
+        for (rank, &list) in scratch.order.iter().enumerate() {
             let from = if sapling.depth == 0 { &sorted[features[list]] } else { &scratch.lists[list][..earlier] };
             // SAFETY: `from` holds each row of the last level once, and `sides` has `lefts` of them going left and
             // `len - lefts` going right. `begin` made every list longer than the root's rows.
             unsafe { partition(from, &scratch.sides, lefts, &mut scratch.spare) };
             std::mem::swap(&mut scratch.spare, &mut scratch.lists[list]);
-            // SAFETY: entries name prepared rows, and `sums` has one value for each, as checked above.
-            unsafe { accumulate(&scratch.lists[list][..len], &sapling.sums, &mut scratch.running) };
-            scratch.places.score(&scratch.lists[list], &scratch.running, len, sapling.scorer, draw, place as u32);
+            if rank == drawn {
+                is_wanted = scratch.places.leaves_a_node_uncut(&scratch.open);
+            }
+            if is_wanted {
+                let entries = &scratch.lists[list];
+                // SAFETY: entries name prepared rows, and `sums` has one value for each, as checked above.
+                unsafe { accumulate(&entries[..len], &sapling.sums, &mut scratch.running) };
+                scratch.places.score(entries, &scratch.running, len, sapling.scorer, list as u32, rank < drawn);
+            }
         }
         (earlier, lefts) = (len, scratch.split_level(sapling, columns, features));
         sapling.depth += 1;
@@ -81,13 +86,13 @@ impl Scratch {
         self.lists.resize_with(lists, || vec![0; room]);
         self.spare.resize(room, 0);
         self.running.resize(room, 0);
-        let Places { before, node, start, score, winner } = &mut self.places;
+        let Places { before, node, score, winner } = &mut self.places;
         before.iter_mut().chain(node).for_each(|values| values.resize(room, 0));
-        [start, score, winner].into_iter().for_each(|values| values.resize(room, 0));
+        [score, winner].into_iter().for_each(|values| values.resize(room, 0));
         self.sides.clear();
         self.sides.extend(sapling.sums.iter().map(|&sums| if sums == 0 { OUT } else { LEFT }));
-        self.ring.clear();
-        self.ring.extend(0..lists);
+        self.order.clear();
+        self.order.extend(0..lists);
         self.open.clear();
         self.open.push(root);
     }
@@ -100,7 +105,7 @@ impl Scratch {
             let start = end;
             end += open.rows as usize;
             let (score, last_left) = first_highest(&self.places.score[start..], end - start);
-            let list = self.ring[self.places.winner[start + last_left] as usize];
+            let list = self.places.winner[start + last_left] as usize;
             let entries = &self.lists[list][start..end];
             let rows = [last_left as u32 + 1, open.rows - last_left as u32 - 1];
             let goes = [u8::from(sapling.stays_open(rows[0])) * LEFT, u8::from(sapling.stays_open(rows[1])) * RIGHT];
@@ -132,11 +137,10 @@ impl Scratch {
 impl Places {
     /// Gives the number of places in use.
     #[inline(always)]
-    fn describe(&mut self, open: &[Open], leaf_rows: usize, draw: Draw, rng: &mut Generator) -> usize {
+    fn describe(&mut self, open: &[Open], leaf_rows: usize) -> usize {
         let (mut end, mut earlier) = (0, 0);
         for open in open {
             let (first, before, node) = (end, unpack(earlier), unpack(open.sums));
-            let start = if draw.tried < draw.columns { draw.start(rng.next_u32()) } else { 0 };
             end += open.rows as usize;
             earlier += open.sums;
             // Whole vectors are written; the next node overwrites what spills over.
@@ -146,7 +150,6 @@ impl Places {
                 self.before[1][at..at + LANES].fill(before.1);
                 self.node[0][at..at + LANES].fill(node.0);
                 self.node[1][at..at + LANES].fill(node.1);
-                self.start[at..at + LANES].fill(start);
                 at += LANES;
             }
             if leaf_rows > 1 {
@@ -159,20 +162,29 @@ impl Places {
         end
     }
 
+    #[inline(always)]
+    fn leaves_a_node_uncut(&self, open: &[Open]) -> bool {
+        let mut end = 0;
+        open.iter().any(|open| {
+            end += open.rows as usize;
+            self.score[end - open.rows as usize..end].iter().all(|&score| score == 0)
+        })
+    }
+
     /// Keeps one list's score at each place where it beats those before it.
     #[inline(always)]
-    fn score(&mut self, list: &[Entry], running: &[Sums], len: usize, scorer: Scorer, draw: Draw, place: u32) {
+    fn score(&mut self, entries: &[Entry], running: &[Sums], len: usize, scorer: Scorer, list: u32, drawn: bool) {
         let len = len.next_multiple_of(LANES);
-        let (here, next, running) = (&list[..len], &list[1..][..len], &running[..len]);
+        let (here, next, running) = (&entries[..len], &entries[1..][..len], &running[..len]);
         let (g_before, h_before) = (&self.before[0][..len], &self.before[1][..len]);
-        let (g, h, start) = (&self.node[0][..len], &self.node[1][..len], &self.start[..len]);
+        let (g, h) = (&self.node[0][..len], &self.node[1][..len]);
         let (scores, winners) = (&mut self.score[..len], &mut self.winner[..len]);
         for at in 0..len {
             let (g_so_far, h_so_far) = unpack(running[at]);
             let left = (g_so_far.wrapping_sub(g_before[at]), h_so_far.wrapping_sub(h_before[at]));
-            let score = draw.favour(scorer.score(left, (g[at], h[at])), place, start[at]);
+            let score = favour(scorer.score(left, (g[at], h[at])), drawn);
             let score = if (here[at] ^ next[at]) >> 32 == 0 { 0 } else { score };
-            winners[at] = if score > scores[at] { place } else { winners[at] };
+            winners[at] = if score > scores[at] { list } else { winners[at] };
             scores[at] = scores[at].max(score);
         }
     }

@@ -136,35 +136,22 @@ impl Scorer {
     }
 }
 
-/// Which columns a node may use: `tried` neighbours, from a random start, in a ring that is shuffled for each level.
-#[derive(Clone, Copy)]
-pub(super) struct Draw {
-    pub columns: u32,
-    pub tried: u32,
+/// Lifts the score of a column that was drawn above that of any other.
+#[inline(always)]
+pub(super) fn favour(score: u32, drawn: bool) -> u32 {
+    if drawn & (score != 0) { score | 1 << 31 } else { score }
 }
 
-impl Draw {
-    pub fn new(rules: &Rules, columns: usize) -> Self {
-        Self { columns: columns as u32, tried: rules.tried.unwrap_or(columns).min(columns) as u32 }
-    }
-
-    #[inline(always)]
-    pub fn start(self, random: u32) -> u32 {
-        ((u64::from(random) * u64::from(self.columns)) >> 32) as u32
-    }
-
-    /// Lifts the score of a drawn column above that of any other.
-    #[inline(always)]
-    pub fn favour(self, score: u32, place: u32, start: u32) -> u32 {
-        let gap = place.wrapping_sub(start);
-        let drawn = gap.min(gap.wrapping_add(self.columns)) < self.tried;
-        if drawn & (score != 0) { score | 1 << 31 } else { score }
-    }
-
-    pub fn shuffle<T>(rules: &Rules, ring: &mut [T], rng: &mut Generator) {
-        if rules.tried.is_some() {
-            ring.shuffle(rng);
+impl Rules {
+    /// Orders the columns for one level, and gives how many of the first are drawn.
+    ///
+    /// A level's nodes share the draw. A row's path meets one node a level, so its prediction is distributed just as
+    /// if each node drew for itself.
+    pub(super) fn draw<T>(&self, columns: &mut [T], rng: &mut Generator) -> usize {
+        if self.tried.is_some() {
+            columns.shuffle(rng);
         }
+        self.tried.unwrap_or(usize::MAX).min(columns.len())
     }
 }
 

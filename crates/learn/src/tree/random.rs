@@ -7,14 +7,14 @@ use jominy_base::Generator;
 use multiversion::multiversion;
 use rand::Rng;
 
-use super::grower::{Draw, Open, Sapling, Sums, pack, part, push_if, unpack};
+use super::grower::{Open, Sapling, Sums, favour, pack, part, push_if, unpack};
 use super::{Columns, LANES};
 
 #[derive(Default)]
 pub(super) struct Scratch {
     /// The rows of each node lie together. Levels take turns in the two lists.
     rows: [Vec<u32>; 2],
-    /// Each column's place in the ring that nodes draw from.
+    /// Each column's place in a level's draw.
     places: Vec<u32>,
     /// With the place of each node's first row.
     open: Vec<(Open, usize)>,
@@ -39,16 +39,16 @@ pub(super) fn grow(scratch: &mut Scratch, sapling: &mut Sapling, columns: &Colum
     places.extend(0..columns.rows.stride() as u32);
     open.clear();
     open.push((root, 0));
-    let draw = Draw::new(&sapling.rules, columns.count);
+    let tried = sapling.rules.tried.unwrap_or(columns.count);
     while !open.is_empty() {
-        if draw.tried < draw.columns {
-            Draw::shuffle(&sapling.rules, &mut places[..columns.count], rng);
+        if tried < columns.count {
+            sapling.rules.draw(&mut places[..columns.count], rng);
         }
         // All cuts come before any parting, so that one node's arithmetic overlaps the next one's.
         cuts.clear();
         for &(node, start) in open.iter() {
             let rows = &rows[start..start + node.rows as usize];
-            cuts.push(best_cut(sapling, columns, rows, node.sums, places, draw, rng.next_u64()));
+            cuts.push(best_cut(sapling, columns, rows, node.sums, places, tried as u32, rng.next_u32()));
         }
         next.clear();
         for (&(node, start), cut) in open.iter().zip(cuts.iter()).filter(|(_, cut)| cut.score != 0) {
@@ -73,15 +73,15 @@ fn best_cut(
     rows: &[u32],
     sums: Sums,
     places: &[u32],
-    draw: Draw,
-    random: u64,
+    tried: u32,
+    random: u32,
 ) -> Cut {
     let (vectors, per_row) = (columns.rows.values().as_chunks::<LANES>().0, columns.rows.stride() / LANES);
-    let (start, least_rows) = (draw.start((random >> 32) as u32), sapling.rules.leaf_rows as u32);
+    let least_rows = sapling.rules.leaf_rows as u32;
     let mut best = Cut::default();
     for (block, places) in places.as_chunks::<LANES>().0.iter().enumerate() {
         let values = |row: u32| vectors[row as usize * per_row + block];
-        let noise: [u32; LANES] = std::array::from_fn(|lane| hash(random as u32, (block * LANES + lane) as u32));
+        let noise: [u32; LANES] = std::array::from_fn(|lane| hash(random, (block * LANES + lane) as u32));
         let thresholds = thresholds(rows, values, &noise);
         let (mut g, mut h, mut lefts) = ([0; LANES], [0; LANES], [0; LANES]);
         for &row in rows {
@@ -99,7 +99,7 @@ fn best_cut(
             let enough = (lefts[lane] as u32).min(rows.len() as u32 - lefts[lane] as u32) >= least_rows;
             // The last bits name the lane, and those above them break ties at random.
             let keyed = score & !0xfff | noise[lane] << 4 & 0xff0 | 0x1000 | lane as u32;
-            top = top.max(draw.favour(if enough & (score != 0) { keyed } else { 0 }, places[lane], start));
+            top = top.max(favour(if enough & (score != 0) { keyed } else { 0 }, places[lane] < tried));
         }
         let lane = top as usize % LANES;
         let (feature, left) = ((block * LANES + lane) as u32, pack(g[lane], h[lane]));
