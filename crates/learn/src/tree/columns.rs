@@ -9,6 +9,8 @@ use super::LANES;
 pub(super) const BINS: usize = 256;
 /// Columns whose histograms lie together; theirs fit the fastest cache.
 pub(super) const BLOCK: usize = 8;
+/// Rows that go through a small tree together.
+pub(super) const TILE: usize = 64;
 /// A threshold lies just past halfway, so that a value at halfway goes left however it was rounded.
 const HALFWAY: f32 = 0.5005;
 
@@ -16,6 +18,8 @@ const HALFWAY: f32 = 0.5005;
 pub(crate) struct Rows {
     values: Vec<f32>,
     stride: usize,
+    columns: usize,
+    tiles: OnceLock<Vec<[f32; TILE]>>,
 }
 
 pub(crate) struct Columns {
@@ -44,7 +48,18 @@ impl Rows {
             // Adding zero makes -0 and 0 one value.
             padded.iter_mut().zip(row).for_each(|(single, &value)| *single = value as f32 + 0.0);
         }
-        Self { values, stride }
+        Self { values, stride, columns: x.cols().max(1), tiles: OnceLock::new() }
+    }
+
+    /// The rows again, some at a time, column by column.
+    pub(super) fn tiles(&self) -> impl Iterator<Item = &[[f32; TILE]]> {
+        let of_rows = |rows: &[f32], column: usize| {
+            std::array::from_fn(|row| rows.get(row * self.stride + column).copied().unwrap_or(0.0))
+        };
+        let of_tile = |rows| (0..self.columns).map(move |column| of_rows(rows, column));
+        self.tiles
+            .get_or_init(|| self.values.chunks(TILE * self.stride).flat_map(of_tile).collect())
+            .chunks(self.columns)
     }
 
     #[inline(always)]

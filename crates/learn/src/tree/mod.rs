@@ -1,4 +1,4 @@
-//! Regression trees: flat, public, and walked for many rows at once without branches.
+//! Regression trees: flat and public, with their growing and their predicting.
 //!
 //! Trees see their inputs rounded to single precision, as scikit-learn's and XGBoost's do. That also keeps them from
 //! splitting between values that differ only by the rounding of whatever computed them.
@@ -8,6 +8,7 @@ mod binned;
 mod columns;
 mod ensemble;
 mod grower;
+mod prediction;
 mod random;
 #[cfg(test)]
 mod tests;
@@ -80,39 +81,6 @@ impl Tree {
             node = &self.nodes[node.left as usize + usize::from(value_of(node.feature as usize) > node.threshold)];
         }
         node.value
-    }
-
-    /// Writes each row's leaf value to `out`.
-    pub(crate) fn predict(&self, rows: &Rows, out: &mut [f32]) {
-        assert!(self.width as usize <= rows.stride(), "a tree needs the columns that it was grown on");
-        if self.nodes.len() < out.len() * LANES {
-            // Reading the tree in order brings it into the cache far faster than the walks would.
-            std::hint::black_box(self.nodes.iter().step_by(4).fold(0, |bits, node| bits | node.left));
-        }
-        for (out, block) in out.chunks_mut(LANES).zip(rows.values().chunks_exact(LANES * rows.stride())) {
-            if out.len() < LANES / 4 {
-                let pairs = out.iter_mut().zip(block.chunks(rows.stride()));
-                pairs.for_each(|(out, row)| *out = self.walk(|feature| row[feature]));
-                continue;
-            }
-            // The rows' walks are independent, so the processor overlaps their waits for memory.
-            let mut at = [0u32; LANES];
-            for _ in 0..self.depth {
-                let mut moved = 0;
-                for lane in 0..LANES {
-                    // SAFETY: links stay inside `nodes`, as the grower makes them and loading checks.
-                    let node = unsafe { self.nodes.get_unchecked(at[lane] as usize) };
-                    // SAFETY: the block holds LANES rows, and every feature is below `width`, checked above.
-                    let value = unsafe { *block.get_unchecked(lane * rows.stride() + node.feature as usize) };
-                    moved |= node.left ^ at[lane];
-                    at[lane] = node.left + u32::from(value > node.threshold);
-                }
-                if moved == 0 {
-                    break;
-                }
-            }
-            out.iter_mut().zip(at).for_each(|(out, at)| *out = self.nodes[at as usize].value);
-        }
     }
 }
 

@@ -118,6 +118,19 @@ fn bins_agree_with_their_thresholds_and_a_common_value_does_not_starve_the_rest(
 }
 
 #[test]
+fn many_rows_at_once_reach_the_leaves_that_each_reaches_alone() {
+    let x = Matrix::from_fn(403, 3, |row, col| ((row * (col + 2)) as f64).sin());
+    let data = Data::new(x, (0..403).map(|row| f64::from(row).cos()).collect());
+    let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
+    let rows = Rows::new(&prepared.x);
+    for (max_depth, count) in [(6, 403), (6, 17), (99, 403)] {
+        let (tree, mut values) = (grow(&prepared, &[1; 403], Rules { max_depth, ..FREE }), vec![0.0; count]);
+        tree.predict(&rows, &mut values);
+        assert_eq!(values, Vec::from_iter((0..count).map(|row| tree.walk(|feature| rows.get(row, feature)))));
+    }
+}
+
+#[test]
 fn a_tree_survives_saving_and_a_stray_link_is_refused() {
     let (prepared, counts) = rows_with_ties(0);
     let tree = grow(&prepared, &counts, FREE);
