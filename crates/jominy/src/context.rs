@@ -7,6 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 use jominy_base::Progress;
 use jominy_report::{Describe, Words, figure, files};
+use jominy_study::ledger::{self, NewRound, SheetFile};
 use jominy_study::{Error, Pipeline, Spec, Study, study_file};
 use jominy_table::{Format, Table};
 use serde::Serialize;
@@ -108,6 +109,28 @@ impl Context {
         self.progress.check()?;
         outcome.sheet(&self.words).unwrap_or_default().save(path, self.force)?;
         Ok(outcome)
+    }
+
+    /// As [`Self::with_sheet`], for work that plans a round. Where the study has a ledger and `-o` is given, the round is
+    /// entered and its sheet written together. Without `-o` it is only shown.
+    pub fn with_round<T: Describe>(
+        &self,
+        study: &Study,
+        output: &Output,
+        work: impl Fn() -> Result<T, Error>,
+        round: impl Fn(&T) -> &Option<NewRound>,
+    ) -> Result<T, Error> {
+        let (Some(path), Some(_)) = (&output.output, &study.file) else { return self.with_sheet(output, work) };
+        let format = Format::of(path)?;
+        self.check_free(path)?;
+        ledger::retrying(|| {
+            let outcome = work()?;
+            self.progress.check()?;
+            let bytes = &outcome.sheet(&self.words).unwrap_or_default().to_bytes(format)?;
+            let sheet = Some(SheetFile { path, bytes, force: self.force });
+            round(&outcome).iter().try_for_each(|round| ledger::issue(study, round, sheet))?;
+            Ok(outcome)
+        })
     }
 
     /// Does the work, and writes what `--report` and `--figures` ask for.

@@ -1,8 +1,10 @@
 //! The public API: a [`Spec`] and a table go in, and typed results come out. Nothing here is worded.
 
+pub mod backtest;
 pub mod compare;
 pub mod dataset;
 pub mod descriptors;
+pub mod design;
 mod error;
 pub mod estimator;
 pub mod export;
@@ -20,10 +22,13 @@ mod recipe;
 pub mod record;
 pub mod schema;
 pub mod select;
+pub mod space;
 pub mod spec;
 pub mod status;
 mod study;
 pub mod study_file;
+pub mod suggest;
+pub mod surrogate;
 pub mod tune;
 
 pub use dataset::Dataset;
@@ -31,6 +36,7 @@ pub use error::{Error, Notice};
 pub use features::Features;
 pub use jominy_alloy as alloy;
 pub use jominy_learn as learn;
+pub use jominy_plan as plan;
 pub use pipeline::Pipeline;
 pub use schema::Schema;
 pub use spec::Spec;

@@ -171,6 +171,6 @@ impl Pipeline {
     }
 }
 
-fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row]).collect()
 }

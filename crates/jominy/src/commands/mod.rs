@@ -1,7 +1,9 @@
 //! One module for each command: its own arguments, and one call into the study crate.
 
+mod backtest;
 mod compare;
 mod descriptors;
+mod design;
 mod export;
 mod fit;
 mod init;
@@ -10,6 +12,7 @@ mod predict;
 mod record;
 mod select;
 mod status;
+mod suggest;
 mod tune;
 
 use clap::Subcommand;
@@ -34,9 +37,11 @@ pub enum Command {
     Descriptors(descriptors::Descriptors),
 
     Init(init::Init),
-
+    Design(design::Design),
+    Suggest(suggest::Suggest),
     Record(record::Record),
     Status(status::Status),
+    Backtest(backtest::Backtest),
 }
 
 impl Command {
@@ -55,6 +60,9 @@ impl Command {
             Self::Select(command) => Box::new(command.run(context)?),
             Self::Descriptors(command) => Box::new(command.run(context)?),
             Self::Init(command) => Box::new(command.run(context)?),
+            Self::Design(command) => Box::new(command.run(context)?),
+            Self::Suggest(command) => Box::new(command.run(context)?),
+            Self::Backtest(command) => Box::new(command.run(context)?),
             Self::Record(command) => Box::new(command.run(context)?),
             Self::Status(command) => Box::new(command.run(context)?),
         })

@@ -3,6 +3,7 @@
 mod bench;
 
 mod compare;
+mod experiments;
 mod export;
 mod fit;
 

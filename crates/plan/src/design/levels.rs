@@ -49,7 +49,9 @@ pub(super) fn orthogonal(space: &Space, request: &Request) -> Result<Matrix, Err
 
 /// A full factorial is orthogonal too, and may be smaller than any array that fits.
 fn factorial_instead(space: &Space, request: &Request) -> Option<Matrix> {
-    factorial(space, request).ok().filter(|rows| rows.rows() <= SIZES[SIZES.len() - 1])
+    let most = request.runs.unwrap_or(usize::MAX).min(SIZES[SIZES.len() - 1]);
+    (combinations(&levels(space, request.levels.unwrap_or(2))) <= most as f64)
+        .then(|| factorial(space, request).ok())?
 }
 
 /// Every allowed combination, of as many levels as the runs asked for permit.

@@ -38,10 +38,10 @@ impl Axis {
         })
     }
 
-    /// A range with no stated step is cut into 100 to 1,000 round ones, or finer where its ends need it.
-    pub fn range(low: f64, high: f64) -> Option<Self> {
-        let fine = if high > low { -((high - low) / 100.0 * (1.0 + 1e-9)).log10().floor() as i32 } else { 0 };
-        Self::steps(low, high, 10f64.powi(-fine.max(decimals(low)).max(decimals(high))))
+    /// A range with no stated step. It gets at least so many decimals, enough to print its ends, and 40 steps.
+    pub fn range(low: f64, high: f64, least_decimals: i32) -> Option<Self> {
+        let fine = if high > low { -((high - low) / 40.0 * (1.0 + 1e-9)).log10().floor() as i32 } else { 0 };
+        Self::steps(low, high, 10f64.powi(-fine.max(least_decimals).max(decimals(low)).max(decimals(high))))
     }
 
     /// For the part that makes up a total. Its step is so fine that it is the one solved for.
@@ -204,9 +204,9 @@ mod tests {
     fn a_range_keeps_both_its_ends() {
         for (low, high) in [(0.4, 0.8), (120.0, 200.0), (0.0, 1e-5), (0.0125, 3.0), (-5.0, 5.0), (2.0, 2.0), (1e5, 3e6)]
         {
-            let axis = Axis::range(low, high).unwrap();
+            let axis = Axis::range(low, high, 0).unwrap();
             assert_eq!(axis.bounds(), (low, high));
-            assert!(low == high || axis.count() > 100);
+            assert!(low == high || axis.count() > 40);
         }
     }
 

@@ -92,9 +92,9 @@ impl Space {
         Self { shared, ..self }
     }
 
-    /// Keeps to within `radius` of one of `rows`, by [`Self::distance`]. None where no allowed row is found that near.
-    pub fn near(&self, rows: Matrix, radius: f64) -> Option<Self> {
-        let near = Neighbourhood { rows, radius, distance: self.distance.clone() };
+    /// Keeps to within `radius` of one of `rows`, by `distance`. None where no allowed row is found that near.
+    pub fn near(&self, rows: Matrix, distance: Distance, radius: f64) -> Option<Self> {
+        let near = Neighbourhood { rows, radius, distance };
         let space = Self { near: Some(Arc::new(near)), ..self.clone() };
         Some(Self { home: space.find_home_nearby()?, ..space })
     }
@@ -155,7 +155,7 @@ impl Space {
         }
         for (variable, dimension) in self.dimensions.iter().enumerate() {
             if let Dimension::Derived(expr) = dimension {
-                row[variable] = expr.eval(row);
+                row[variable] = Some(expr.eval(row)).filter(|value| value.is_finite()).unwrap_or(f64::NAN);
             }
         }
     }

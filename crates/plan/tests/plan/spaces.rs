@@ -78,7 +78,8 @@ fn search_finds_a_constrained_peak_among_10_to_the_15_rows() {
 #[test]
 fn a_space_near_some_rows_stays_near_them() {
     let rows = Matrix::new(2, 4, vec![0.1, 0.1, 0.1, 0.1, 0.9, 0.9, 0.9, 0.9]);
-    let space = cube(4, 0.01).near(rows.clone(), 0.2).unwrap();
+    let whole = cube(4, 0.01);
+    let space = whole.near(rows.clone(), whole.distance().clone(), 0.2).unwrap();
     let sample = space.sample(300, Seed::new(1));
     assert!(sample.iter_rows().all(|row| space.distance().to_nearest(row, &rows) <= 0.2 + 1e-12));
     assert!((mean(sample.column(0)) - 0.5).abs() < 0.1);

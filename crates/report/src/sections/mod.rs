@@ -6,6 +6,11 @@ mod fit;
 
 mod inspect;
 
+mod backtest;
+mod design;
+mod experiments;
+mod suggest;
+
 mod predict;
 mod select;
 mod tune;

@@ -1,0 +1,81 @@
+//! The model that steers a batch when the user names none. It ranks rows, and none of its numbers is printed.
+//!
+//! Finding the best rows is another job than predicting every row well. So it learns from the measurements' ranks,
+//! stretched at the good end: one wild value cannot bend it, and it spends little on telling bad rows apart.
+
+use jominy_base::{Matrix, Progress, Seed};
+use jominy_learn::gp::Posterior;
+use jominy_learn::{Data, Fitted, Kind, Recipe};
+use jominy_plan::{Belief, Sense, Surrogate};
+
+use crate::surrogate::correlation;
+use crate::{Error, Pipeline};
+
+const TREES: &str = "64";
+/// The trees' share of the mean. They follow steps and plateaus that a smooth process rounds off.
+const TREE_SHARE: f64 = 0.5;
+
+/// A Gaussian process with extra trees in its mean. Higher is better on its scale.
+pub(super) struct Guide<'a> {
+    pipeline: &'a Pipeline,
+    process: Fitted,
+    trees: Fitted,
+    /// For each of the pipeline's rows; NaN where the target was not measured.
+    pub measured: Vec<f64>,
+}
+
+impl<'a> Guide<'a> {
+    pub fn fit(
+        pipeline: &'a Pipeline,
+        target: usize,
+        sense: Sense,
+        seed: Seed,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let known = &pipeline.targets[target].measured;
+        let scores = scores(&known.values.iter().map(|&value| sense.merit(value)).collect::<Vec<_>>());
+        let mut measured = vec![f64::NAN; pipeline.rows.rows()];
+        known.rows.iter().zip(&scores).for_each(|(&row, &score)| measured[row] = score);
+        let data = Data { y: scores, errors: None, ..pipeline.data(known) };
+        let forest = Recipe::new(Kind::ExtraTrees).set("trees", TREES)?;
+        let (process, trees) =
+            rayon::join(|| Recipe::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));
+        Ok(Self { pipeline, process: process?, trees: trees?, measured })
+    }
+}
+
+impl Surrogate for Guide<'_> {
+    fn believe(&self, rows: &Matrix) -> Vec<Belief> {
+        let x = self.pipeline.encode(rows);
+        let (smooth, trees) = (self.process.estimate(&x), self.trees.predict(&x));
+        let width = self.process.preprocessing.target.width;
+        let noise = self.process.model.process().map_or(0.0, |process| process.noise.sqrt() * width);
+        let belief = |row: usize| Belief {
+            mean: smooth.mean[row] + TREE_SHARE * (trees[row] - smooth.mean[row]),
+            sd: smooth.spread[row],
+            noise,
+        };
+        (0..rows.rows()).map(belief).collect()
+    }
+
+    fn correlation(&self, rows: &Matrix, others: &Matrix) -> Option<Matrix> {
+        let (process, preprocessing) = (self.process.model.process()?, &self.process.preprocessing);
+        Some(correlation(rows, others, |both| {
+            Posterior::new(process, &preprocessing.apply(&self.pipeline.encode(both)))
+        }))
+    }
+}
+
+/// What each value would be in an exponential distribution, given its rank. Ties share their middle rank.
+fn scores(values: &[f64]) -> Vec<f64> {
+    ranks(values).into_iter().map(|share| -(1.0 - share).ln()).collect()
+}
+
+/// Each value's rank as a share, strictly between 0 and 1.
+pub(super) fn ranks(values: &[f64]) -> Vec<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let rank =
+        |value: &f64| sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value);
+    values.iter().map(|value| rank(value) as f64 / 2.0 / values.len() as f64).collect()
+}

@@ -1,0 +1,83 @@
+//! A table of candidates, narrowed to the rows that the study allows.
+
+use jominy_base::Matrix;
+use jominy_plan::{Candidates, Distance};
+use jominy_table::Table;
+
+use super::{SuggestError, SuggestNotice};
+use crate::dataset::Held;
+use crate::schema::{Kind, Role};
+use crate::space::{declarations, declared_axis, declared_constraints, shared};
+use crate::{Dataset, Error, Notice, Spec};
+
+pub(crate) struct Pool {
+    /// As lab rows.
+    pub rows: Matrix,
+    /// Each row's place in the table.
+    pub places: Vec<usize>,
+    distance: Distance,
+    shared: Vec<usize>,
+}
+
+impl Pool {
+    /// Widens `dataset` by the levels and elements that only the pool has.
+    pub(super) fn read(
+        table: &Table,
+        dataset: &mut Dataset,
+        spec: &Spec,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Self, Error> {
+        let read = dataset.schema.read(table)?;
+        notices.extend(read.notices);
+        dataset.widen(read.schema);
+        let places = allowed(&read.values, dataset, spec)?;
+        match read.values.rows() - places.len() {
+            0 => Ok(Self::new(read.values, places, dataset, spec)),
+            rows if places.is_empty() => Err(SuggestError::NoCandidateAllowed { rows }.into()),
+            rows => {
+                notices.push(SuggestNotice::CandidatesRuledOut { rows }.into());
+                Ok(Self::new(read.values.select_rows(&places), places, dataset, spec))
+            }
+        }
+    }
+
+    pub fn new(rows: Matrix, places: Vec<usize>, dataset: &Dataset, spec: &Spec) -> Self {
+        let variables = &dataset.schema.variables;
+        let chosen = (0..variables.len()).filter(|&at| variables[at].role == Role::Free);
+        let (numbers, categories): (Vec<_>, Vec<_>) =
+            chosen.partition(|&at| matches!(variables[at].kind, Kind::Number { .. }));
+        let distance = Distance::over_rows(&[&rows, &dataset.rows], &numbers, &categories);
+        Self { rows, places, distance, shared: shared(dataset, spec) }
+    }
+
+    pub fn candidates(&self) -> Candidates<'_> {
+        Candidates::Pool { rows: &self.rows, distance: &self.distance, shared: &self.shared }
+    }
+}
+
+/// The rows that keep to every constraint, declared range and stated condition. Steps are not held against them.
+pub(crate) fn allowed(rows: &Matrix, dataset: &Dataset, spec: &Spec) -> Result<Vec<usize>, Error> {
+    let (constraints, declared) = (declared_constraints(dataset, spec)?, declarations(dataset, spec));
+    let mut axes = vec![];
+    for (variable, input) in declared.iter().enumerate() {
+        axes.extend(declared_axis(dataset, variable, input)?.map(|axis| (variable, input, axis)));
+    }
+    let stated: Vec<usize> = spec.conditions.keys().filter_map(|name| dataset.schema.find(name).ok()).collect();
+    let conditions: Vec<_> = dataset.conditions.iter().filter(|(variable, _)| stated.contains(variable)).collect();
+    let is_allowed = |row: &[f64]| {
+        let within = axes.iter().all(|&(variable, input, ref axis)| match (row[variable], input.range) {
+            (0.0, _) if input.or_zero => true,
+            (value, Some([low, high])) if input.values.is_none() => (low..=high).contains(&value),
+            (value, _) => axis.contains(value),
+        });
+        let held = conditions.iter().all(|&&(variable, held)| match held {
+            Held::At(value) => row[variable] == value,
+            Held::Over(low, high) => (low..=high).contains(&row[variable]),
+        });
+        within
+            && held
+            && constraints.iter().all(|constraint| constraint.holds(row))
+            && row.iter().any(|value| !value.is_nan())
+    };
+    Ok((0..rows.rows()).filter(|&row| is_allowed(rows.row(row))).collect())
+}
