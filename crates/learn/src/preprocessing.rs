@@ -1,5 +1,7 @@
 //! Filling blanks, dropping columns and scaling, all learnt from training rows alone.
 
+use std::ops::Range;
+
 use jominy_base::Matrix;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -97,9 +99,16 @@ impl Preprocessing {
     }
 
     pub fn apply(&self, x: &Matrix) -> Matrix {
-        Matrix::from_fn(x.rows(), self.columns.len(), |row, place| {
-            self.scales[place].apply(or(x[(row, self.columns[place])], self.fills[place]))
-        })
+        self.apply_to(x, 0..x.rows())
+    }
+
+    pub(crate) fn apply_to(&self, x: &Matrix, rows: Range<usize>) -> Matrix {
+        let mut values = Vec::with_capacity(rows.len() * self.columns.len());
+        for row in rows.clone().map(|row| x.row(row)) {
+            let steps = self.columns.iter().zip(&self.fills).zip(&self.scales);
+            values.extend(steps.map(|((&column, &fill), scale)| scale.apply(or(row[column], fill))));
+        }
+        Matrix::new(rows.len(), self.columns.len(), values)
     }
 
     pub fn prepare(&self, data: &Data) -> Prepared {

@@ -138,12 +138,7 @@ impl Fitted {
         if x.rows() <= BLOCK {
             return vec![work(&self.preprocessing.apply(x))];
         }
-        let block =
-            |start: usize| Matrix::from_rows(x.cols(), (start..x.rows().min(start + BLOCK)).map(|row| x.row(row)));
-        (0..x.rows())
-            .into_par_iter()
-            .step_by(BLOCK)
-            .map(|start| work(&self.preprocessing.apply(&block(start))))
-            .collect()
+        let block = |start: usize| work(&self.preprocessing.apply_to(x, start..x.rows().min(start + BLOCK)));
+        (0..x.rows()).into_par_iter().step_by(BLOCK).map(block).collect()
     }
 }

@@ -22,8 +22,9 @@ impl Sample {
 
     /// From a count for every row, zeros included.
     pub fn from_counts(counts: &[u32]) -> Self {
-        let (rows, counts) = counts.iter().copied().enumerate().filter(|&(_, count)| count > 0).unzip();
-        Self { rows, counts }
+        let mut drawn = (Vec::with_capacity(counts.len()), Vec::with_capacity(counts.len()));
+        drawn.extend(counts.iter().copied().enumerate().filter(|&(_, count)| count > 0));
+        Self { rows: drawn.0, counts: drawn.1 }
     }
 
     /// As many draws as there are rows, with replacement.

@@ -31,6 +31,10 @@ impl Dual<'_> {
             if gap <= TOLERANCE {
                 break;
             }
+            // With this many in play, a part would be most of the whole.
+            if self.rows <= MOST_ROWS_CACHED && 3 * self.inside() > self.rows {
+                return self.approach(TOLERANCE, progress);
+            }
             let rows = self.least_settled(size, offset);
             let changes = self.solve_part(&rows, (gap / 10.0).max(TOLERANCE / 2.0), progress)?;
             self.pass_on(changes);

@@ -44,7 +44,10 @@ impl Tableau {
             state.set(at, dual.state.beta[row]);
             let kernels = dual.gram.row(row);
             largest = largest.max(kernels[row]);
-            rows.iter().enumerate().for_each(|(col, &other)| table[cell(rows.len(), at, col)] = kernels[other]);
+            for (strip, others) in rows.chunks(LANES).enumerate() {
+                let cells = &mut table.0[strip * rows.len() + at].0;
+                cells.iter_mut().zip(others).for_each(|(cell, &other)| *cell = kernels[other]);
+            }
         }
         Self {
             following: Padded::new(rows.iter().map(|&row| dual.residuals[row])),
