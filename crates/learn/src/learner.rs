@@ -6,6 +6,7 @@ use jominy_base::{Progress, Seed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::blend::Blend;
 use crate::boost::Boost;
 use crate::forest::Forest;
 use crate::gp::Gp;
@@ -39,6 +40,7 @@ pub enum Kind {
 /// A learner with checked settings. It cannot predict; the [`Model`] that it fits can.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
+    Blend,
     Gp(Gp),
 
     Forest(Forest),
@@ -108,7 +110,8 @@ impl Kind {
 
     pub fn learner(self, settings: &Settings) -> Learner {
         match self {
-            Self::Auto | Self::Gp => Learner::Gp(Gp::new(settings)),
+            Self::Auto => Learner::Blend,
+            Self::Gp => Learner::Gp(Gp::new(settings)),
             Self::Forest => Learner::Forest(Forest::random(settings)),
             Self::ExtraTrees => Learner::Forest(Forest::extra(settings)),
             Self::Boost => Learner::Boost(Boost::new(settings)),
@@ -149,6 +152,7 @@ impl Learner {
     pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Model, Error> {
         progress.check()?;
         Ok(match self {
+            Self::Blend => Model::Blend(Blend::fit(prepared, sample, seed, progress)?),
             Self::Gp(gp) => Model::Process(Box::new(gp.fit(prepared, sample, seed, progress)?)),
             Self::Forest(forest) => Model::Trees(forest.fit(prepared, sample, seed, progress)?),
             Self::Boost(boost) => boost.fit(prepared, sample, seed, progress)?,

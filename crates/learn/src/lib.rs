@@ -5,6 +5,7 @@
 
 pub mod algebra;
 pub mod bag;
+pub mod blend;
 pub mod boost;
 pub mod calibration;
 pub mod comparison;

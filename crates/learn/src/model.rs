@@ -4,6 +4,7 @@ use jominy_base::Matrix;
 use serde::{Deserialize, Serialize};
 
 use crate::bag::Bag;
+use crate::blend::Blend;
 use crate::gp::Process;
 use crate::kernel::Expansion;
 use crate::mlp::Network;
@@ -13,6 +14,7 @@ use crate::tree::Ensemble;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Model {
+    Blend(Blend),
     Process(Box<Process>),
 
     Linear(Linear),
@@ -33,6 +35,7 @@ impl Model {
     /// Runs on the calling thread; [`crate::Fitted`] hands blocks of rows to the others.
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
         match self {
+            Self::Blend(blend) => blend.predict(x),
             Self::Process(process) => process.predict(x),
             Self::Linear(linear) => linear.predict(x),
             Self::Trees(trees) => trees.predict(x),
@@ -45,6 +48,7 @@ impl Model {
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         match self {
             Self::Trees(trees) => trees.estimate(x),
+            Self::Blend(blend) => blend.estimate(x),
             Self::Process(process) => process.estimate(x),
             Self::Kernel(expansion) => expansion.estimate(x),
             Self::Bag(bag) => bag.estimate(x),
@@ -55,6 +59,7 @@ impl Model {
     /// The Gaussian process that this model is, or that a blend lends.
     pub fn process(&self) -> Option<&Process> {
         match self {
+            Self::Blend(blend) => blend.members.first()?.model.process(),
             Self::Process(process) => Some(process),
             _ => None,
         }

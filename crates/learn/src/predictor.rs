@@ -76,7 +76,7 @@ impl Predictor {
         let usual_distance = mean(&validation.held_out.iter().map(|row| row.distance).collect::<Vec<_>>());
         let reducible = match (fitted.model.process(), &data.errors) {
             (Some(process), _) => {
-                1.0 / (1.0 + process.noise * (fitted.preprocessing.target.width / usual_spread).powi(2))
+                1.0 / (1.0 + (process.noise_sd() * fitted.preprocessing.target.width / usual_spread).powi(2))
             }
             (None, Some(errors)) => 1.0 - (root_mean_square(errors.iter().copied()) / calibration.unit).powi(2),
             (None, None) => 0.5,

@@ -2,11 +2,12 @@
 
 use jominy_base::{Matrix, Progress, Seed};
 
-use super::covariance::{Covariance, Packed};
+use super::covariance::Packed;
 use super::factor::Whitener;
 use super::likelihood::gram;
 use super::observations::Observations;
 use super::process::{Cache, Process, warp};
+use super::tuning::Tuned;
 use super::warp::Warp;
 use crate::Error;
 use crate::algebra::{product, view};
@@ -20,8 +21,7 @@ const BLOCK: usize = 512;
 
 pub(super) fn condition(
     warps: Vec<Warp>,
-    covariance: Covariance,
-    noise: f64,
+    Tuned { covariance, link, noise, noises }: Tuned,
     seen: &Observations,
     seed: Seed,
     progress: &Progress,
@@ -29,13 +29,17 @@ pub(super) fn condition(
     let kept = seen.at_most(if seen.len() <= MOST_EXACT { MOST_EXACT } else { INDUCING }, seed.label("inducing"));
     // An inducing point stands for several rows, so more is known there than its own measurement tells.
     let share = kept.len() as f64 / seen.len() as f64;
-    let noises = kept.weights.iter().map(|weight| share * noise / weight).collect();
-    let points = warp(&warps, &kept.x);
-    let mut process = Process { warps, covariance, points, weights: vec![], noise, noises, cache: Cache::default() };
+    let (points, latent) = (warp(&warps, &seen.x.select_rows(&kept)), link.latent(&seen.y));
+    let known = kept.iter().map(|&at| share * noises[at]).collect();
+    let mut process =
+        Process { warps, covariance, points, weights: vec![], link, noise, noises: known, cache: Cache::default() };
     let packed = Packed::new(&process.points);
     let whitener = factor(&gram(&process.covariance, &process.points, &packed, &process.noises))?;
-    process.weights =
-        if kept.len() == seen.len() { whitener.solve(&seen.y) } else { project(&process, &packed, seen, progress)? };
+    process.weights = if kept.len() == seen.len() {
+        whitener.solve(&latent)
+    } else {
+        project(&process, &packed, &seen.x, &latent, &noises, progress)?
+    };
     process.cache = Cache { packed: packed.into(), whitener: whitener.into() };
     Ok(process)
 }
@@ -46,19 +50,26 @@ fn factor(gram: &Matrix) -> Result<Whitener, Error> {
 
 /// The subset of regressors (Rasmussen and Williams 2006, section 8.3.1): ridge regression of every row on its
 /// whitened covariances with the inducing points.
-fn project(process: &Process, packed: &Packed, seen: &Observations, progress: &Progress) -> Result<Vec<f64>, Error> {
+fn project(
+    process: &Process,
+    packed: &Packed,
+    x: &Matrix,
+    y: &[f64],
+    noises: &[f64],
+    progress: &Progress,
+) -> Result<Vec<f64>, Error> {
     let size = process.points.rows();
     let jitter: Vec<f64> = process.points.iter_rows().map(|point| 1e-8 * process.covariance.variance(point)).collect();
     let basis = factor(&gram(&process.covariance, &process.points, packed, &jitter))?;
-    let mut normal = Matrix::from_fn(size, size, |a, b| if a == b { process.noise } else { 0.0 });
+    let mut normal = Matrix::from_fn(size, size, |a, b| f64::from(a == b));
     let mut right = vec![0.0; size];
-    for rows in (0..seen.len()).collect::<Vec<_>>().chunks(BLOCK) {
+    for rows in (0..y.len()).collect::<Vec<_>>().chunks(BLOCK) {
         progress.check()?;
-        let cross = process.covariance.between(&process.warp(&seen.x.select_rows(rows)), packed);
+        let cross = process.covariance.between(&process.warp(&x.select_rows(rows)), packed);
         let mut features = basis.whiten(view(&cross));
         for (at, &row) in rows.iter().enumerate() {
-            add_scaled(&mut right, seen.weights[row] * seen.y[row], features.row(at));
-            features.row_mut(at).iter_mut().for_each(|value| *value *= seen.weights[row].sqrt());
+            add_scaled(&mut right, y[row] / noises[row], features.row(at));
+            features.row_mut(at).iter_mut().for_each(|value| *value /= noises[row].sqrt());
         }
         add_scaled(normal.values_mut(), 1.0, product(view(&features).transpose(), view(&features)).values());
     }

@@ -8,7 +8,7 @@ use crate::vector::{LANES, exp};
 
 pub(super) type Lanes = [f64; LANES];
 
-/// How the joint term falls with the gaps gⱼ = rateⱼ (aⱼ − bⱼ), where r² = Σ gⱼ².
+/// How the smooth term falls with the gaps gⱼ = rateⱼ (aⱼ − bⱼ), where r² = Σ gⱼ².
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
@@ -18,7 +18,11 @@ pub enum Shape {
     Matern,
 }
 
-/// k(a, b) = constant + signal · shape(a, b) + Σⱼ slopesⱼ aⱼ bⱼ, over warped inputs.
+/// Over warped inputs, with gaps dⱼ = |aⱼ − bⱼ|:
+///
+///   k(a, b) = constant + signal · shape + roughness · exp(−Σ rough_ratesⱼ dⱼ) − Σ additiveⱼ dⱼ + Σ slopesⱼ aⱼ bⱼ
+///
+/// The terms stand for a smooth surface, a jagged one, a random walk along each input alone, and straight trends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Covariance {
     pub constant: f64,
@@ -26,6 +30,9 @@ pub struct Covariance {
     pub shape: Shape,
     /// One over each input's length scale.
     pub rates: Vec<f64>,
+    pub roughness: f64,
+    pub rough_rates: Vec<f64>,
+    pub additive: Vec<f64>,
     pub slopes: Vec<f64>,
 }
 
@@ -58,24 +65,47 @@ impl Packed {
 impl Shape {
     /// The correlation, and twice its derivative by r².
     #[inline(always)]
-    pub(super) fn at(self, squared: f64) -> (f64, f64) {
-        match self {
-            Self::Rbf => {
-                let value = exp(-0.5 * squared);
-                (value, -value)
+    pub(super) fn at(self, squared: &Lanes) -> (Lanes, Lanes) {
+        let (mut values, mut slopes) = ([0.0; LANES], [0.0; LANES]);
+        if self == Self::Rbf {
+            for lane in 0..LANES {
+                values[lane] = exp(-0.5 * squared[lane]);
+                slopes[lane] = -values[lane];
             }
-            Self::Matern => {
-                let s = (5.0 * squared).sqrt();
+        } else {
+            for lane in 0..LANES {
+                let s = (5.0 * squared[lane]).sqrt();
                 let decay = exp(-s);
-                ((1.0 + s + s * s / 3.0) * decay, -5.0 / 3.0 * (1.0 + s) * decay)
+                values[lane] = (1.0 + s + 5.0 / 3.0 * squared[lane]) * decay;
+                slopes[lane] = -5.0 / 3.0 * (1.0 + s) * decay;
             }
         }
+        (values, slopes)
     }
 }
 
 impl Covariance {
     pub fn variance(&self, point: &[f64]) -> f64 {
-        self.constant + self.signal + self.slopes.iter().zip(point).map(|(slope, a)| slope * a * a).sum::<f64>()
+        let trends: f64 = self.slopes.iter().zip(point).map(|(slope, a)| slope * a * a).sum();
+        self.constant + self.signal + self.roughness + trends
+    }
+
+    /// Between `point` and one block: r², the rough term's exponent, and the terms that are sums over the inputs.
+    #[inline(always)]
+    pub(super) fn sums(&self, point: &[f64], block: &[Lanes]) -> [Lanes; 3] {
+        let inputs = point.len();
+        let (rates, rough_rates) = (&self.rates[..inputs], &self.rough_rates[..inputs]);
+        let (additive, slopes) = (&self.additive[..inputs], &self.slopes[..inputs]);
+        let (mut squared, mut apart, mut rest) = ([0.0; LANES], [0.0; LANES], [self.constant; LANES]);
+        for (input, (a, b)) in point.iter().zip(block).enumerate() {
+            for lane in 0..LANES {
+                let gap = (a - b[lane]).abs();
+                squared[lane] += (gap * rates[input]).powi(2);
+                apart[lane] += gap * rough_rates[input];
+                rest[lane] += slopes[input] * a * b[lane] - gap * additive[input];
+            }
+        }
+        [squared, apart, rest]
     }
 
     /// The covariance of `point` with the first `out.len()` blocks of `others`.
@@ -96,18 +126,16 @@ impl Covariance {
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
 fn fill(covariance: &Covariance, point: &[f64], others: &Packed, out: &mut [Lanes]) {
     for (block, out) in out.iter_mut().enumerate() {
-        let (mut squared, mut linear) = ([0.0; LANES], [covariance.constant; LANES]);
-        for (((b, a), rate), slope) in
-            others.block(block).iter().zip(point).zip(&covariance.rates).zip(&covariance.slopes)
-        {
+        let [squared, apart, mut sum] = covariance.sums(point, others.block(block));
+        let (smooth, _) = covariance.shape.at(&squared);
+        for lane in 0..LANES {
+            sum[lane] += covariance.signal * smooth[lane];
+        }
+        if covariance.roughness > 0.0 {
             for lane in 0..LANES {
-                let gap = (a - b[lane]) * rate;
-                squared[lane] += gap * gap;
-                linear[lane] += slope * a * b[lane];
+                sum[lane] += covariance.roughness * exp(-apart[lane]);
             }
         }
-        for lane in 0..LANES {
-            out[lane] = linear[lane] + covariance.signal * covariance.shape.at(squared[lane]).0;
-        }
+        *out = sum;
     }
 }

@@ -5,17 +5,16 @@
 use jominy_base::Matrix;
 use multiversion::multiversion;
 
-use super::covariance::{Covariance, Packed};
+use super::covariance::{Covariance, Lanes, Packed};
 use super::factor::Whitener;
-use super::observations::Observations;
-use crate::vector::{LANES, add_scaled, dot};
+use crate::vector::{LANES, add_scaled, dot, exp};
 
-/// Derivatives of the cost by the logarithm of each setting.
-pub(super) struct Slope {
-    pub signal: f64,
-    pub noise: f64,
-    pub rates: Vec<f64>,
-    pub slopes: Vec<f64>,
+pub(super) struct Cost {
+    pub value: f64,
+    /// Each number is the derivative by the same number of the covariance.
+    pub by_covariance: Covariance,
+    pub by_noises: Vec<f64>,
+    pub by_targets: Vec<f64>,
 }
 
 /// The lower triangle of the covariance of `points` with themselves, noise included.
@@ -28,58 +27,74 @@ pub(super) fn gram(covariance: &Covariance, points: &Matrix, packed: &Packed, no
     gram
 }
 
-pub(super) fn cost(covariance: &Covariance, noise: f64, points: &Matrix, seen: &Observations) -> Option<(f64, Slope)> {
-    let packed = Packed::new(points);
-    let noises: Vec<f64> = seen.weights.iter().map(|weight| noise / weight).collect();
-    let mut pairs = gram(covariance, points, &packed, &noises);
+pub(super) fn cost(
+    covariance: &Covariance,
+    noises: &[f64],
+    points: &Matrix,
+    packed: &Packed,
+    y: &[f64],
+) -> Option<Cost> {
+    let mut pairs = gram(covariance, points, packed, noises);
     let whitener = Whitener::new(&pairs)?;
-    let alpha = whitener.solve(&seen.y);
-    let (squares, freedom) = seen.scatter.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-    let cost = 0.5 * (dot(&alpha, &seen.y) + whitener.log_determinant + squares / noise + freedom * noise.ln());
-
-    // Each pair below the diagonal stands for its mirror image too.
+    let alpha = whitener.solve(y);
     whitener.invert_into(&mut pairs);
-    let mut by_noise = 0.5 * (freedom - squares / noise);
-    for row in 0..seen.len() {
+    // Each pair below the diagonal stands for its mirror image too.
+    for row in 0..y.len() {
         let (lower, upper) = pairs.row_mut(row).split_at_mut(row + 1);
         add_scaled(lower, -alpha[row], &alpha);
         lower[row] *= 0.5;
         upper.fill(0.0);
-        by_noise += lower[row] * noises[row];
     }
-    Some((cost, Slope { noise: by_noise, ..differentiate(covariance, points, &packed, &pairs) }))
+    Some(Cost {
+        value: 0.5 * (dot(&alpha, y) + whitener.log_determinant),
+        by_covariance: differentiate(covariance, points, packed, &pairs),
+        by_noises: (0..y.len()).map(|row| pairs[(row, row)]).collect(),
+        by_targets: alpha,
+    })
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn differentiate(covariance: &Covariance, points: &Matrix, packed: &Packed, pairs: &Matrix) -> Slope {
-    let zeros = vec![[0.0; LANES]; packed.inputs];
-    let (mut signal, mut rates, mut slopes) = ([0.0; LANES], zeros.clone(), zeros);
+fn differentiate(covariance: &Covariance, points: &Matrix, packed: &Packed, pairs: &Matrix) -> Covariance {
+    let [mut constant, mut signal, mut roughness] = [[0.0; LANES]; 3];
+    let mut by_input = vec![[[0.0; LANES]; 4]; packed.inputs];
     for (row, point) in points.iter_rows().enumerate() {
-        for (block, weights) in pairs.row(row).as_chunks::<LANES>().0[..=row / LANES].iter().enumerate() {
-            let (others, mut squared, mut fall) = (packed.block(block), [0.0; LANES], [0.0; LANES]);
-            for ((b, a), rate) in others.iter().zip(point).zip(&covariance.rates) {
+        for (block, &weights) in pairs.row(row).as_chunks::<LANES>().0[..=row / LANES].iter().enumerate() {
+            let [squared, apart, _] = covariance.sums(point, packed.block(block));
+            let ((smooth, mut fall), mut rough) = (covariance.shape.at(&squared), [0.0; LANES]);
+            if covariance.roughness > 0.0 {
                 for lane in 0..LANES {
-                    squared[lane] += ((a - b[lane]) * rate).powi(2);
+                    rough[lane] = weights[lane] * exp(-apart[lane]);
                 }
             }
             for lane in 0..LANES {
-                let (value, slope) = covariance.shape.at(squared[lane]);
-                signal[lane] += weights[lane] * value;
-                fall[lane] = weights[lane] * slope;
+                constant[lane] += weights[lane];
+                signal[lane] += weights[lane] * smooth[lane];
+                roughness[lane] += rough[lane];
+                fall[lane] *= weights[lane];
             }
-            for (((b, a), rate), slope) in others.iter().zip(point).zip(&mut rates).zip(&mut slopes) {
+            for ((&a, &b), sums) in point.iter().zip(packed.block(block)).zip(&mut by_input) {
+                let mut next = *sums;
                 for lane in 0..LANES {
-                    rate[lane] += fall[lane] * (a - b[lane]).powi(2);
-                    slope[lane] += weights[lane] * a * b[lane];
+                    let gap = (a - b[lane]).abs();
+                    next[0][lane] += fall[lane] * gap * gap;
+                    next[1][lane] += rough[lane] * gap;
+                    next[2][lane] += weights[lane] * gap;
+                    next[3][lane] += weights[lane] * a * b[lane];
                 }
+                *sums = next;
             }
         }
     }
-    let total = |lanes: &[f64; LANES]| lanes.iter().sum::<f64>();
-    Slope {
-        signal: covariance.signal * total(&signal),
-        noise: 0.0,
-        rates: rates.iter().zip(&covariance.rates).map(|(sum, r)| covariance.signal * r * r * total(sum)).collect(),
-        slopes: slopes.iter().zip(&covariance.slopes).map(|(sum, slope)| slope * total(sum)).collect(),
+    let total = |lanes: &Lanes| lanes.iter().sum::<f64>();
+    let each = |part: usize, factor: f64| by_input.iter().map(move |sums| factor * total(&sums[part]));
+    Covariance {
+        constant: total(&constant),
+        signal: total(&signal),
+        shape: covariance.shape,
+        rates: each(0, covariance.signal).zip(&covariance.rates).map(|(sum, rate)| sum * rate).collect(),
+        roughness: total(&roughness),
+        rough_rates: each(1, -covariance.roughness).collect(),
+        additive: each(2, -1.0).collect(),
+        slopes: each(3, 1.0).collect(),
     }
 }

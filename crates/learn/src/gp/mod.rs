@@ -4,33 +4,37 @@ mod conditioning;
 mod covariance;
 mod factor;
 mod likelihood;
+mod link;
 mod observations;
 mod posterior;
 mod prior;
 mod process;
+mod tuning;
 mod warp;
 
-use jominy_base::{Progress, Seed};
-
+use conditioning::condition;
+use covariance::Packed;
 pub use covariance::{Covariance, Shape};
-use observations::Observations;
+use jominy_base::{Progress, Seed};
+pub use link::Link;
+pub(crate) use observations::Observations;
 pub use posterior::Posterior;
-use prior::{Belief, Prior};
+pub(crate) use prior::Outlook;
+use prior::{NOISE, Prior, RATE, SIGNAL, SLOPE, of_input};
 pub use process::Process;
+use tuning::{Tuned, Tuning};
 pub use warp::Warp;
+use warp::{SPAN, Spacing};
 
-use crate::statistics::range;
-use crate::{Domain, Error, Parameter, Prepared, Sample, Settings};
+use crate::{Domain, Error, Feature, Parameter, Prepared, Sample, Settings};
 
 /// The settings are learnt from at most this many recipes.
-const MOST_TO_TUNE: usize = 320;
-/// How far beyond its training range an input is followed, as a share of that range.
-const MARGIN: f64 = 0.15;
+pub(crate) const MOST_TO_TUNE: usize = 320;
 
 /// What is not set is learnt. Setting `length` gives the textbook process: one length scale, on the inputs as scaled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gp {
-    shape: Shape,
+    outlook: Outlook,
     length: Option<f64>,
     signal: Option<f64>,
     noise: Option<f64>,
@@ -46,38 +50,64 @@ impl Gp {
 
     pub fn new(settings: &Settings) -> Self {
         let shape = if settings.word("kernel") == Some("rbf") { Shape::Rbf } else { Shape::Matern };
-        Self { shape, length: settings.real("length"), signal: settings.real("signal"), noise: settings.real("noise") }
+        let (length, signal, noise) = (settings.real("length"), settings.real("signal"), settings.real("noise"));
+        Self { length, signal, noise, ..Self::with(Outlook { shape, ..Outlook::PLAIN }) }
+    }
+
+    pub(crate) const fn with(outlook: Outlook) -> Self {
+        Self { outlook, length: None, signal: None, noise: None }
     }
 
     pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Process, Error> {
         let seen = Observations::new(prepared, sample);
-        let warps: Vec<Warp> = (0..seen.x.cols()).map(|column| self.warp(&seen, column)).collect();
-        let few = seen.at_most(MOST_TO_TUNE, seed.label("tune"));
-        let (covariance, noise) = self.prior(warps.len()).most_probable(&process::warp(&warps, &few.x), &few);
-        conditioning::condition(warps, covariance, noise, &seen, seed, progress)
+        let warps = self.warps(&prepared.features, &seen);
+        let tuned = self.tune(&prepared.features, &warps, &seen, &seen.at_most(MOST_TO_TUNE, seed.label("tune")));
+        condition(warps, tuned, &seen, seed, progress)
     }
 
-    fn warp(&self, seen: &Observations, column: usize) -> Warp {
-        if self.length.is_some() {
-            return Warp::identity(column);
+    /// Predicts each observation from all the others, at settings that were learnt without its fold.
+    pub(crate) fn left_out(
+        &self,
+        features: &[Feature],
+        seen: &Observations,
+        folds: &[crate::Split],
+        progress: &Progress,
+    ) -> Result<Vec<f64>, Error> {
+        let (warps, mut predictions) = (self.warps(features, seen), vec![0.0; seen.len()]);
+        for fold in folds {
+            progress.check()?;
+            let tuned = self.tune(features, &warps, seen, &fold.train);
+            let left_out = condition(warps.clone(), tuned, seen, Seed::default(), progress)?.left_out(&seen.y);
+            fold.test.iter().for_each(|&at| predictions[at] = left_out[at]);
         }
-        let (low, high) = range(seen.x.column(column));
-        let width = if high > low { high - low } else { 1.0 };
-        let centre = seen.x.column(column).map(|x| (x - low) / width).sum::<f64>() / seen.len() as f64;
-        Warp { column, low, width, bend: 0.0, margin: MARGIN, centre, scale: warp::SPAN }
+        Ok(predictions)
     }
 
-    fn prior(&self, inputs: usize) -> Prior {
-        let or = |given: Option<f64>, centre, sd| given.map_or(Belief { centre, sd }, Belief::fixed);
-        let textbook = self.length.is_some();
-        Prior {
-            shape: self.shape,
-            constant: if textbook { 0.0 } else { 1.0 },
-            signal: or(self.signal, 0.0, 1.0),
-            noise: or(self.noise, -2.5, 1.5),
-            linear: or(textbook.then_some(0.0), -2.0, 2.0),
-            length: or(self.length, 0.5 + 0.5 * (inputs.max(1) as f64).ln(), 1.0),
-            length_scatter: if textbook { 0.0 } else { 1.0 },
+    fn warps(&self, features: &[Feature], seen: &Observations) -> Vec<Warp> {
+        let warp = |column: usize| match features[column] {
+            _ if self.length.is_some() => Warp::identity(),
+            // A change of level moves two columns.
+            Feature::Level { .. } => Warp::learn(seen.x.column(column).collect(), Spacing::Even, SPAN / 2.0),
+            _ => Warp::learn(seen.x.column(column).collect(), self.outlook.spacing, SPAN),
+        };
+        (0..features.len()).map(warp).collect()
+    }
+
+    /// Learns the settings from the observations at `places`.
+    fn tune(&self, features: &[Feature], warps: &[Warp], all: &Observations, places: &[usize]) -> Tuned {
+        let inputs: Vec<usize> = (0..warps.len()).collect();
+        let one_category =
+            |&a: &usize, &b: &usize| matches!(features[a], Feature::Level { .. }) && features[a] == features[b];
+        let factors: Vec<Vec<usize>> = inputs.chunk_by(one_category).map(Vec::from).collect();
+        let mut prior = Prior::new(&self.outlook, &factors, places.len());
+        self.signal.inspect(|&signal| prior.fix(SIGNAL, signal));
+        self.noise.inspect(|&noise| prior.fix(NOISE, noise));
+        for (input, length) in inputs.iter().filter_map(|&input| Some((input, self.length?))) {
+            prior.fix(of_input(input, RATE), 1.0 / length);
+            prior.fix(of_input(input, SLOPE), 0.0);
         }
+        let seen = &all.subset(places);
+        let (points, shape, textbook) = (process::warp(warps, &seen.x), self.outlook.shape, self.length.is_some());
+        Tuning { prior, shape, textbook, seen, packed: Packed::new(&points), points }.most_probable(all, places)
     }
 }

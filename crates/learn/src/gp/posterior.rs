@@ -10,7 +10,7 @@ use crate::vector::{LANES, dot};
 
 const BLOCK: usize = 256;
 
-/// The posterior covariance of the true values at some rows, in the scaled target's unit and before calibration.
+/// The posterior covariance of the true values at some rows, on the process's latent scale and before calibration.
 /// Use its correlations with calibrated deviations. It holds rows × training rows numbers.
 pub struct Posterior {
     covariance: Covariance,

@@ -1,141 +1,124 @@
-//! What is believed of a process's settings before any data, and the search for the most probable ones.
+//! What is believed of a process's settings before any data.
+//!
+//! Every setting but the bend is positive, with a normal logarithm. Settings are written as their centres plus
+//! multiples of independent standard scores; one score that moves several settings is what draws them together.
 
-use std::convert::Infallible;
+use super::covariance::Shape;
+use super::warp::Spacing;
 
-use basin::{CostFunction, Executor, FirstOrderState, Gradient, Lbfgs};
-use jominy_base::Matrix;
+/// Places in the list of settings. `PER_INPUT` settings follow for each input, and then a noise factor for each row.
+pub(super) const SIGNAL: usize = 0;
+pub(super) const ROUGHNESS: usize = 1;
+pub(super) const NOISE: usize = 2;
+pub(super) const BEND: usize = 3;
+const SHARED: usize = 4;
+/// Places among one input's settings.
+pub(super) const RATE: usize = 0;
+pub(super) const ROUGH_RATE: usize = 1;
+pub(super) const ADDITIVE: usize = 2;
+pub(super) const SLOPE: usize = 3;
+const PER_INPUT: usize = 4;
 
-use super::covariance::{Covariance, Shape};
-use super::likelihood;
-use super::observations::Observations;
-use crate::vector::dot;
+/// The logarithm of a term that is left out.
+const OFF: f64 = f64::NEG_INFINITY;
 
-const MOST_STEPS: u64 = 50;
-/// Keeps the covariance matrix positive definite when the data are exact.
-const LEAST_NOISE: f64 = 1e-7;
-
-/// A positive setting whose logarithm is normal. A deviation of 0 fixes it.
+/// One view of what surfaces are likely. Sizes are logarithms of variances, for a target of variance 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Belief {
-    pub centre: f64,
-    pub sd: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Prior {
+pub(crate) struct Outlook {
+    pub spacing: Spacing,
     pub shape: Shape,
-    pub constant: f64,
-    pub signal: Belief,
-    pub noise: Belief,
-    pub linear: Belief,
-    /// The length scale common to all inputs, and how far each input's own may stray from it, in logs.
-    pub length: Belief,
-    pub length_scatter: f64,
+    pub signal: f64,
+    pub roughness: f64,
+    pub additive: f64,
+    pub noise: f64,
+    /// How far one input's length scale may stray from the others', in logs.
+    pub relevance: f64,
+    /// How far one row's noise variance may stray from the others', in logs.
+    pub outliers: f64,
+    /// The deviation of the link's bend.
+    pub bend: f64,
 }
 
-impl Belief {
-    pub fn fixed(value: f64) -> Self {
-        Self { centre: value.ln(), sd: 0.0 }
-    }
-
-    fn at(self, score: f64) -> f64 {
-        (self.centre + self.sd * score).exp()
-    }
+impl Outlook {
+    pub const PLAIN: Self = Self {
+        spacing: Spacing::Even,
+        shape: Shape::Matern,
+        signal: 0.0,
+        roughness: OFF,
+        additive: OFF,
+        noise: -2.5,
+        relevance: 0.8,
+        outliers: 0.0,
+        bend: 0.0,
+    };
+    pub const SMOOTH: Self = Self { noise: -1.7, relevance: 0.5, outliers: 0.8, bend: 1.0, ..Self::PLAIN };
+    pub const ADDITIVE: Self = Self { signal: -2.0, additive: -1.5, bend: 1.0, ..Self::PLAIN };
+    pub const ROUGH: Self =
+        Self { spacing: Spacing::Unskewed, signal: -1.0, roughness: 0.0, outliers: 0.7, ..Self::PLAIN };
+    pub const RANKED: Self = Self { spacing: Spacing::Ranked, outliers: 0.0, ..Self::ROUGH };
 }
 
-/// The search runs over standard scores of the beliefs, where the prior's cost is ½|z|² and steps are well scaled.
-struct Search<'a> {
-    prior: &'a Prior,
-    points: &'a Matrix,
-    seen: &'a Observations,
+#[derive(Clone, Debug)]
+pub(super) struct Prior {
+    pub inputs: usize,
+    centres: Vec<f64>,
+    /// For each score, the settings that it moves and how far.
+    moves: Vec<Vec<(usize, f64)>>,
+}
+
+pub(super) fn of_input(input: usize, setting: usize) -> usize {
+    SHARED + PER_INPUT * input + setting
 }
 
 impl Prior {
-    /// The covariance and the noise variance.
-    pub fn most_probable(&self, points: &Matrix, seen: &Observations) -> (Covariance, f64) {
-        let (search, start) = (|| Search { prior: self, points, seen }, vec![0.0; 4 + points.cols()]);
-        let solver = Lbfgs::new().with_absolute_gradient_infinity_tolerance(0.02);
-        let found = Executor::new(search(), solver, FirstOrderState::new(start.clone())).max_iter(MOST_STEPS).run();
-        search().settings(found.as_ref().map_or(&start, |found| found.param()))
-    }
-}
-
-impl Search<'_> {
-    fn settings(&self, scores: &[f64]) -> (Covariance, f64) {
-        let (prior, inputs) = (self.prior, self.points.cols());
-        let length = prior.length.at(scores[3]);
-        let covariance = Covariance {
-            constant: prior.constant,
-            signal: prior.signal.at(scores[0]),
-            shape: prior.shape,
-            rates: scores[4..].iter().map(|score| (-prior.length_scatter * score).exp() / length).collect(),
-            slopes: vec![prior.linear.at(scores[2]) / inputs as f64; inputs],
-        };
-        (covariance, LEAST_NOISE + self.seen.floor + prior.noise.at(scores[1]))
-    }
-}
-
-impl CostFunction for Search<'_> {
-    type Param = Vec<f64>;
-    type Output = f64;
-    type Error = Infallible;
-
-    fn cost(&self, scores: &Vec<f64>) -> Result<f64, Infallible> {
-        Ok(self.cost_and_gradient(scores)?.0)
-    }
-}
-
-impl Gradient for Search<'_> {
-    type Gradient = Vec<f64>;
-
-    fn gradient(&self, scores: &Vec<f64>) -> Result<Vec<f64>, Infallible> {
-        Ok(self.cost_and_gradient(scores)?.1)
-    }
-
-    fn cost_and_gradient(&self, scores: &Vec<f64>) -> Result<(f64, Vec<f64>), Infallible> {
-        let (prior, (covariance, noise)) = (self.prior, self.settings(scores));
-        let Some((cost, by)) = likelihood::cost(&covariance, noise, self.points, self.seen) else {
-            return Ok((1e10, scores.clone()));
-        };
-        let mut gradient = vec![
-            prior.signal.sd * by.signal,
-            prior.noise.sd * by.noise * prior.noise.at(scores[1]) / noise,
-            prior.linear.sd * by.slopes.iter().sum::<f64>(),
-            -prior.length.sd * by.rates.iter().sum::<f64>(),
-        ];
-        gradient.extend(by.rates.iter().map(|by| -prior.length_scatter * by));
-        gradient.iter_mut().zip(scores).for_each(|(slope, score)| *slope += score);
-        Ok((cost + 0.5 * dot(scores, scores), gradient))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::gp::Gp;
-    use crate::{Data, Preprocessing, Sample, Scaling, Settings};
-
-    #[test]
-    fn the_gradient_matches_finite_differences() {
-        // The last rows repeat the first ones' inputs, so that replicates take part.
-        let x = Matrix::from_fn(21, 3, |row, col| ((row % 19 * (col + 2)) as f64).sin());
-        let mut data = Data::new(x, (0..21).map(|row| f64::from(row).cos()).collect());
-        data.errors = Some((0..21).map(|row| 0.05 + 0.01 * f64::from(row)).collect());
-        let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
-        let seen = Observations::new(&prepared, &Sample::all(21));
-        for shape in [Shape::Rbf, Shape::Matern] {
-            let prior = Prior { shape, ..Gp::new(&Settings::default()).prior(3) };
-            let search = Search { prior: &prior, points: &seen.x, seen: &seen };
-            let scores: Vec<f64> = (0..7).map(|at| 0.7 * f64::from(at * 5).sin()).collect();
-            for (at, slope) in search.gradient(&scores).unwrap().into_iter().enumerate() {
-                let moved = |by: f64| {
-                    let mut scores = scores.clone();
-                    scores[at] += by;
-                    search.cost(&scores).unwrap()
-                };
-                let measured = (moved(1e-5) - moved(-1e-5)) / 2e-5;
-                assert!((slope - measured).abs() < 1e-5, "{shape:?} {at}: {slope} against {measured}");
-            }
+    /// `factors` lists the inputs that share one relevance: a number alone, or the levels of a category.
+    pub fn new(outlook: &Outlook, factors: &[Vec<usize>], rows: usize) -> Self {
+        let (inputs, crowd) = (factors.iter().map(Vec::len).sum(), (factors.len().max(1) as f64).ln());
+        // With more inputs, each is expected to explain less.
+        let of_each = [-0.5 - 0.5 * crowd, 0.3 - crowd, outlook.additive - crowd, -2.0 - crowd];
+        let shared = [outlook.signal, outlook.roughness, outlook.noise, 0.0];
+        let mut prior =
+            Self { inputs, centres: [&shared[..], &of_each.repeat(inputs), &vec![0.0; rows]].concat(), moves: vec![] };
+        for (setting, sd) in [(SIGNAL, 2.5), (ROUGHNESS, 2.0), (NOISE, 1.5), (BEND, outlook.bend)] {
+            prior.add_score([(setting, sd)]);
         }
+        for (setting, sd) in [(RATE, 1.0), (ROUGH_RATE, 1.0), (ADDITIVE, 1.7), (SLOPE, 2.0)] {
+            prior.add_score((0..inputs).map(|input| (of_input(input, setting), sd)));
+        }
+        let relevance = [(RATE, outlook.relevance), (ROUGH_RATE, 0.8), (ADDITIVE, 1.5), (SLOPE, 1.0)];
+        for factor in factors {
+            prior.add_score(
+                factor.iter().flat_map(|&input| relevance.map(|(setting, sd)| (of_input(input, setting), sd))),
+            );
+        }
+        (0..rows).for_each(|row| prior.add_score([(of_input(inputs, row), outlook.outliers)]));
+        prior
+    }
+
+    fn add_score(&mut self, moves: impl IntoIterator<Item = (usize, f64)>) {
+        let moves: Vec<_> = moves.into_iter().filter(|&(at, sd)| sd > 0.0 && self.centres[at] != OFF).collect();
+        self.moves.extend((!moves.is_empty()).then_some(moves));
+    }
+
+    pub fn fix(&mut self, setting: usize, value: f64) {
+        self.centres[setting] = value.ln();
+        self.moves.iter_mut().for_each(|moves| moves.retain(|&(at, _)| at != setting));
+    }
+
+    pub fn scores(&self) -> usize {
+        self.moves.len()
+    }
+
+    pub fn settings(&self, scores: &[f64]) -> Vec<f64> {
+        let mut settings = self.centres.clone();
+        for (moves, score) in self.moves.iter().zip(scores) {
+            moves.iter().for_each(|&(at, sd)| settings[at] += sd * score);
+        }
+        settings
+    }
+
+    /// Turns a gradient by the settings into one by the scores.
+    pub fn by_scores(&self, by_settings: &[f64]) -> impl Iterator<Item = f64> {
+        self.moves.iter().map(|moves| moves.iter().map(|&(at, sd)| sd * by_settings[at]).sum())
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::covariance::{Covariance, Packed, Shape};
 use super::factor::Whitener;
 use super::likelihood::gram;
+use super::link::Link;
 use super::warp::{SPAN, Warp};
 use crate::Estimate;
 use crate::algebra::view;
@@ -15,15 +16,19 @@ use crate::vector::dot;
 
 /// With z the warped row and k(z) its covariance with each of `points`:
 ///
-///   mean = weights · k(z)        variance = k(z, z) − |whitener · k(z)|²
+///   latent mean = weights · k(z)        latent variance = k(z, z) − |whitener · k(z)|²
+///
+/// The prediction is the link's target at the latent mean, and the spread is the latent one times its slope there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Process {
+    /// One for each of the input's first columns. Any further columns are not read.
     pub warps: Vec<Warp>,
     pub covariance: Covariance,
     /// Warped training rows, a column for each of `warps`.
     pub points: Matrix,
     pub weights: Vec<f64>,
-    /// The variance of a new measurement about the true value.
+    pub link: Link,
+    /// The latent variance of a new measurement about the true value.
     pub noise: f64,
     /// That of what is known at each of `points`.
     pub noises: Vec<f64>,
@@ -45,7 +50,7 @@ impl PartialEq for Cache {
 }
 
 pub(super) fn warp(warps: &[Warp], x: &Matrix) -> Matrix {
-    Matrix::from_fn(x.rows(), warps.len(), |row, at| warps[at].apply(x[(row, warps[at].column)]))
+    Matrix::from_fn(x.rows(), warps.len(), |row, at| warps[at].apply(x[(row, at)]))
 }
 
 impl Process {
@@ -53,10 +58,21 @@ impl Process {
     pub(crate) fn stand_in(points: &Matrix, noise: f64) -> Self {
         let (inputs, noise) = (points.cols(), if noise < 1.0 { noise.max(1e-4) } else { 1.0 });
         let rate = SPAN / (inputs as f64).sqrt() / 1.5;
-        let (rates, slopes) = (vec![rate; inputs], vec![0.0; inputs]);
+        let none = vec![0.0; inputs];
+        let covariance = Covariance {
+            constant: 1.0,
+            signal: 1.0,
+            shape: Shape::Matern,
+            rates: vec![rate; inputs],
+            roughness: 0.0,
+            rough_rates: none.clone(),
+            additive: none.clone(),
+            slopes: none,
+        };
         Self {
-            warps: (0..inputs).map(Warp::identity).collect(),
-            covariance: Covariance { constant: 1.0, signal: 1.0, shape: Shape::Matern, rates, slopes },
+            warps: vec![Warp::identity(); inputs],
+            covariance,
+            link: Link::IDENTITY,
             points: points.clone(),
             weights: vec![0.0; points.rows()],
             noise,
@@ -75,18 +91,35 @@ impl Process {
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
-        self.means(&self.cross(&self.warp(x)))
+        self.cross(&self.warp(x)).iter_rows().map(|row| self.link.target(dot(&self.weights, row))).collect()
     }
 
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         let warped = self.warp(x);
         let cross = self.cross(&warped);
         let whitened = self.whiten(&cross);
-        let spread = |(point, known)| (self.covariance.variance(point) - dot(known, known)).max(0.0).sqrt();
-        Estimate {
-            mean: self.means(&cross),
-            spread: warped.iter_rows().zip(whitened.iter_rows()).map(spread).collect(),
+        let estimate = |row: usize| {
+            let (latent, known) = (dot(&self.weights, cross.row(row)), whitened.row(row));
+            let variance = (self.covariance.variance(warped.row(row)) - dot(known, known)).max(0.0);
+            (self.link.target(latent), self.link.slope(latent) * variance.sqrt())
+        };
+        let (mean, spread) = (0..x.rows()).map(estimate).unzip();
+        Estimate { mean, spread }
+    }
+
+    /// The deviation of a typical measurement about the true value, on the target's scale.
+    pub fn noise_sd(&self) -> f64 {
+        self.link.slope(0.0) * self.noise.sqrt()
+    }
+
+    /// Each point as predicted from all the others, at these settings (Rasmussen and Williams 2006, section 5.4.2).
+    pub(super) fn left_out(&self, targets: &[f64]) -> Vec<f64> {
+        let mut precisions = vec![0.0; targets.len()];
+        for row in self.whitener().iter_rows() {
+            precisions.iter_mut().zip(row).for_each(|(precision, value)| *precision += value * value);
         }
+        let latent = self.link.latent(targets);
+        (0..targets.len()).map(|at| self.link.target(latent[at] - self.weights[at] / precisions[at])).collect()
     }
 
     pub(super) fn cross(&self, warped: &Matrix) -> Matrix {
@@ -95,10 +128,6 @@ impl Process {
 
     pub(super) fn whiten(&self, cross: &Matrix) -> Matrix {
         self.factor().whiten(view(cross))
-    }
-
-    fn means(&self, cross: &Matrix) -> Vec<f64> {
-        cross.iter_rows().map(|row| dot(&self.weights, row)).collect()
     }
 
     fn packed(&self) -> &Packed {

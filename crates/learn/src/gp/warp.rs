@@ -1,43 +1,108 @@
-//! Bends one input, so that a step among its small values can count for more than a step among its large ones.
+//! Respaces one input, so that a step among its small values can count for more than a step among its large ones.
 
 use serde::{Deserialize, Serialize};
 
+use super::link::{bent, unbent};
+use crate::statistics::{deviation, mean};
+
 /// What a warped input spans over the training rows: about that of a standardised, evenly spread one.
 pub(super) const SPAN: f64 = 3.5;
+/// How far beyond its training range an input is followed, as a share of that range.
+const MARGIN: f64 = 0.6;
+/// A curve is drawn in this many straight pieces.
+const PIECES: usize = 32;
 
-/// With u = (x − low) / width, held within 0..1:
-///
-///   warped = scale · (ln(1 + (e^bend − 1) u) / bend + overshoot − centre)
-///
-/// A bend of 0 is a straight line and a large one a logarithm. The overshoot is how far u was beyond 0..1, up to
-/// `margin`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spacing {
+    Even,
+    /// Bent toward a logarithm until the values are no longer skewed, as suits times and trace elements.
+    Unskewed,
+    /// By rank, which opens up clusters of nearly equal values.
+    Ranked,
+}
+
+/// A broken line through (`knots`, `values`), level beyond its ends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warp {
-    /// The column of the model's input that this reads.
-    pub column: usize,
-    pub low: f64,
-    pub width: f64,
-    pub bend: f64,
-    pub margin: f64,
-    pub centre: f64,
-    pub scale: f64,
+    /// At least two, rising.
+    pub knots: Vec<f64>,
+    pub values: Vec<f64>,
 }
 
 impl Warp {
-    /// Below this size a bend counts as 0.
-    pub const STRAIGHT: f64 = 1e-6;
-
-    pub(super) fn identity(column: usize) -> Self {
-        Self { column, low: 0.0, width: 1.0, bend: 0.0, margin: 1e100, centre: 0.0, scale: 1.0 }
+    pub(super) fn identity() -> Self {
+        Self { knots: vec![-1e6, 0.0, 1e6], values: vec![-1e6, 0.0, 1e6] }
     }
 
+    /// The training values come out centred on 0, and `span` wide.
+    pub(super) fn learn(mut seen: Vec<f64>, spacing: Spacing, span: f64) -> Self {
+        seen.sort_unstable_by(f64::total_cmp);
+        let (low, width) = (seen[0], seen[seen.len() - 1] - seen[0]);
+        if width <= 0.0 {
+            return Self { knots: vec![0.0, 1.0], values: vec![0.0; 2] };
+        }
+        let shares: Vec<f64> = seen.iter().map(|x| (x - low) / width).collect();
+        let mut line = match spacing {
+            Spacing::Even => vec![],
+            Spacing::Unskewed => unskewed(&shares),
+            Spacing::Ranked => ranked(&shares),
+        };
+        line.insert(0, (-MARGIN, -MARGIN));
+        line.push((1.0 + MARGIN, 1.0 + MARGIN));
+        let (knots, values) = line.into_iter().map(|(share, value)| (low + width * share, span * value)).unzip();
+        let mut warp = Self { knots, values };
+        let centre = mean(&seen.iter().map(|&x| warp.apply(x)).collect::<Vec<_>>());
+        warp.values.iter_mut().for_each(|value| *value -= centre);
+        warp
+    }
+
+    #[inline]
     pub fn apply(&self, x: f64) -> f64 {
-        let u = (x - self.low) / self.width;
-        let held = u.clamp(0.0, 1.0);
-        self.scale * (self.curve(held) + (u - held).clamp(-self.margin, self.margin) - self.centre)
+        let (knots, last) = (&self.knots, self.knots.len() - 1);
+        let at = knots[1..last].partition_point(|&knot| knot < x);
+        let share = ((x - knots[at]) / (knots[at + 1] - knots[at])).clamp(0.0, 1.0);
+        self.values[at] + share * (self.values[at + 1] - self.values[at])
     }
+}
 
-    fn curve(&self, u: f64) -> f64 {
-        if self.bend.abs() < Self::STRAIGHT { u } else { (self.bend.exp_m1() * u).ln_1p() / self.bend }
+/// `shares` rise from 0 to 1, as does the line.
+fn unskewed(shares: &[f64]) -> Vec<(f64, f64)> {
+    let some: Vec<f64> = shares.iter().copied().step_by(shares.len().div_ceil(400)).collect();
+    let cost = |bend: f64| {
+        let values: Vec<f64> = some.iter().map(|&share| bent(bend, share)).collect();
+        let (centre, sd) = (mean(&values), deviation(&values).max(1e-9));
+        let skew = values.iter().map(|value| ((value - centre) / sd).powi(3)).sum::<f64>() / values.len() as f64;
+        // The second term keeps a few rows' chance skew from bending the line.
+        skew * skew + 0.02 * bend * bend
+    };
+    let bends = (-2..=8).map(|bend| (cost(bend.into()), f64::from(bend)));
+    let bend = bends.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |best| best.1);
+    let pieces = if bend == 0.0 { 1 } else { PIECES };
+    (0..=pieces).map(|at| at as f64 / pieces as f64).map(|value| (unbent(bend, value), value)).collect()
+}
+
+fn ranked(shares: &[f64]) -> Vec<(f64, f64)> {
+    let rank =
+        |x: f64| (shares.partition_point(|&other| other < x) + shares.partition_point(|&other| other <= x)) as f64;
+    let mut knots: Vec<f64> = (0..=PIECES).map(|at| shares[at * (shares.len() - 1) / PIECES]).collect();
+    // Values that differ only by rounding are one value.
+    knots.dedup_by(|next, kept| *next - *kept < 1e-9);
+    let (first, last) = (rank(knots[0]), rank(knots[knots.len() - 1]));
+    knots.into_iter().map(|knot| (knot, (rank(knot) - first) / (last - first))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ages_that_double_come_out_more_evenly_spaced_unless_left_alone() {
+        let ages: Vec<f64> = (0..9).map(|step| 2f64.powi(step)).collect();
+        for (spacing, middle) in [(Spacing::Even, 15.0 / 255.0), (Spacing::Unskewed, 0.4), (Spacing::Ranked, 0.5)] {
+            let warp = Warp::learn(ages.clone(), spacing, 1.0);
+            let from_first = |age: f64| warp.apply(age) - warp.apply(1.0);
+            assert!((from_first(16.0) - middle).abs() < 0.06, "{spacing:?}: {}", from_first(16.0));
+            assert!((from_first(256.0) - 1.0).abs() < 1e-12 && (from_first(1e9) - 1.0 - MARGIN).abs() < 1e-12);
+        }
     }
 }

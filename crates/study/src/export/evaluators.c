@@ -212,12 +212,23 @@ static real feed_forward(const real *z, const unsigned long *sizes, int layers, 
     return NAN;
 }
 
-/* Bends u between 0 and 1, and follows it in a straight line for `margin` beyond. */
-static real warped(real u, real bend, real margin)
+/* A broken line, level beyond its ends. Reading it from the nearer knot keeps single precision accurate. */
+static real warped(real x, const real *knots, const real *values, int count)
 {
-    const real held = held_within(u, 0, 1);
-    const real curve = bend == 0 ? held : MATH(log1p)(MATH(expm1)(bend) * held) / bend;
-    return curve + held_within(u - held, -margin, margin);
+    int at = 0;
+    x = held_within(x, knots[0], knots[count - 1]);
+    while (at + 2 < count && knots[at + 1] < x) at++;
+    const int from = at + (x - knots[at] > knots[at + 1] - x);
+    return values[from] + (x - knots[from]) * (values[at + 1] - values[at]) / (knots[at + 1] - knots[at]);
+}
+
+/* An exponential curve from (0, 0) to (1, 1), continued in straight lines that are no steeper than 2. */
+static real unbent(real value, real bend)
+{
+    if (bend == 0) return value;
+    const real held = held_within(value, 0, 1);
+    const real slope = bend * MATH(exp)(bend * held) / MATH(expm1)(bend);
+    return MATH(expm1)(bend * held) / MATH(expm1)(bend) + (value - held) * held_within(slope, 0, 2);
 }
 
 static real rbf_shape(real squared)
@@ -243,6 +254,29 @@ static real process_sum(const real *w, int inputs, const real *rates, const real
             squared += gap * gap;
         }
         sum += weights[i] * shape(squared);
+    }
+    return sum;
+}
+
+static real rough_shape(real apart)
+{
+    return MATH(exp)(-apart);
+}
+
+static real walk_shape(real apart)
+{
+    return -apart;
+}
+
+/* Likewise for the terms of a Gaussian process that depend on the sum of the gaps. */
+static real sum_by_gaps(const real *w, int inputs, const real *rates, const real *points, const real *weights,
+                        long count, real (*shape)(real))
+{
+    real sum = 0;
+    for (long i = 0; i < count; i++, points += inputs) {
+        real apart = 0;
+        for (int j = 0; j < inputs; j++) apart += MATH(fabs)(w[j] - points[j]) * rates[j];
+        sum += weights[i] * shape(apart);
     }
     return sum;
 }

@@ -34,6 +34,14 @@ impl Source {
             Model::Network(network) => self.network(network),
             Model::Kernel(expansion) => self.expansion(expansion),
             Model::Process(process) => self.process(process),
+            Model::Blend(blend) => {
+                let mut body = vec!["real sum = 0;".to_owned()];
+                for member in blend.members.iter().filter(|member| member.weight > 0.0) {
+                    body.push(format!("sum += {} * ({});", self.number(member.weight), self.model(&member.model)));
+                }
+                body.push("return sum;".into());
+                self.of_z("The weighted mean of the blended models.", "blend", &body)
+            }
             Model::Bag(bag) => {
                 let mut body = vec!["real sum = 0;".to_owned()];
                 body.extend(bag.members.iter().map(|member| format!("sum += {};", self.model(member))));
@@ -95,8 +103,8 @@ impl Source {
         format!("{offset} + {machine}(z, {inputs}, {table}, {weights}, {count}, {settings})")
     }
 
-    fn process(&mut self, Process { warps, covariance, points, weights, .. }: &Process) -> String {
-        let mut body = array("w", "z", warps.iter().map(|warp| self.warp(warp)).collect());
+    fn process(&mut self, Process { warps, covariance, points, weights, link, .. }: &Process) -> String {
+        let mut body = array("w", "z", warps.iter().enumerate().map(|(at, warp)| self.warp(at, warp)).collect());
         // The covariance's constant and linear terms sum to one plane, here and in full precision.
         let slope = |(column, slope): (&[f64], &f64)| slope * dot(column, weights);
         let slopes = points.transposed().iter_rows().zip(&covariance.slopes).map(slope).collect();
@@ -105,21 +113,32 @@ impl Source {
             Shape::Rbf => "rbf_shape",
             Shape::Matern => "matern_shape",
         };
-        let tables = [("rates", &covariance.rates[..]), ("points", points.values()), ("weights", weights)];
-        let tables = tables.map(|(stem, values)| self.reals(stem, values)).join(", ");
-        let sum = format!("process_sum(w, {}, {tables}, {}, {shape})", warps.len(), weights.len());
-        body.push(format!("return {plane}\n        + {} * {sum};", self.number(covariance.signal)));
+        let (table, factors) = (self.reals("points", points.values()), self.reals("weights", weights));
+        let mut sum = |evaluator: &str, rates: &[f64], shape: &str| {
+            let rates = self.reals("rates", rates);
+            format!("{evaluator}(w, {}, {rates}, {table}, {factors}, {}, {shape})", warps.len(), weights.len())
+        };
+        let mut terms = vec![(covariance.signal, sum("process_sum", &covariance.rates, shape))];
+        if covariance.roughness > 0.0 {
+            terms.push((covariance.roughness, sum("sum_by_gaps", &covariance.rough_rates, "rough_shape")));
+        }
+        if covariance.additive.iter().any(|&size| size > 0.0) {
+            terms.push((1.0, sum("sum_by_gaps", &covariance.additive, "walk_shape")));
+        }
+        body.push(format!("real latent = {plane};"));
+        body.extend(terms.into_iter().map(|(size, sum)| format!("latent += {} * {sum};", self.number(size))));
+        let [low, width, centre, scale, bend] =
+            [link.low, link.width, link.centre, link.scale, link.bend].map(|value| self.number(value));
+        body.push(format!("return {low} + {width} * unbent({centre} + {scale} * latent, {bend});"));
         self.of_z("The mean of a Gaussian process, over warped inputs.", "process", &body)
     }
 
-    fn warp(&self, warp: &Warp) -> String {
-        let bend = if warp.bend.abs() < Warp::STRAIGHT { 0.0 } else { warp.bend };
-        let [low, width, scale, centre] =
-            [warp.low, warp.width, warp.scale, warp.centre].map(|value| self.number(value));
+    fn warp(&mut self, column: usize, Warp { knots, values }: &Warp) -> String {
         format!(
-            "{scale} * (warped((z[{}] - {low}) / {width}, {}) - {centre})",
-            warp.column,
-            self.numbers(&[bend, warp.margin])
+            "warped(z[{column}], {}, {}, {})",
+            self.reals("knots", knots),
+            self.reals("values", values),
+            knots.len()
         )
     }
 }
@@ -143,7 +162,11 @@ pub(super) fn float_error(model: &Model) -> f64 {
         Model::Kernel(Expansion { kernel, vectors, coefficients, .. }) => {
             of_terms(coefficients, vectors.iter_rows().map(|row| kernel.between(row, row)).fold(0.0, f64::max))
         }
-        Model::Process(process) => of_terms(&process.weights, process.covariance.signal),
+        Model::Process(process) => {
+            let (covariance, walks) = (&process.covariance, process.covariance.additive.iter().sum::<f64>());
+            of_terms(&process.weights, (covariance.signal + covariance.roughness + walks) * process.link.slope(0.0))
+        }
+        Model::Blend(blend) => blend.members.iter().map(|member| member.weight * float_error(&member.model)).sum(),
         Model::Bag(bag) => bag.members.iter().map(float_error).fold(0.0, f64::max),
     }
 }

@@ -1,0 +1,175 @@
+//! The search for a process's most probable settings. It runs over the prior's standard scores, where the prior's own
+//! cost is ½|z|² and steps are well scaled.
+
+use std::convert::Infallible;
+
+use basin::{CostFunction, Executor, FirstOrderState, Gradient, Lbfgs};
+use jominy_base::Matrix;
+
+use super::covariance::{Covariance, Packed, Shape};
+use super::likelihood;
+use super::link::Link;
+use super::observations::Observations;
+use super::prior::{ADDITIVE, BEND, NOISE, Prior, RATE, ROUGH_RATE, ROUGHNESS, SIGNAL, SLOPE, of_input};
+use crate::statistics::deviation;
+use crate::vector::dot;
+
+const MOST_STEPS: u64 = 40;
+/// A step that gains less log probability than this is the last.
+const LEAST_GAIN: f64 = 0.01;
+/// Keeps the covariance matrix positive definite when the data are exact.
+const LEAST_NOISE: f64 = 1e-7;
+/// A random walk's covariance, `WALK` − gap, is valid for gaps up to twice this: more than any warp spans.
+const WALK: f64 = 4.0;
+const MOST_BEND: f64 = 8.0;
+
+pub(super) struct Tuned {
+    pub covariance: Covariance,
+    pub link: Link,
+    pub noise: f64,
+    /// One for each observation.
+    pub noises: Vec<f64>,
+}
+
+pub(super) struct Tuning<'a> {
+    pub prior: Prior,
+    pub shape: Shape,
+    /// The textbook process has no constant term, and takes the target as it is scaled.
+    pub textbook: bool,
+    pub seen: &'a Observations,
+    pub points: Matrix,
+    pub packed: Packed,
+}
+
+impl Tuning<'_> {
+    /// The settings, as they apply to `all` observations. `places` tells where among those the ones seen here are.
+    pub fn most_probable(&self, all: &Observations, places: &[usize]) -> Tuned {
+        let start = vec![0.0; self.prior.scores()];
+        let solver = Lbfgs::new()
+            .with_absolute_gradient_infinity_tolerance(0.02)
+            .with_absolute_cost_change_tolerance(LEAST_GAIN);
+        let found = Executor::new(self, solver, FirstOrderState::new(start.clone())).max_iter(MOST_STEPS).run();
+        let settings = self.prior.settings(found.as_ref().map_or(&start, |found| found.param()));
+        let mut tuned = self.tuned(&settings);
+        let mut noises: Vec<f64> = all.weights.iter().map(|weight| tuned.noise / weight).collect();
+        places.iter().zip(&tuned.noises).for_each(|(&place, &noise)| noises[place] = noise);
+        (tuned.link, tuned.noises) = (self.link(&all.y, settings[BEND]), noises);
+        tuned
+    }
+
+    fn link(&self, targets: &[f64], bend: f64) -> Link {
+        if self.textbook { Link::IDENTITY } else { Link::learn(targets, bend.clamp(-MOST_BEND, MOST_BEND)) }
+    }
+
+    fn tuned(&self, settings: &[f64]) -> Tuned {
+        let inputs = self.prior.inputs;
+        let each = |setting| (0..inputs).map(|input| settings[of_input(input, setting)].exp()).collect::<Vec<_>>();
+        let additive = each(ADDITIVE);
+        let covariance = Covariance {
+            constant: f64::from(!self.textbook) + WALK * additive.iter().sum::<f64>(),
+            signal: settings[SIGNAL].exp(),
+            shape: self.shape,
+            rates: each(RATE),
+            roughness: settings[ROUGHNESS].exp(),
+            rough_rates: each(ROUGH_RATE),
+            additive,
+            slopes: each(SLOPE),
+        };
+        let floor = LEAST_NOISE + self.seen.floor / deviation(&self.seen.y).powi(2).max(1e-6);
+        let factors = settings[of_input(inputs, 0)..].iter().zip(&self.seen.weights);
+        let noises = factors.map(|(factor, weight)| (floor + (settings[NOISE] + factor).exp()) / weight).collect();
+        Tuned {
+            covariance,
+            link: self.link(&self.seen.y, settings[BEND]),
+            noise: floor + settings[NOISE].exp(),
+            noises,
+        }
+    }
+
+    /// The likelihood's cost, and its gradient by the settings.
+    fn likelihood(&self, settings: &[f64]) -> Option<(f64, Vec<f64>)> {
+        let (Tuned { covariance, link, noises, .. }, seen) = (self.tuned(settings), self.seen);
+        let latent = link.latent(&seen.y);
+        let cost = likelihood::cost(&covariance, &noises, &self.points, &self.packed, &latent)?;
+        let (by, mut gradient) = (&cost.by_covariance, vec![0.0; settings.len()]);
+        (gradient[SIGNAL], gradient[ROUGHNESS]) = (by.signal * covariance.signal, by.roughness * covariance.roughness);
+        for at in 0..self.prior.inputs {
+            gradient[of_input(at, RATE)] = by.rates[at] * covariance.rates[at];
+            gradient[of_input(at, ROUGH_RATE)] = by.rough_rates[at] * covariance.rough_rates[at];
+            gradient[of_input(at, ADDITIVE)] = (by.additive[at] + WALK * by.constant) * covariance.additive[at];
+            gradient[of_input(at, SLOPE)] = by.slopes[at] * covariance.slopes[at];
+        }
+        for row in 0..seen.len() {
+            let at = of_input(self.prior.inputs, row);
+            gradient[at] = cost.by_noises[row] * (settings[NOISE] + settings[at]).exp() / seen.weights[row];
+            gradient[NOISE] += gradient[at];
+        }
+        // The bend reaches the cost only through the targets, so a central difference costs next to nothing.
+        let bent = |step: f64| {
+            let link = self.link(&seen.y, settings[BEND] + step);
+            let latent = link.latent(&seen.y);
+            dot(&cost.by_targets, &latent) + link.log_stretch(&latent)
+        };
+        gradient[BEND] = (bent(1e-4) - bent(-1e-4)) / 2e-4;
+        Some((cost.value + link.log_stretch(&latent), gradient)).filter(|(cost, _)| cost.is_finite())
+    }
+}
+
+impl CostFunction for &Tuning<'_> {
+    type Param = Vec<f64>;
+    type Output = f64;
+    type Error = Infallible;
+
+    fn cost(&self, scores: &Vec<f64>) -> Result<f64, Infallible> {
+        Ok(self.cost_and_gradient(scores)?.0)
+    }
+}
+
+impl Gradient for &Tuning<'_> {
+    type Gradient = Vec<f64>;
+
+    fn gradient(&self, scores: &Vec<f64>) -> Result<Vec<f64>, Infallible> {
+        Ok(self.cost_and_gradient(scores)?.1)
+    }
+
+    fn cost_and_gradient(&self, scores: &Vec<f64>) -> Result<(f64, Vec<f64>), Infallible> {
+        let prior = 0.5 * dot(scores, scores);
+        // Settings that defeat the arithmetic get a high cost that falls toward the prior's centre.
+        let Some((cost, by_settings)) = self.likelihood(&self.prior.settings(scores)) else {
+            return Ok((1e6 + prior, scores.clone()));
+        };
+        Ok((cost + prior, self.prior.by_scores(&by_settings).zip(scores).map(|(slope, score)| slope + score).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gp::Outlook;
+    use crate::{Data, Preprocessing, Sample, Scaling};
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        // The last rows repeat the first ones' inputs, so that replicates take part.
+        let x = Matrix::from_fn(21, 3, |row, col| ((row % 19 * (col + 2)) as f64).sin());
+        let mut data = Data::new(x, (0..21).map(|row| f64::from(row).cos()).collect());
+        data.errors = Some((0..21).map(|row| 0.05 + 0.01 * f64::from(row)).collect());
+        let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
+        let seen = Observations::new(&prepared, &Sample::all(21));
+        for shape in [Shape::Rbf, Shape::Matern] {
+            let every_term = Outlook { additive: -1.0, bend: 1.0, ..Outlook::ROUGH };
+            let (prior, points) = (Prior::new(&every_term, &[vec![0], vec![1, 2]], seen.len()), seen.x.clone());
+            let scores: Vec<f64> = (0..prior.scores()).map(|at| 0.7 * (5.0 * at as f64).sin()).collect();
+            let tuning = &Tuning { prior, shape, textbook: false, seen: &seen, packed: Packed::new(&points), points };
+            for (at, slope) in tuning.gradient(&scores).unwrap().into_iter().enumerate() {
+                let moved = |by: f64| {
+                    let mut scores = scores.clone();
+                    scores[at] += by;
+                    tuning.cost(&scores).unwrap()
+                };
+                let measured = (moved(1e-5) - moved(-1e-5)) / 2e-5;
+                assert!((slope - measured).abs() < 1e-5, "{shape:?} {at}: {slope} against {measured}");
+            }
+        }
+    }
+}
