@@ -43,7 +43,9 @@ pub enum DescriptorNotice {
 
 pub fn descriptors(study: &Study, options: &Options) -> Result<Outcome, Error> {
     let table = study.read_table()?.ok_or(DataError::NoData)?;
-    let (dataset, table) = Dataset::survey(&table, &study.spec)?;
+    let mut spec = study.spec.clone();
+    spec.model.descriptors = Some(true);
+    let (dataset, table) = Dataset::survey(&table, &spec)?;
     // The dataset may have merged or dropped rows, and here each must stay.
     let is_whole = dataset.rows.rows() == table.rows();
     let rows = if is_whole { dataset.rows } else { dataset.schema.read(&table)?.values };

@@ -2,13 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use jominy_table::Value;
+use indexmap::IndexMap;
+use jominy_table::{Table, Value};
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Held, Use};
-use crate::schema::{Kind, Role, Variable};
+use crate::dataset::{Dataset, Held, Reason, Use};
+use crate::schema::{Kind, Role, Variable, tidy};
 use crate::spec::{ConditionSpec, InputSpec, Level, TargetSpec};
-use crate::{Error, Notice, Spec, Study, study_file};
+use crate::{Error, Notice, Spec, Study, ledger, study_file};
 
 const TEMPLATE: &str = r#"
 constraints = ["1.37 < Mg / Si < 1.72"]
@@ -28,37 +29,51 @@ pub struct Outcome {
     /// Where the file is to go.
     pub path: PathBuf,
     pub spec: Spec,
+    /// What the table shows of each input. It is offered and not declared, since a declared range is open from corner
+    /// to corner, while an undeclared input keeps near the table's rows and to any total that they share.
+    pub observed: IndexMap<String, InputSpec>,
     /// Whether the inputs are examples, and not a table's.
     pub is_template: bool,
     pub notices: Vec<Notice>,
 }
 
-/// `path` is where the file will be written, which its `data` is relative to.
-pub fn init(study: &Study, path: &Path) -> Result<Outcome, Error> {
-    let Some(table) = study.read_table()? else {
-        let spec = if study.spec.inputs.is_empty() { template(&study.spec)? } else { study.spec.clone() };
-        return Ok(Outcome { path: path.into(), is_template: study.spec.inputs.is_empty(), spec, notices: Vec::new() });
-    };
-    let dataset = Dataset::new(&table, &study.spec, None)?;
-    let mut spec = Spec { data: study.data_path().map(|data| relative(&data, path)), ..study.spec.clone() };
-    spell_out_inputs(&mut spec, &dataset);
-    if spec.targets.is_empty() {
-        let properties = dataset.columns.iter().filter(|column| column.role == Use::Property);
-        let is_fit = |header: &String| {
-            let alone = Spec { targets: [(header.clone(), TargetSpec::default())].into(), ..study.spec.clone() };
-            Dataset::new(&table, &alone, None)
-                .is_ok_and(|dataset| dataset.targets.iter().all(|target| target.check().is_ok()))
-        };
-        let fit = properties.filter(|column| column.reason != crate::dataset::Reason::Reading).take(MOST_TARGETS);
-        spec.targets =
-            fit.map(|column| column.header.clone()).filter(is_fit).map(|name| (name, TargetSpec::default())).collect();
-    }
-    spec.table.group = dataset.groups.map(|groups| groups.header);
-    Ok(Outcome { path: path.into(), spec, is_template: false, notices: dataset.notices })
-}
-
 /// Each target is a model to fit, so a wide table's properties are not all taken up unasked.
 const MOST_TARGETS: usize = 8;
+
+/// `path` is where the file will be written, which its `data` is relative to.
+pub fn init(study: &Study, path: &Path) -> Result<Outcome, Error> {
+    let table = study.read_table()?;
+    let is_template = table.is_none() && study.spec.inputs.is_empty();
+    let mut spec = if is_template { template(&study.spec)? } else { study.spec.clone() };
+    let (mut observed, mut notices) = (IndexMap::new(), Vec::new());
+    if let Some(table) = table {
+        let dataset = Dataset::new(&table, &study.spec, None)?;
+        spec.data = study.data_path().map(|data| relative(&data, path));
+        observed = list_inputs(&mut spec, &dataset);
+        spell_out_the_rest(&mut spec, &dataset);
+        if spec.targets.is_empty() {
+            spec.targets =
+                likely_targets(&table, &study.spec, &dataset).map(|name| (name, TargetSpec::default())).collect();
+        }
+        spec.table.group = dataset.groups.map(|groups| groups.header);
+        notices = dataset.notices;
+    }
+    study_file::check(&spec)?;
+    let ledger = Study { file: Some(path.into()), ..Study::default() }.ledger_path().filter(|ledger| ledger.exists());
+    notices.extend(ledger.map(|path| ledger::Notice::LedgerExists { path: path.display().to_string() }.into()));
+    Ok(Outcome { path: path.into(), spec, observed, is_template, notices })
+}
+
+/// The properties that have enough measurements to be modelled.
+fn likely_targets(table: &Table, spec: &Spec, dataset: &Dataset) -> impl Iterator<Item = String> {
+    let can_be_fitted = |header: &String| {
+        let alone = Spec { targets: [(header.clone(), TargetSpec::default())].into(), ..spec.clone() };
+        Dataset::new(table, &alone, None).is_ok_and(|dataset| dataset.check().is_ok())
+    };
+    let properties =
+        dataset.columns.iter().filter(|column| column.role == Use::Property && column.reason != Reason::Reading);
+    properties.take(MOST_TARGETS).map(|column| column.header.clone()).filter(can_be_fitted)
+}
 
 fn template(told: &Spec) -> Result<Spec, Error> {
     let example = study_file::parse(TEMPLATE, "template")?;
@@ -66,24 +81,29 @@ fn template(told: &Spec) -> Result<Spec, Error> {
     Ok(Spec { targets, seed: told.seed, ..example })
 }
 
-/// What the user has said already stands.
-fn spell_out_inputs(spec: &mut Spec, dataset: &Dataset) {
-    let schema = &dataset.schema;
-    let composition = schema.composition.as_ref();
-    let in_formula = |at: usize| composition.is_some_and(|whole| whole.formula.is_some() && whole.parts.contains(&at));
-    let is_named = |names: Vec<&String>, at: usize| names.into_iter().position(|name| schema.find(name) == Ok(at));
-    for (at, variable) in schema.variables.iter().enumerate().filter(|(at, _)| !in_formula(*at)) {
-        if variable.role == Role::Free {
-            let place = is_named(spec.inputs.keys().collect(), at);
-            let place =
-                place.unwrap_or_else(|| spec.inputs.insert_full(variable.header.clone(), InputSpec::default()).0);
-            if spec.inputs[place] == InputSpec::default() {
-                spec.inputs[place] = observed(variable, dataset.rows.column(at));
-            }
+/// Gives what the table shows of those that the user has said nothing about.
+fn list_inputs(spec: &mut Spec, dataset: &Dataset) -> IndexMap<String, InputSpec> {
+    let (schema, mut offered) = (&dataset.schema, IndexMap::new());
+    let formula = schema.composition.as_ref().filter(|composition| composition.formula.is_some());
+    for (at, variable) in schema.variables.iter().enumerate() {
+        if variable.role != Role::Free || formula.is_some_and(|composition| composition.parts.contains(&at)) {
+            continue;
+        }
+        let name = spec.inputs.keys().find(|name| schema.find(name) == Ok(at)).unwrap_or(&variable.header).clone();
+        if *spec.inputs.entry(name.clone()).or_default() == InputSpec::default() {
+            offered.insert(name, observed(variable, dataset.rows.column(at)));
         }
     }
+    offered
+}
+
+/// The conditions and the composition. What the user has said already stands.
+fn spell_out_the_rest(spec: &mut Spec, dataset: &Dataset) {
+    let (schema, composition) = (&dataset.schema, dataset.schema.composition.as_ref());
     for &(at, held) in &dataset.conditions {
-        if let (None, Held::At(value)) = (is_named(spec.conditions.keys().collect(), at), held) {
+        if let Held::At(value) = held
+            && !spec.conditions.keys().any(|name| schema.find(name) == Ok(at))
+        {
             let variable = &schema.variables[at];
             let level =
                 if let Value::Text(text) = variable.value(value) { Level::Text(text) } else { Level::Number(value) };
@@ -105,7 +125,7 @@ fn observed(variable: &Variable, values: impl Iterator<Item = f64> + Clone) -> I
         Kind::Number { decimals } => {
             let scale = 10_f64.powi((*decimals).into());
             let (low, high) = (values.clone().fold(f64::NAN, f64::min), values.fold(f64::NAN, f64::max));
-            let [low, high] = [low, high].map(|end| (end * scale).round() / scale);
+            let (low, high) = (tidy(low * scale).floor() / scale, tidy(high * scale).ceil() / scale);
             InputSpec {
                 range: (low <= high).then_some([low, high]),
                 step: (low < high).then_some(1.0 / scale),

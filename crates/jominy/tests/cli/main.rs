@@ -3,10 +3,12 @@
 mod bench;
 
 mod compare;
+mod descriptors;
 mod experiments;
 mod export;
 mod fit;
-
+mod init;
 mod inspect;
+mod ledger;
 mod select;
 mod tune;

@@ -35,12 +35,13 @@ impl Describe for Outcome {
 
 pub fn study_text(outcome: &Outcome, words: &Words) -> String {
     let comment = |key: &str| {
-        let is_unset =
-            key == "data" && outcome.spec.data.is_none() || key == "constraints" && outcome.spec.constraints.is_empty();
-        let example = is_unset.then(|| words.get(&format!("study_form.{key}")));
-        words
-            .find(&format!("study_comment.{key}"))
-            .map(|text| format!("{}\n{}", text.trim(), example.unwrap_or_default()))
+        let more = match key {
+            "data" if outcome.spec.data.is_none() => words.get("study_form.data"),
+            "constraints" if outcome.spec.constraints.is_empty() => words.get("study_form.constraints"),
+            "inputs" if !outcome.observed.is_empty() => words.get("study_comment.observed"),
+            _ => String::new(),
+        };
+        words.find(&format!("study_comment.{key}")).map(|text| format!("{text}\n{more}"))
     };
-    study_file::to_commented_toml(&outcome.spec, comment)
+    study_file::to_commented_toml(&outcome.spec, &outcome.observed, comment)
 }

@@ -102,7 +102,7 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
             role.set(Use::Input, Reason::Element);
         }
     }
-    choose_formula(table, &mut roles);
+    choose_formula(table, &mut roles, spec.model.descriptors == Some(true));
     keep_telling_labels(table, &mut roles);
     choose_group(table, &mut roles);
     Ok(roles)
@@ -295,14 +295,16 @@ fn as_told(table: &Table, spec: &Spec, roles: &mut [ColumnRole]) -> Result<(), D
     Ok(())
 }
 
-/// One column of formulas gives the composition, unless element columns do. A few coatings or grades stay a category.
-fn choose_formula(table: &Table, roles: &mut [ColumnRole]) {
+/// One column of formulas gives the composition, unless element columns do. A few coatings or grades stay a category,
+/// unless descriptors are wanted.
+fn choose_formula(table: &Table, roles: &mut [ColumnRole], is_wanted: bool) {
     let has_elements = roles.iter().filter(|role| role.element.is_some() && role.is_variable()).count() > 1;
     let is_named = |column: usize| vocabulary::mentions(&table.columns[column].header.name, "composition");
     let is_open = |role: &ColumnRole| role.role == Use::Input || role.reason == Reason::Identifier;
     let formulas =
         (0..roles.len()).filter(|&column| table.columns[column].kind == Kind::Formula && is_open(&roles[column]));
-    let formulas = formulas.filter(|&column| is_named(column) || table.columns[column].distinct().0.len() >= 6);
+    let formulas =
+        formulas.filter(|&column| is_wanted || is_named(column) || table.columns[column].distinct().0.len() >= 6);
     match formulas.min_by_key(|&column| !is_named(column)) {
         Some(column) if has_elements && !roles[column].is_told() => {
             roles[column].set(Use::Ignored, Reason::RepeatsElements)

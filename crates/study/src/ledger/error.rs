@@ -59,6 +59,7 @@ pub enum Error {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Notice {
+    LedgerExists { path: String },
     LedgerRowsAdded { count: usize },
     LedgerLacksInputs { columns: Vec<String> },
     LedgerResultsUnused { columns: Vec<String> },

@@ -130,7 +130,8 @@ pub(crate) fn decimals(values: impl Iterator<Item = f64>) -> u8 {
     let fits = |&decimals: &u8| {
         let scaled = values.iter().map(|value| value * 10f64.powi(decimals.into()));
         let misfits = scaled.filter(|scaled| (scaled - scaled.round()).abs() > 1e-9 * scaled.abs()).count();
-        20 * misfits <= values.len().saturating_sub(20)
+        // Zeros fit any precision, so they must not outvote the few rows that have an addition.
+        20 * misfits <= values.iter().filter(|value| **value != 0.0).count().saturating_sub(20)
     };
     (0..=digits(6.0)).find(fits).unwrap_or(digits(4.0))
 }

@@ -69,7 +69,7 @@ proptest! {
     fn any_name_and_number_survive_writing(name in "(?s).{0,12}", number in proptest::num::f64::NORMAL, seed: u64) {
         let input = InputSpec { values: Some(vec![Level::Text(name.clone()), Level::Number(number)]), ..InputSpec::default() };
         let spec = Spec { seed, inputs: [(name, input)].into(), ..Spec::default() };
-        let text = to_commented_toml(&spec, |key| Some(format!("about\n{key} = 1")));
+        let text = to_commented_toml(&spec, &spec.inputs, |key| Some(format!("about\n{key} = 1")));
         prop_assert_eq!(parse(&text, "study.toml"), Ok(spec));
     }
 }

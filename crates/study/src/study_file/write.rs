@@ -1,16 +1,22 @@
 //! A [`Spec`] as a person would write it: a line for each input and target, and no defaults.
 
-use serde_json::{Map, Value};
+use indexmap::IndexMap;
+use serde_json::{Map, Value, json};
 
 use super::FORMAT;
-use crate::spec::Spec;
+use crate::spec::{InputSpec, Spec};
 
 pub fn to_toml(spec: &Spec) -> String {
-    to_commented_toml(spec, |_| None)
+    to_commented_toml(spec, &IndexMap::new(), |_| None)
 }
 
 /// `comment` is asked for the text above `format` and each other top-level key, and below each section's heading.
-pub fn to_commented_toml(spec: &Spec, comment: impl Fn(&str) -> Option<String>) -> String {
+/// An input that is in `offered` gets that as a remark at the end of its line.
+pub fn to_commented_toml(
+    spec: &Spec,
+    offered: &IndexMap<String, InputSpec>,
+    comment: impl Fn(&str) -> Option<String>,
+) -> String {
     let comment = |key: &str| -> String {
         comment(key).unwrap_or_default().lines().map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect()
     };
@@ -20,8 +26,12 @@ pub fn to_commented_toml(spec: &Spec, comment: impl Fn(&str) -> Option<String>) 
         blocks.push(comment(name) + &line(name, value, defaults.get(name)));
     }
     for (name, section) in spec.iter().filter_map(|(name, value)| Some((name, value.as_object()?))) {
-        let default = |key| defaults.get(name).and_then(|section| section.get(key));
-        let lines: String = section.iter().map(|(key, value)| line(key, value, default(key))).collect();
+        let default = |key: &String| defaults.get(name).and_then(|section| section.get(key));
+        let line = |(key, value): (&String, &Value)| match offered.get(key).filter(|_| name == "inputs") {
+            Some(offer) => format!("{}  # {}\n", pair(key, value), inline(&json!(offer))),
+            None => line(key, value, default(key)),
+        };
+        let lines: String = section.iter().map(line).collect();
         let body = comment(name) + &lines;
         blocks.extend((!body.is_empty()).then(|| format!("[{name}]\n{body}")));
     }
