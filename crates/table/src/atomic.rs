@@ -8,7 +8,18 @@ use crate::Error;
 
 /// Writes beside `path` and renames. An existing file is replaced only with `force`.
 pub fn write_atomically(path: &Path, bytes: &[u8], force: bool) -> Result<(), Error> {
-    write(path, bytes, force).map_err(|error| {
+    stream(path, force, |file| file.write_all(bytes))
+}
+
+/// Larger files are tables of predictions, which can be made again faster than a disk can confirm them.
+const LARGEST_SYNCED: u64 = 4_000_000;
+
+pub(crate) fn stream(
+    path: &Path,
+    force: bool,
+    fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+) -> Result<(), Error> {
+    write(path, force, fill).map_err(|error| {
         let path = path.display().to_string();
         match error.kind() {
             io::ErrorKind::AlreadyExists if !force => Error::FileExists { path },
@@ -17,7 +28,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8], force: bool) -> Result<(), Er
     })
 }
 
-fn write(path: &Path, bytes: &[u8], force: bool) -> io::Result<()> {
+fn write(path: &Path, force: bool, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
     // Write through a link rather than over it.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let existing = fs::metadata(&path).ok();
@@ -28,11 +39,13 @@ fn write(path: &Path, bytes: &[u8], force: bool) -> io::Result<()> {
     fs::create_dir_all(folder).map_err(io::Error::other)?;
     // `make_in` leaves the permissions to the umask, where `tempfile_in` would make the file private.
     let mut draft = tempfile::Builder::new().prefix(".jominy").make_in(folder, |draft| fs::File::create_new(draft))?;
-    draft.write_all(bytes)?;
+    fill(draft.as_file_mut())?;
     if let Some(existing) = existing.filter(|_| force) {
         draft.as_file().set_permissions(existing.permissions())?;
         // A power cut must not trade the old content for an empty file.
-        draft.as_file().sync_data()?;
+        if draft.as_file().metadata()?.len() <= LARGEST_SYNCED {
+            draft.as_file().sync_data()?;
+        }
     }
     let saved = if force { draft.persist(&path) } else { draft.persist_noclobber(&path) };
     saved.map(drop).map_err(|failure| failure.error)

@@ -166,16 +166,25 @@ impl Cells {
 
     /// Some rows, with only the texts that they use.
     pub fn select(&self, rows: &[usize]) -> Self {
-        let mut selected = Self { slots: Vec::with_capacity(rows.len()), ..Self::default() };
-        let mut moved = vec![None; self.texts.len()];
-        for &row in rows {
-            let slot = match self.get(row) {
-                Slot::Text(index) => *moved[index].get_or_insert_with(|| selected.intern(&self.texts[index])),
-                other => other,
-            };
-            selected.slots.push(slot.pack());
+        Self::with_texts(rows.iter().map(|&row| self.get(row).pack()).collect(), &self.texts)
+    }
+
+    /// As [`Self::select`] for rising rows, in the memory that the cells already have.
+    pub fn keep(mut self, rows: &[usize]) -> Self {
+        self.pad(rows.last().map_or(0, |last| last + 1));
+        rows.iter().enumerate().for_each(|(new, &old)| self.slots[new] = self.slots[old]);
+        self.slots.truncate(rows.len());
+        Self::with_texts(self.slots, &self.texts)
+    }
+
+    fn with_texts(mut slots: Vec<u64>, texts: &[Arc<str>]) -> Self {
+        let (mut cells, mut moved) = (Self::default(), vec![None; texts.len()]);
+        for bits in &mut slots {
+            if let Slot::Text(index) = Slot::unpack(*bits) {
+                *bits = moved[index].get_or_insert_with(|| cells.intern(&texts[index])).pack();
+            }
         }
-        selected
+        Self { slots, ..cells }
     }
 }
 

@@ -1,7 +1,8 @@
 //! One column of a table's body: its header, its kind and what each cell means.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use jominy_alloy::Formula;
 use serde::Serialize;
@@ -30,7 +31,8 @@ pub struct Column {
     pub index: u32,
     pub header: Header,
     pub kind: Kind,
-    pub(crate) cells: Cells,
+    /// Shared with any sheet that hands the column back.
+    pub(crate) cells: Arc<Cells>,
     /// The meaning of each distinct text.
     readings: Vec<Reading>,
 }
@@ -39,7 +41,7 @@ impl Column {
     /// Reads every text with a decimal point. [`Self::settle`] must follow.
     pub(crate) fn new(index: u32, header: Header, cells: Cells) -> Self {
         let readings = cells.texts().iter().map(|text| cell::read(text, Decimal::Point)).collect();
-        Self { index, header, kind: Kind::Number, cells, readings }
+        Self { index, header, kind: Kind::Number, cells: cells.into(), readings }
     }
 
     pub fn letter(&self) -> String {
@@ -76,7 +78,7 @@ impl Column {
     /// The distinct texts, and for each row the index of its own. Blank and missing cells have none.
     pub fn distinct(&self) -> (Vec<String>, Vec<Option<usize>>) {
         let mut texts = Vec::new();
-        let mut indices = std::collections::HashMap::new();
+        let mut indices = HashMap::new();
         let rows = self.cells.iter().enumerate().map(|(row, slot)| {
             let identity = match slot {
                 Slot::Number(number) => (true, (number + 0.0).to_bits()),
@@ -97,7 +99,8 @@ impl Column {
         let mut filled = Vec::new();
         for row in 1..self.rows() {
             if self.cells.get(row) == Slot::Blank && self.cells.get(row - 1) != Slot::Blank && is_open(row) {
-                self.cells.set(row, self.cells.get(row - 1));
+                let above = self.cells.get(row - 1);
+                Arc::make_mut(&mut self.cells).set(row, above);
                 filled.push(row);
             }
         }
@@ -125,7 +128,7 @@ impl Column {
                 readings[new].clone_from(&self.readings[old]);
             }
         }
-        Self { index: self.index, header: self.header.clone(), kind: self.kind, cells, readings }
+        Self { index: self.index, header: self.header.clone(), kind: self.kind, cells: cells.into(), readings }
     }
 
     #[inline]
@@ -195,7 +198,7 @@ impl Column {
             if let (Slot::Text(index), Cell::Number(number, Form::Plain)) = (self.cells.get(row), self.cell(row))
                 && !self.cells.texts()[index].bytes().all(|byte| byte.is_ascii_alphanumeric())
             {
-                self.cells.set(row, Slot::Number(number));
+                Arc::make_mut(&mut self.cells).set(row, Slot::Number(number));
             }
         }
     }

@@ -22,7 +22,9 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> 
 
     let has_commas = delimiter != b',' && text.contains(',');
     let points_may_group = has_commas || delimiter == b';' || options.decimal == Some(Decimal::Comma);
-    let parse = |piece: &&str| parse(piece, delimiter, points_may_group, &at);
+    // The first piece gets room for all, since the others are appended to it.
+    let room = |piece: &str| if piece.as_ptr() == text.as_ptr() { text.len() } else { piece.len() };
+    let parse = |piece: &&str| parse(piece, room(piece), delimiter, points_may_group, &at);
     let pieces = cut(&text);
     let pieces: Vec<_> =
         if pieces.len() > 1 { pieces.par_iter().map(parse).collect() } else { pieces.iter().map(parse).collect() };
@@ -44,21 +46,19 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> 
 }
 
 fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'a, str>, &'static Encoding), Error> {
-    let encoding = match label {
-        Some(name) => {
-            Encoding::for_label(name.as_bytes()).ok_or_else(|| Error::UnknownEncoding { name: name.into() })?
-        }
-        // The detector gives the same answer for valid UTF-8, hundreds of times more slowly.
-        None if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        None => {
+    let named =
+        |name: &str| Encoding::for_label(name.as_bytes()).ok_or_else(|| Error::UnknownEncoding { name: name.into() });
+    let (text, encoding, malformed) = match label.map(named).transpose()?.unwrap_or(UTF_8).decode(bytes) {
+        // The detector would accept valid UTF-8 too, but hundreds of times more slowly.
+        (_, _, true) if label.is_none() => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(100);
             let end = bytes.len().min(start + PIECE);
             detector.feed(&bytes[start..end], end == bytes.len());
-            detector.guess(None, Utf8Detection::Allow)
+            detector.guess(None, Utf8Detection::Allow).decode(bytes)
         }
+        decoded => decoded,
     };
-    let (text, encoding, malformed) = encoding.decode(bytes);
     if text.bytes().take(4096).any(|byte| byte < 8) {
         Err(Error::NotATable { at: at.clone() })
     } else if malformed {
@@ -137,7 +137,8 @@ struct Piece {
     unclosed: Option<(u32, u32)>,
 }
 
-fn parse(text: &str, delimiter: u8, points_may_group: bool, at: &Place) -> Result<Piece, Error> {
+/// `room` is the length of text that the columns should be able to hold without growing.
+fn parse(text: &str, room: usize, delimiter: u8, points_may_group: bool, at: &Place) -> Result<Piece, Error> {
     let (mut reader, mut record) = (reader(text, delimiter), csv::ByteRecord::new());
     let (mut grid, mut row, mut unclosed) = (Grid::default(), 0, None);
     loop {
@@ -148,6 +149,10 @@ fn parse(text: &str, delimiter: u8, points_may_group: bool, at: &Place) -> Resul
             return Ok(Piece { grid, lines: row, unclosed });
         }
         row += 1;
+        if row == 64 {
+            let rows = room / (start / 64).max(grid.columns.len()).max(1);
+            grid.columns.iter_mut().filter(|cells| cells.len() > 32).for_each(|cells| cells.reserve(rows + rows / 16));
+        }
         for (column, field) in record.iter().enumerate() {
             // Between commas, a decimal comma is rare enough to deserve a closer look.
             let bare = number::bare(field.trim_ascii(), points_may_group)

@@ -30,6 +30,10 @@ pub(crate) struct Grid {
 /// Excel's own limit.
 const LAST_COLUMN: usize = 16_383;
 
+pub(crate) fn is_ink(c: char) -> bool {
+    !c.is_whitespace() && !matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
 impl Grid {
     /// The cells of a column, and the index in them of a sheet row. Rows must come in order.
     #[inline]
@@ -57,7 +61,7 @@ impl Grid {
     }
 
     pub fn put_text(&mut self, row: u32, column: usize, text: &str, at: &Place) -> Result<(), Error> {
-        let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}'));
+        let text = text.trim_matches(|c| !is_ink(c));
         if !text.is_empty() {
             let (cells, index) = self.open(row, column, at)?;
             let slot = cells.intern(text);

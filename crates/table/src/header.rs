@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::unit::is_unit;
+use crate::unit::{is_unit, same_unit};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Header {
@@ -88,7 +88,8 @@ impl Header {
             }
             header.unit = header.unit.or(title.unit.filter(|unit| is_unit(unit) || unit.contains(' ')));
         }
-        if let Some(unit) = unit {
+        // `%` under `Si (wt%)` adds nothing.
+        if let Some(unit) = unit.filter(|unit| !Self::parse(&own.text).unit.is_some_and(|own| same_unit(&own, unit))) {
             header.text = format!("{} ({unit})", header.text);
             header.unit = Some(unit);
         }

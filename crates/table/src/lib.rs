@@ -1,6 +1,6 @@
 //! Files to typed columns that remember their cells, and sheets out.
 //!
-//! Bytes become a `Grid` of raw cells (`delimited`, `workbook`). `layout` finds the header and the body in it, and
+//! Bytes become a `Grid` of raw cells (`delimited`, `workbook`, `ods`). `layout` finds the header and the body in it, and
 //! each distinct text of a column is then interpreted once (`cell`).
 
 mod atomic;
@@ -14,6 +14,7 @@ mod grid;
 mod header;
 mod layout;
 mod number;
+mod ods;
 mod sheet;
 mod table;
 mod unit;

@@ -48,10 +48,14 @@ pub(crate) fn bare(field: &[u8], points_may_group: bool) -> Option<(f64, Option<
     if !digits.first()?.is_ascii_digit() || matches!(digits, [b'0', b'0'..=b'9', ..]) {
         return None;
     }
+    // A computed value with all its digits. A long whole number is a code, and would lose digits.
+    if digits.len() > 16 {
+        return Some((exact(field).filter(|_| digits.contains(&b'.'))?, Some(Decimal::Point)));
+    }
     let (mut mantissa, mut mark_at) = (0u64, None);
     for (at, &byte) in digits.iter().enumerate() {
         match byte {
-            b'0'..=b'9' => mantissa = mantissa.wrapping_mul(10).wrapping_add(u64::from(byte - b'0')),
+            b'0'..=b'9' => mantissa = 10 * mantissa + u64::from(byte - b'0'),
             b'.' | b',' if mark_at.is_none() => mark_at = Some(at),
             // `2E5` may be a specimen's name, so an exponent needs a sign or a point here.
             b'e' | b'E' if mark_at.is_some() || matches!(digits.get(at + 1), Some(b'-' | b'+')) => {
@@ -69,12 +73,11 @@ pub(crate) fn bare(field: &[u8], points_may_group: bool) -> Option<(f64, Option<
         return None;
     }
     // Both terms are exact up to 15 digits, so their quotient is correctly rounded.
-    let value = if digits.len() <= 16 { sign * mantissa as f64 / POWERS[decimals] } else { exact(field)? };
-    Some((value, Some(mark)))
+    Some((sign * mantissa as f64 / POWERS[decimals], Some(mark)))
 }
 
 fn exact(field: &[u8]) -> Option<f64> {
-    std::str::from_utf8(field).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+    fast_float2::parse(field).ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A number at the start of a text.

@@ -1,17 +1,18 @@
 //! A table to be written: one row of headers over columns of values.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::cells::{Cells, Value};
-use crate::{Error, Format, Table, write, write_atomically};
+use crate::{Error, Format, Table, atomic, write};
 
 /// Columns may differ in length: the shorter end in blanks. Serialises as `{ headers, rows }`.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
     headers: Vec<String>,
-    pub(crate) columns: Vec<Cells>,
+    pub(crate) columns: Vec<Arc<Cells>>,
 }
 
 impl Sheet {
@@ -20,12 +21,12 @@ impl Sheet {
     }
 
     pub fn from_rows(headers: Vec<String>, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
-        let mut sheet = Self { columns: vec![Cells::default(); headers.len()], headers };
+        let mut sheet = Self { columns: headers.iter().map(|_| Arc::default()).collect(), headers };
         rows.into_iter().for_each(|row| sheet.push_row(row));
         sheet
     }
 
-    pub(crate) fn from_cells(columns: impl Iterator<Item = (String, Cells)>) -> Self {
+    pub(crate) fn from_cells(columns: impl Iterator<Item = (String, Arc<Cells>)>) -> Self {
         let (headers, columns) = columns.unzip();
         Self { headers, columns }
     }
@@ -35,7 +36,7 @@ impl Sheet {
     }
 
     pub fn rows(&self) -> usize {
-        self.columns.iter().map(Cells::len).max().unwrap_or(0)
+        self.columns.iter().map(|cells| cells.len()).max().unwrap_or(0)
     }
 
     pub fn value(&self, row: usize, column: usize) -> Value {
@@ -61,7 +62,7 @@ impl Sheet {
         self.remove_column(&header);
         let at = at.min(self.columns.len());
         self.headers.insert(at, header);
-        self.columns.insert(at, values.into_iter().collect());
+        self.columns.insert(at, Arc::new(values.into_iter().collect()));
     }
 
     pub fn remove_column(&mut self, header: &str) {
@@ -74,35 +75,40 @@ impl Sheet {
     /// Values past the last header are dropped.
     pub fn push_row(&mut self, values: Vec<Value>) {
         let rows = self.rows();
-        for (cells, value) in self.columns.iter_mut().zip(values) {
+        for (cells, value) in self.columns.iter_mut().map(Arc::make_mut).zip(values) {
             cells.pad(rows);
             cells.push(value);
         }
     }
 
     pub fn select_rows(&self, rows: &[usize]) -> Self {
-        Self { headers: self.headers.clone(), columns: self.columns.iter().map(|cells| cells.select(rows)).collect() }
+        Self {
+            headers: self.headers.clone(),
+            columns: self.columns.iter().map(|cells| cells.select(rows).into()).collect(),
+        }
     }
 
     /// The sheet as if it had been written and read again.
     pub fn to_table(&self, name: &str) -> Result<Table, Error> {
-        let column = |(header, cells): (&String, &Cells)| {
+        let column = |(header, cells): (&String, &Arc<Cells>)| {
             (header.clone(), (0..self.rows()).map(|row| cells.value(row)).collect())
         };
         Table::from_columns(name, self.headers.iter().zip(&self.columns).map(column).collect())
     }
 
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        match format {
-            Format::Csv => Ok(write::delimited(self, b',')),
-            Format::Tsv => Ok(write::delimited(self, b'\t')),
-            Format::Xlsx => write::xlsx(self),
-        }
+        let mut bytes = Vec::new();
+        write::check(self, format)?;
+        write::sheet(self, format, &mut bytes)
+            .map_err(|error| Error::CannotWrite { path: format!("{format:?}"), cause: error.to_string() })?;
+        Ok(bytes)
     }
 
     /// Writes atomically, in the format that the name asks for.
     pub fn save(&self, path: &Path, force: bool) -> Result<(), Error> {
-        write_atomically(path, &self.to_bytes(Format::of(path)?)?, force)
+        let format = Format::of(path)?;
+        write::check(self, format)?;
+        atomic::stream(path, force, |file| write::sheet(self, format, file))
     }
 }
 

@@ -196,7 +196,7 @@ impl Table {
         notices.extend(fill_merged(&mut grid, &rows));
 
         let column = |(index, (cells, header)): (usize, (Cells, Header))| {
-            let cells = (cells.len() > 0).then(|| cells.select(&rows))?;
+            let cells = (cells.len() > 0).then(|| cells.keep(&rows))?;
             let is_kept = !header.full.is_empty() || cells.iter().any(|slot| slot != Slot::Blank);
             is_kept.then(|| Column::new(index as u32, header, cells))
         };

@@ -3,25 +3,27 @@
 use std::io::Cursor;
 
 use calamine::{
-    Data, DataRef, Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx,
-    XlsxError,
+    Data, DataRef, Dimensions, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError,
 };
 
 use crate::grid::{Grid, Merge};
+use crate::ods::Ods;
 use crate::{Error, MAX_BYTES, Place};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
 
+pub(crate) type Archive<'a> = zip::ZipArchive<Bytes<'a>>;
+
 pub(crate) enum Workbook<'a> {
     Xlsx(Box<Xlsx<Bytes<'a>>>, &'a [u8]),
     Xls(Box<Xls<Bytes<'a>>>),
-    Ods(Box<Ods<Bytes<'a>>>),
+    Ods(Ods),
 }
 
 /// An xls sheet is held with all its blanks, at 32 bytes a cell.
-const MAX_XLS_CELLS: usize = 20_000_000;
+const MAX_XLS_CELLS: usize = 5_000_000;
 
-fn damaged(at: &Place, cause: impl ToString) -> Error {
+pub(crate) fn damaged(at: &Place, cause: impl ToString) -> Error {
     Error::DamagedFile { at: at.clone(), cause: cause.to_string() }
 }
 
@@ -43,11 +45,7 @@ impl<'a> Workbook<'a> {
             return Err(Error::FileTooLarge { at: at.clone(), limit_mb: MAX_BYTES / 1_000_000 });
         }
         if archive.index_for_name("content.xml").is_some() {
-            return match Ods::new(Cursor::new(bytes)) {
-                Ok(book) => Ok(Self::Ods(book.into())),
-                Err(OdsError::Password) => Err(Error::PasswordProtected { at: at.clone() }),
-                Err(error) => Err(damaged(at, error)),
-            };
+            return Ods::open(archive, at).map(Self::Ods);
         }
         if archive.index_for_name("encrypted-package").is_some() {
             return Err(Error::PasswordProtected { at: at.clone() });
@@ -61,6 +59,7 @@ impl<'a> Workbook<'a> {
         match Xls::new_with_options(Cursor::new(bytes), options) {
             Ok(book) => Ok(Self::Xls(book.into())),
             Err(XlsError::Password) => Err(Error::PasswordProtected { at: at.clone() }),
+            Err(XlsError::CellLimitExceeded { max, .. }) => Err(Error::TooManyCells { at: at.clone(), limit: max }),
             // An encrypted xlsx is wrapped in the container of an xls.
             Err(_) if matches!(Xlsx::new(Cursor::new(bytes)), Err(XlsxError::Password)) => {
                 Err(Error::PasswordProtected { at: at.clone() })
@@ -74,7 +73,7 @@ impl<'a> Workbook<'a> {
         let sheets = match self {
             Self::Xlsx(book, _) => book.sheets_metadata(),
             Self::Xls(book) => book.sheets_metadata(),
-            Self::Ods(book) => book.sheets_metadata(),
+            Self::Ods(book) => return book.sheets.iter().map(|(name, visible, _)| (name.clone(), *visible)).collect(),
         };
         let worksheets = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
         worksheets.map(|sheet| (sheet.name.clone(), sheet.visible == SheetVisible::Visible)).collect()
@@ -92,7 +91,7 @@ impl<'a> Workbook<'a> {
                 let range = book.worksheet_range(sheet).map_err(|error| damaged(at, error))?;
                 (dense(&range, at)?, book.merge_cells_by_sheet_name(sheet).unwrap_or_default())
             }
-            Self::Ods(book) => (dense(&book.worksheet_range(sheet).map_err(|error| damaged(at, error))?, at)?, vec![]),
+            Self::Ods(book) => return book.grid(sheet, at),
         };
         let merge = |Dimensions { start, end }| Merge {
             rows: (start.0.saturating_add(1), end.0.saturating_add(1)),
@@ -111,16 +110,19 @@ fn streamed(book: &mut Xlsx<Bytes>, sheet: &str, at: &Place) -> Result<Grid, Err
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(|error| damaged(at, error))? {
         let (row, column) = (cell.get_position().0.saturating_add(1), cell.get_position().1 as usize);
         match cell.get_value() {
-            // The sheet shows 12% for 0.12, and the same sheet saved as CSV says so. Excel keeps 15 digits.
             DataRef::Float(share) if percent.get(style) == Some(&true) => {
-                let shown = format!("{:.14e}", share * 100.0).parse().unwrap_or(share * 100.0);
-                grid.put_text(row, column, &format!("{shown}%"), at)?;
+                grid.put_text(row, column, &percentage(*share), at)?
             }
             DataRef::SharedString(text) => grid.put_text(row, column, text, at)?,
             other => put(&mut grid, row, column, &other.clone().into(), at)?,
         }
     }
     Ok(grid)
+}
+
+/// The sheet shows 12% for 0.12, and the same sheet saved as CSV says so. Spreadsheets keep 15 digits.
+pub(crate) fn percentage(share: f64) -> String {
+    format!("{}%", format!("{:.14e}", share * 100.0).parse().unwrap_or(share * 100.0))
 }
 
 /// A `%` that is quoted or escaped is only a label.

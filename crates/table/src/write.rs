@@ -1,5 +1,6 @@
 //! A sheet as the bytes of a CSV or xlsx file. Numbers are exact, and text never becomes a formula.
 
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -30,10 +31,28 @@ impl Format {
 }
 
 /// Rows formatted by one thread at a time.
-const BLOCK: usize = 4096;
+const BLOCK: usize = 256;
+/// Blocks formatted while those before them are being written. Their buffers are used again and again.
+const ROUND: usize = 8;
 const EXCEL_ROWS: usize = 1_048_575;
 
-pub(crate) fn delimited(sheet: &Sheet, delimiter: u8) -> Vec<u8> {
+pub(crate) fn check(sheet: &Sheet, format: Format) -> Result<(), Error> {
+    if format == Format::Xlsx && sheet.rows() > EXCEL_ROWS {
+        Err(Error::TooLargeForExcel { rows: sheet.rows() })
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn sheet(sheet: &Sheet, format: Format, out: &mut (impl Write + Send)) -> io::Result<()> {
+    match format {
+        Format::Csv => delimited(sheet, b',', out),
+        Format::Tsv => delimited(sheet, b'\t', out),
+        Format::Xlsx => out.write_all(&xlsx(sheet).map_err(io::Error::other)?),
+    }
+}
+
+fn delimited(sheet: &Sheet, delimiter: u8, out: &mut (impl Write + Send)) -> io::Result<()> {
     let quoted = |text: &str| quoted(text, delimiter);
     let header = sheet
         .headers()
@@ -45,19 +64,24 @@ pub(crate) fn delimited(sheet: &Sheet, delimiter: u8) -> Vec<u8> {
         sheet.columns.iter().map(|cells| cells.texts().iter().map(|text| quoted(text)).collect()).collect();
     // Excel reads a file without the mark in the system's own encoding, which garbles Chinese.
     let is_ascii = header.is_ascii() && texts.iter().flatten().all(|text| text.is_ascii());
-    let mut blocks = vec![format!("{}{header}\n", if is_ascii { "" } else { "\u{feff}" }).into_bytes()];
+    out.write_all(format!("{}{header}\n", if is_ascii { "" } else { "\u{feff}" }).as_bytes())?;
     let rows = sheet.rows();
-    let block = |start: usize| lines(sheet, &texts, start..rows.min(start + BLOCK), delimiter);
-    if rows <= BLOCK {
-        blocks.push(block(0));
-    } else {
-        blocks.par_extend((0..rows).into_par_iter().step_by(BLOCK).map(block));
+    let (mut ready, mut next) = (vec![Vec::new(); ROUND], vec![Vec::new(); ROUND]);
+    let mut write = |blocks: &[Vec<u8>]| blocks.iter().try_for_each(|block| out.write_all(block));
+    lines(sheet, &texts, 0..rows.min(BLOCK), delimiter, &mut ready[0]);
+    for round in (BLOCK..rows).step_by(ROUND * BLOCK) {
+        let format = |(index, bytes): (usize, &mut Vec<u8>)| {
+            let start = round + index * BLOCK;
+            lines(sheet, &texts, start..rows.min(start + BLOCK), delimiter, bytes);
+        };
+        rayon::join(|| write(&ready), || next.par_iter_mut().enumerate().for_each(format)).0?;
+        std::mem::swap(&mut ready, &mut next);
     }
-    blocks.concat()
+    write(&ready)
 }
 
-fn lines(sheet: &Sheet, texts: &[Vec<String>], rows: Range<usize>, delimiter: u8) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(rows.len() * sheet.columns.len() * 12);
+fn lines(sheet: &Sheet, texts: &[Vec<String>], rows: Range<usize>, delimiter: u8, bytes: &mut Vec<u8>) {
+    bytes.clear();
     let mut digits = zmij::Buffer::new();
     for row in rows {
         for (cells, texts) in sheet.columns.iter().zip(texts) {
@@ -75,7 +99,6 @@ fn lines(sheet: &Sheet, texts: &[Vec<String>], rows: Range<usize>, delimiter: u8
         bytes.pop();
         bytes.push(b'\n');
     }
-    bytes
 }
 
 /// Whether a spreadsheet would run the text. Leading apostrophes are passed over, so that guarding can be undone.
@@ -94,19 +117,13 @@ fn quoted(text: &str, delimiter: u8) -> String {
     }
 }
 
-pub(crate) fn xlsx(sheet: &Sheet) -> Result<Vec<u8>, Error> {
-    if sheet.rows() > EXCEL_ROWS {
-        return Err(Error::TooLargeForExcel { rows: sheet.rows() });
+fn xlsx(sheet: &Sheet) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    let worksheet = workbook.add_worksheet().set_freeze_panes(1, 0)?;
+    for ((header, cells), column) in sheet.headers().iter().zip(&sheet.columns).zip(0..=u16::MAX) {
+        write_column(worksheet, column, header, cells)?;
     }
-    let write = || {
-        let mut workbook = Workbook::new();
-        let worksheet = workbook.add_worksheet().set_freeze_panes(1, 0)?;
-        for ((header, cells), column) in sheet.headers().iter().zip(&sheet.columns).zip(0..=u16::MAX) {
-            write_column(worksheet, column, header, cells)?;
-        }
-        workbook.save_to_buffer()
-    };
-    write().map_err(|error| Error::CannotWrite { path: "xlsx".into(), cause: error.to_string() })
+    workbook.save_to_buffer()
 }
 
 fn write_column(worksheet: &mut Worksheet, column: u16, header: &str, cells: &Cells) -> Result<(), XlsxError> {

@@ -3,12 +3,13 @@
 mod oddities;
 
 use jominy_alloy::{Element, Unit};
-use jominy_table::{Column, Kind, Source, Table};
+use jominy_table::{Kind, Source, Table};
 use serde::Serialize;
 
 pub use oddities::Oddity;
 
 use crate::dataset::{ColumnRole, DataError, Reason, Use, holds_codes};
+use crate::schema::values::{self, Tally};
 use crate::{Dataset, Error, Notice, Spec, Study};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -84,11 +85,11 @@ impl Outcome {
             rows: whole.rows(),
             used_rows: table.rows(),
             span: [whole.sheet_rows.first(), whole.sheet_rows.last()].map(|row| row.copied().unwrap_or(0)),
-            columns: table
+            columns: dataset
                 .columns
                 .iter()
-                .zip(&dataset.columns)
-                .map(|(column, role)| ColumnSummary::new(column, role))
+                .enumerate()
+                .map(|(column, role)| ColumnSummary::new(&table, column, role))
                 .collect(),
             composition,
             oddities: oddities::find(&table, &dataset),
@@ -98,7 +99,8 @@ impl Outcome {
 }
 
 impl ColumnSummary {
-    fn new(column: &Column, role: &ColumnRole) -> Self {
+    fn new(table: &Table, index: usize, role: &ColumnRole) -> Self {
+        let column = &table.columns[index];
         let is_coded = column.kind == Kind::Number && role.is_variable() && holds_codes(column);
         let kind = if is_coded { Kind::Category } else { column.kind };
         let values = if kind == Kind::Number {
@@ -110,7 +112,8 @@ impl ColumnSummary {
             let known = |value: f64| (count > 0).then_some(value);
             Values::Numbers { count, mean: known(sum / count as f64), min: known(min), max: known(max) }
         } else {
-            let (texts, _) = column.distinct();
+            let mut texts = Vec::new();
+            values::levels(table, index, &mut texts, &mut Tally::default());
             Values::Texts { distinct: texts.len(), levels: texts.into_iter().take(LEVELS_SHOWN).collect() }
         };
         let header = column.header.clone();

@@ -97,9 +97,10 @@ pub(crate) fn numbers(table: &Table, column: usize, tally: &mut Tally) -> Vec<f6
     table.columns[column].cells().enumerate().map(read).collect()
 }
 
-/// A category input. Spellings that differ only in case or spacing are one level, and new levels are appended.
+/// A category input. Spellings that differ only in case, spacing or a closing stop are one level, and new levels are appended.
 pub(crate) fn levels(table: &Table, column: usize, levels: &mut Vec<String>, tally: &mut Tally) -> Vec<f64> {
     let (texts, rows) = table.columns[column].distinct();
+    let key = |text: &str| key(text).trim_end_matches(['.', ',', ';']).to_owned();
     let mut known: HashMap<String, usize> = levels.iter().map(|level| key(level)).zip(0..).collect();
     let declared = levels.clone();
     let mut index = |text: &String| {

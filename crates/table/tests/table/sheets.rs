@@ -31,6 +31,13 @@ fn a_new_column_replaces_an_old_one_of_its_name() {
     assert_eq!(sheet.to_bytes(Format::Csv).unwrap(), b"x,y_pred\n4,9\n");
 }
 
+#[test]
+fn a_long_sheet_is_written_in_order() {
+    let mut sheet = Sheet::new();
+    sheet.push_column("n", 0..5000usize);
+    assert_eq!(read(sheet.to_bytes(Format::Csv).unwrap()).sheet(), sheet);
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
 

@@ -82,6 +82,14 @@ fn older_and_open_formats_read_alike() {
 }
 
 #[test]
+fn an_ods_sheet_keeps_its_merges_and_percentages_and_ignores_a_stray_cell() {
+    let options = ReadOptions { sheet: Some("features".into()), ..ReadOptions::default() };
+    let table = Table::from_bytes("test", include_bytes!("../fixtures/small.ods"), &options).unwrap();
+    assert_eq!(headers(&table), ["alloy & temper", "EL", "RA"]);
+    assert_eq!((numbers(&table, 0), numbers(&table, 2)), (vec![6061.0; 2], vec![7.0; 3]));
+}
+
+#[test]
 fn a_password_is_named_as_the_cause() {
     assert!(matches!(try_read(include_bytes!("../fixtures/locked.xlsx")), Err(Error::PasswordProtected { .. })));
 }
