@@ -10,6 +10,7 @@ use crate::spec::{ConditionSpec, Goal, Level, Spec, TargetSpec};
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Error {
     BadNotation { text: String, example: &'static str },
+    PortUnavailable { port: u16, cause: String },
 }
 
 /// Each method takes one phrase as a user types it, and adds to what the spec already says.

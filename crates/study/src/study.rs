@@ -66,7 +66,7 @@ impl Study {
     }
 
     /// Without the ledger's measurements.
-    pub(crate) fn table_dataset(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
+    pub fn table_dataset(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
         match self.read_table()? {
             Some(table) => Dataset::new(&table, &self.spec, candidates),
             None => Dataset::empty(&self.spec),

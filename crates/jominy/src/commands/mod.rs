@@ -11,6 +11,7 @@ mod inspect;
 mod predict;
 mod record;
 mod select;
+mod serve;
 mod status;
 mod suggest;
 mod tune;
@@ -42,6 +43,8 @@ pub enum Command {
     Record(record::Record),
     Status(status::Status),
     Backtest(backtest::Backtest),
+
+    Serve(serve::Serve),
 }
 
 impl Command {
@@ -65,6 +68,7 @@ impl Command {
             Self::Backtest(command) => Box::new(command.run(context)?),
             Self::Record(command) => Box::new(command.run(context)?),
             Self::Status(command) => Box::new(command.run(context)?),
+            Self::Serve(command) => Box::new(command.run(context)?),
         })
     }
 }

@@ -28,6 +28,7 @@ mod sheet;
 pub use charts::{Axis, Bars, Beeswarm, Chart, HeatMap, Palette, Series, Swarm, Waterfall, Xy};
 pub use files::files;
 pub use layer::{Colour, Layer, Mark, Points};
+pub use scale::ticks;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {

@@ -30,6 +30,11 @@ pub fn round_step(rough: f64) -> f64 {
     power * [1.0, 2.0, 5.0].into_iter().find(|step| step * power >= rough * (1.0 - 1e-9)).unwrap_or(10.0)
 }
 
+/// Round values between two ends and their labels, for a chart that is drawn elsewhere.
+pub fn ticks(ends: [f64; 2], most: usize) -> Vec<(f64, String)> {
+    Scale::new(&Axis::default(), &ends, 0.0).numbered(most).into_iter().map(|tick| (tick.value, tick.label)).collect()
+}
+
 impl<'a> Scale<'a> {
     /// Reaches every value, with `margin` of the span to spare at each end.
     pub fn new(axis: &'a Axis, values: &[f64], margin: f64) -> Self {

@@ -169,7 +169,8 @@ fn targets(
     Ok(points.into_iter().enumerate().map(status).collect())
 }
 
-fn sheet(history: &History, dataset: &Dataset) -> Sheet {
+/// Every experiment of the ledger, in the form that `record` takes back.
+pub fn sheet(history: &History, dataset: &Dataset) -> Sheet {
     let mut rows: Vec<(&Experiment, Option<&Specimen>)> = Vec::new();
     for each in &history.experiments {
         rows.extend((0..each.report.specimens.len().max(1)).map(|count| (each, each.report.specimens.get(count))));

@@ -19,7 +19,7 @@ use crate::spec::Spec;
 
 /// Raised only by a change that would make an older release misread a file. A file without one is format 1.
 pub const FORMAT: u32 = 1;
-const MAX_BYTES: u64 = 1_000_000;
+pub const MAX_BYTES: u64 = 1_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Line {

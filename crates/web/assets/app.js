@@ -1,0 +1,96 @@
+// Draws the header and the page that the address names.
+
+import { dataPage } from "./data.js";
+import { fill, h, message, warn } from "./elements.js";
+import { experimentsPage } from "./experiments.js";
+import { goalsPage } from "./goals.js";
+import { homePage } from "./home.js";
+import { profilerPage } from "./profiler.js";
+import { reportPage, windowPage } from "./results.js";
+import { Refused, language, say, speak } from "./server.js";
+import { Study } from "./study.js";
+
+const PAGES = {
+  data: dataPage,
+  goals: goalsPage,
+  report: reportPage,
+  profiler: profilerPage,
+  experiments: experimentsPage,
+  window: windowPage,
+};
+
+const main = document.getElementById("main");
+let study = null;
+let page = null;
+let drawings = 0;
+
+async function switchLanguage() {
+  await speak(language === "zh" ? "en" : "zh");
+  await study?.load();
+  warn(null);
+  await draw("language");
+}
+
+function header() {
+  const tab = (name) => h("a", { id: `tab-${name}`, href: study.link(name), "aria-current": name === page && "page" }, say(`page.${name}`));
+  return [
+    h("a.brand", { href: "#", title: say("all_studies") }, h("img", { src: "/assets/icon.svg", alt: "" }), "jominy"),
+    study && h("span.study", { title: study.view.path }, study.view.title),
+    study && h("nav", { "aria-label": say("steps") }, Object.keys(PAGES).map(tab)),
+    h("div.tools", {},
+      h("button.quiet", { id: "language", onclick: switchLanguage }, say("other_language")),
+      study && study.runButton("run", say("run"), "report")),
+  ];
+}
+
+/** Keeps the keyboard's place: on the element of id `focus`, or else where it was. */
+async function draw(focus) {
+  const drawing = ++drawings;
+  if (study) study.checked = () => {};
+  const content = await (study ? PAGES[page](study) : homePage()).catch((error) => {
+    if (error instanceof Refused) return message(error.problem);
+    throw error;
+  });
+  if (drawing !== drawings) return;
+  focus ??= document.activeElement.id;
+  const scrolls = [...main.querySelectorAll(".scroll")].map((box) => [box.scrollLeft, box.scrollTop]);
+  document.title = study ? `${study.view.title} · jominy` : "jominy";
+  fill(document.getElementById("header"), header());
+  const isSamePage = main.dataset.page === (page ?? "home");
+  main.dataset.page = page ?? "home";
+  fill(main, content);
+  if (isSamePage) main.querySelectorAll(".scroll").forEach((box, at) => box.scrollTo(...(scrolls[at] ?? [0, 0])));
+  else scrollTo(0, 0);
+  document.getElementById(focus)?.focus({ preventScroll: true });
+}
+
+async function route() {
+  const [name, wanted] = location.hash.slice(1).split("/").map(decodeURIComponent);
+  warn(null);
+  await study?.flush().catch(report);
+  if (name !== study?.name) {
+    study = null;
+    const opened = name ? new Study(name, (focus) => study === opened && draw(focus)) : null;
+    await opened?.load().then(() => (study = opened), report);
+    if (study?.view.job) study.follow(study.view.job).then(() => draw());
+  }
+  page = study && (Object.hasOwn(PAGES, wanted) ? wanted : study.view.report ? "report" : study.view.file ? "data" : "goals");
+  await draw();
+}
+
+function report(error) {
+  warn(error instanceof Refused ? error.problem : { text: String(error) });
+}
+
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Refused) event.preventDefault();
+  report(event.reason);
+});
+addEventListener("beforeunload", (event) => study?.unsaved && event.preventDefault());
+// A file dropped beside the target would otherwise replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+addEventListener("hashchange", route);
+await speak(language);
+await route();

@@ -1,0 +1,104 @@
+// How the table was read: its cells with the doubtful ones marked, and each column's role.
+
+import { card, choice, field, fileButton, fill, h, message, textBox, tick, vacancy } from "./elements.js";
+import { say } from "./server.js";
+
+const ROLES = ["input", "condition", "property", "group", "ignored"];
+const ENCODINGS = ["utf-8", "gbk", "big5", "shift_jis", "euc-kr", "windows-1252", "windows-1251"];
+
+function replaceButton(study, selector, label) {
+  return fileButton(selector, "replace", label, async (file) => {
+    await study.flush();
+    await study.call("replace", file, { name: file.name, revision: study.view.revision });
+    await study.load();
+    await study.redraw();
+  });
+}
+
+function readingOptions(study) {
+  const { spec: { table }, view: { sheet, sheets } } = study;
+  const set = (key) => (value) => study.changed(() => (table[key] = value || null));
+  const automatic = ["", say("data.automatic")];
+  const pairs = (values) => values.map((value) => [String(value), String(value)]);
+  const isText = sheets.length === 0;
+  return h("div.row", {},
+    sheets.length > 1 && field(say("data.sheet"), choice({ id: "sheet" }, pairs(sheets), sheet ?? table.sheet, set("sheet"))),
+    field(say("data.header_rows"), choice({ id: "header-rows" }, [automatic, ...pairs([0, 1, 2, 3])], String(table.header_rows ?? ""),
+      (value) => study.changed(() => (table.header_rows = value === "" ? null : Number(value))))),
+    isText && field(say("data.encoding"), choice({ id: "encoding" }, [automatic, ...pairs(ENCODINGS)], table.encoding, set("encoding"))),
+    field(say("data.decimal"), choice({ id: "decimal" }, [automatic, ["point", "1.5"], ["comma", "1,5"]], table.decimal, set("decimal"))),
+    field(say("data.filter"), filterBox(study)),
+    h("label.check", {}, tick({ id: "fill-down" }, table.fill_down, (on) => study.changed(() => (table.fill_down = on))), say("data.fill_down")));
+}
+
+function filterBox(study) {
+  const { table } = study.spec;
+  const joined = table.where.length > 1 ? table.where.map((text) => `(${text})`).join(" and ") : table.where[0];
+  return textBox({ id: "filter", placeholder: say("data.filter_example") }, joined,
+    (text) => study.typed(() => (table.where = text.trim() ? [text] : [])));
+}
+
+function columnHead(study, column, at) {
+  const assign = (role) => study.changed(() => study.assign(column.label, role, role === "condition" ? column.usual : {}));
+  const roles = ROLES.map((role) => [role, say(`role.${role}`)]);
+  const select = choice({ id: `role-${at}`, "aria-label": say("data.role_of", { name: column.label }) }, roles, column.role, assign);
+  return h(`th.${column.role}`, { scope: "col" },
+    h("span.letter", {}, column.letter), h("span.name", {}, column.label), select, h("span.why", {}, column.why));
+}
+
+function bodyRow(study, columns, { number, cells, doubts }) {
+  const { table } = study.spec;
+  const use = (used) => study.changed(() => (table.exclude = used ? table.exclude.filter((row) => row !== number) : [...table.exclude, number]));
+  const used = !table.exclude.includes(number);
+  const cell = (text, at) => {
+    const classes = [columns[at].kind === "number" && "n", columns[at].role === "ignored" && "off", doubts[at] && "doubt"];
+    return h(["td", ...classes.filter(Boolean)].join("."), { title: doubts[at] ?? (text.length > 24 && text) }, text);
+  };
+  return h(used ? "tr" : "tr.off", {},
+    h("th", { scope: "row" }, h("label", {}, tick({ id: `row-${number}`, title: say("data.use_row") }, used, use), number)),
+    cells.map(cell));
+}
+
+async function grid(study) {
+  const browsing = (study.browsing ??= { from: 0, doubtful: false });
+  const { columns, rows, from, total, doubtful, page } = await study.call("cells", browsing);
+  const browse = (change) => {
+    Object.assign(browsing, change);
+    study.redraw();
+  };
+  const turn = (id, label, to) => h("button", { id, disabled: to < 0 || to >= total, onclick: () => browse({ from: to }) }, label);
+  const head = h("tr", {}, h("th", { scope: "col" }, say("data.row")), columns.map((column, at) => columnHead(study, column, at)));
+  return [
+    h("div.scroll.cells", {}, h("table.grid", {}, h("thead", {}, head), h("tbody", {}, rows.map((row) => bodyRow(study, columns, row))))),
+    h("div.row.spread", {},
+      h("label.check", {}, doubtful > 0 && [
+        tick({ id: "doubtful" }, browsing.doubtful, (on) => browse({ doubtful: on, from: 0 })),
+        h("span.doubt", {}, say("data.doubtful", { count: doubtful })),
+      ]),
+      total > page && h("div.row", {},
+        h("span.small", {}, say("data.showing", { first: from + 1, last: from + rows.length, total })),
+        turn("earlier", say("data.earlier"), from - page), turn("later", say("data.later"), from + page))),
+  ];
+}
+
+export async function dataPage(study) {
+  if (!study.view.file) return vacancy(say("data.none"), say("data.none_lead"), replaceButton(study, "button.primary", say("home.choose")));
+  const [summary, problem, notices] = [h("p.lead"), h("div", { "aria-live": "polite" }), h("div")];
+  const show = () => {
+    const { view } = study;
+    summary.textContent = view.summary ?? "";
+    fill(problem, message(view.reading_problem));
+    fill(notices, view.notices.length > 0 && card(say("data.notices"), null, view.notices.map((notice) => message(notice, "note"))));
+  };
+  show();
+  study.checked = show;
+  const cells = await grid(study).catch((error) => (study.view.reading_problem ? null : Promise.reject(error)));
+  const role = (name) => h(`div.${name}`, {}, h("dt", {}, say(`role.${name}`)), h("dd", {}, say(`role.${name}_about`)));
+  return [
+    h("section.card", {},
+      h("div.row.spread", {}, h("div", {}, h("h2", {}, study.view.file), summary),
+        h("div.row", {}, replaceButton(study, "button", say("data.replace")), h("a.button.primary", { id: "next", href: study.link("goals") }, say("data.next")))),
+      readingOptions(study), problem, cells, h("dl.roles", {}, ROLES.map(role))),
+    notices,
+  ];
+}

@@ -1,0 +1,43 @@
+// Talks to the server, and holds the page's words. The token and the language live in the address.
+
+const query = new URLSearchParams(location.search);
+let phrases = {};
+
+export let language = query.get("lang");
+
+/** A refusal by the server, already worded. */
+export class Refused extends Error {
+  constructor(problem) {
+    super(problem.text);
+    this.problem = problem;
+  }
+}
+
+export function address(path, parameters = {}) {
+  const all = { token: query.get("token"), lang: language, ...parameters };
+  return `${path}?${new URLSearchParams(Object.entries(all).filter(([, value]) => value != null))}`;
+}
+
+/** `body` is sent as JSON unless it is a file. */
+export async function call(action, parameters = {}, body = {}) {
+  if (body instanceof Blob && body.size > phrases.upload_limit) throw new Refused(phrases.too_large);
+  const request = { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
+  const response = await fetch(address(`/api/${action}`, parameters), request).catch(() => {
+    throw new Refused({ code: "server_gone", text: say("server_gone"), hint: say("server_gone_hint") });
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Refused(answer.problem);
+  return answer;
+}
+
+export async function speak(wanted) {
+  phrases = await call("words", { lang: wanted });
+  language = phrases.language;
+  document.documentElement.lang = phrases.tag;
+  history.replaceState(null, "", address("/") + location.hash);
+}
+
+/** The phrase `web.<key>` of the translation table. */
+export function say(key, fields = {}) {
+  return (phrases.words?.[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => fields[name]);
+}

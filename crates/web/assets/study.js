@@ -1,0 +1,162 @@
+// The open study: its spec as it is being edited, the server's view of it, and its job.
+
+import { fill, h, warn } from "./elements.js";
+import { Refused, address, call, say } from "./server.js";
+
+const TYPING_PAUSE = 300;
+const POLLING_PAUSE = 200;
+
+export class Study {
+  /** Called after each check of the spec, by the page that is showing. */
+  checked = () => {};
+  #saving = Promise.resolve();
+  #timer = null;
+  #dirty = false;
+
+  constructor(name, redraw) {
+    Object.assign(this, { name, redraw, job: null, drafts: new Map() });
+  }
+
+  call(action, body, parameters) {
+    return call(action, { study: this.name, ...parameters }, body);
+  }
+
+  file(name) {
+    return address("/file", { study: this.name, name });
+  }
+
+  link(page) {
+    return `#${encodeURIComponent(this.name)}/${page}`;
+  }
+
+  get unsaved() {
+    return this.#dirty || this.drafts.size > 0 || !this.view?.saved;
+  }
+
+  async load() {
+    await this.flush();
+    this.view = await this.call("open");
+    this.spec = this.view.spec;
+  }
+
+  /** The name under which a section of the spec has this column, however it is spelt there. */
+  key(names, header) {
+    return names.find((name) => name === header || this.view.aliases[name] === header);
+  }
+
+  /** The entry for a column in a section of the spec, such as `targets`. */
+  entry(section, header) {
+    const key = this.key(Object.keys(this.spec[section]), header);
+    return key == null ? undefined : this.spec[section][key];
+  }
+
+  /** Sets an entry, or with `undefined` removes it. */
+  put(section, header, entry) {
+    const key = this.key(Object.keys(this.spec[section]), header) ?? header;
+    if (entry === undefined) delete this.spec[section][key];
+    else this.spec[section] = { ...this.spec[section], [key]: entry };
+  }
+
+  /** Takes a column out of every role, and gives it one: `entry` is what that role's section holds for it. */
+  assign(header, role, entry = {}) {
+    const { table } = this.spec;
+    const sections = { input: "inputs", condition: "conditions", property: "targets" };
+    Object.values(sections).forEach((section) => this.put(section, header, section === sections[role] ? entry : undefined));
+    table.ignore = table.ignore.filter((name) => !this.key([name], header));
+    if (table.group != null && this.key([table.group], header)) table.group = null;
+    if (role === "ignored") table.ignore.push(header);
+    if (role === "group") table.group = header;
+  }
+
+  /** For typing: saves after a pause, and leaves the page as it is. */
+  typed(change) {
+    change(this.spec);
+    this.#dirty = true;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), TYPING_PAUSE);
+  }
+
+  /** For a change that alters the page: saves at once, and draws it again. */
+  async changed(change, focus) {
+    this.typed(change);
+    await this.flush();
+    await this.redraw(focus);
+  }
+
+  /** Saves run one after another, each on the revision that the last one gave. */
+  flush() {
+    const save = async () => {
+      if (!this.#dirty) return;
+      this.#dirty = false;
+      this.view = await this.call("save", { spec: this.spec, revision: this.view.revision });
+      this.checked();
+    };
+    const saved = this.#saving.then(save);
+    this.#saving = saved.catch(() => {});
+    return saved;
+  }
+
+  /** Starts a job on the spec as this tab shows it. Gives its result. */
+  async start(action, options = {}) {
+    await this.flush();
+    if (!this.view.saved) throw new Refused(this.view.problem);
+    warn(null);
+    return this.follow(await this.call(action, { ...options, revision: this.view.revision }));
+  }
+
+  /** Shows a job's progress until it ends. Gives its result, or nothing if it was cancelled. */
+  async follow(job) {
+    const [bar, stage] = [h("progress", { "aria-label": say(`job.${job.kind}`) }), h("span.stage")];
+    const cancel = h("button", { id: "cancel", onclick: () => this.call("cancel", { id: job.id }) }, say("cancel"));
+    const panel = h("div", {}, h("strong", {}, say(`job.${job.kind}`)), stage, bar, cancel);
+    document.getElementById("job").append(panel);
+    this.#setJob(job);
+    try {
+      while (job.running) {
+        stage.textContent = job.stage ?? "";
+        if (job.share > 0 && job.share < 1) bar.value = job.share;
+        else bar.removeAttribute("value");
+        await new Promise((resume) => setTimeout(resume, POLLING_PAUSE));
+        job = await this.call("job", { id: job.id });
+      }
+      await this.refresh();
+    } finally {
+      panel.remove();
+      this.#setJob(null);
+    }
+    if (job.problem && job.problem.code !== "cancelled") throw new Refused(job.problem);
+    return job.result;
+  }
+
+  /** Takes in what a job or a result changed. The spec and its revision stay as this tab has them. */
+  async refresh() {
+    const { report, ready } = await this.call("open");
+    Object.assign(this.view, { report, ready });
+  }
+
+  #setJob(job) {
+    this.job = job;
+    document.querySelectorAll("button.starts-job").forEach((button) => (button.disabled = job != null));
+  }
+
+  /** A button that waits while a job is under way. */
+  jobButton(id, label, onclick) {
+    return h("button.primary.starts-job", { id, disabled: this.job != null, onclick }, label);
+  }
+
+  runButton(id, label = say("run"), page = null) {
+    return this.jobButton(id, label, async () => {
+      const from = location.hash;
+      if (!(await this.start("run"))) return;
+      // Someone who has moved on to another page meanwhile is left there.
+      if (page && location.hash === from && from !== this.link(page)) location.hash = this.link(page);
+      else if (!document.activeElement.matches("input")) await this.redraw();
+    });
+  }
+
+  /** A line that offers a new run, if the study has changed since the last. */
+  staleness() {
+    const line = [h("span", {}, say("stale")), this.runButton("run-again", say("run_again"))];
+    return fill(h("div.stale"), this.view.report === "stale" && line);
+  }
+}

@@ -1,0 +1,149 @@
+//! What the page can ask for: `POST /api/<action>`, with JSON or a file as the body, and JSON as the answer.
+
+mod cells;
+mod experiments;
+mod profiler;
+mod results;
+mod studies;
+mod view;
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use jominy_report::{Describe, Language, Section, Words, html};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::App;
+use crate::fault::{self, Fault, Refusal};
+use crate::folder::Folder;
+use crate::jobs::Job;
+
+const UPLOAD_LIMIT_MB: usize = 50;
+const JSON_LIMIT_MB: usize = 2;
+
+type Answer = Result<Value, Fault>;
+
+/// From the address.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Parameters {
+    pub token: String,
+    lang: String,
+    study: String,
+    /// Of the file that is sent or asked for.
+    name: String,
+    /// Of what the request changes, as the page last saw it: the study file or the ledger.
+    revision: String,
+}
+
+pub struct Call {
+    pub app: Arc<App>,
+    pub parameters: Parameters,
+    pub words: Words,
+    pub body: Bytes,
+}
+
+impl Parameters {
+    pub fn words(&self, app: &App) -> Words {
+        Words::new(Language::parse(&self.lang).unwrap_or(app.language))
+    }
+}
+
+impl Call {
+    fn json<T: DeserializeOwned>(&self) -> Result<T, Fault> {
+        serde_json::from_slice(&self.body).map_err(|error| malformed(&error))
+    }
+
+    fn folder(&self) -> Result<Folder, Fault> {
+        self.app.library.find(&self.parameters.study)
+    }
+
+    fn job(&self) -> Result<Arc<Job>, Fault> {
+        let id = self.json::<Value>()?["id"].as_u64().unwrap_or(0);
+        Ok(self.app.jobs.find(&self.parameters.study, id).ok_or(Refusal::NothingThere { name: id.to_string() })?)
+    }
+
+    /// For a part of the page that shows either a result or why there is none.
+    fn shown(&self, sections: Result<Vec<Section>, Fault>) -> Answer {
+        Ok(match sections {
+            Ok(sections) => json!({ "html": html::fragment(&sections, &self.words) }),
+            Err(fault) => json!({ "problem": fault.message(&self.words) }),
+        })
+    }
+}
+
+fn malformed(error: &impl ToString) -> Fault {
+    Refusal::MalformedRequest { reason: error.to_string() }.into()
+}
+
+pub fn limit_mb(action: &str) -> usize {
+    if matches!(action, "create" | "replace" | "record-file") { UPLOAD_LIMIT_MB } else { JSON_LIMIT_MB }
+}
+
+pub fn answer(action: &str, call: &Call) -> Answer {
+    let quick = |work: fn(&Call) -> Answer| call.app.quick.install(|| work(call));
+    match action {
+        "words" => Ok(words(&call.words)),
+        "studies" => studies::list(call),
+        "create" => studies::create(call),
+        "example" => studies::example(call),
+        "blank" => studies::blank(call),
+        "open" => studies::open(call),
+        "save" => studies::save(call),
+        "replace" => studies::replace(call),
+        "cells" => cells::page(call),
+        "run" => results::run(call),
+        "profile" => quick(profiler::profile),
+        "suggest" => experiments::suggest(call),
+        "design" => experiments::design(call),
+        "ledger" => experiments::ledger(call),
+        "record" => experiments::record(call),
+        "record-file" => experiments::record_file(call),
+        "undo" => experiments::undo(call),
+        "rounds" => experiments::rounds(call),
+        "job" => Ok(call.job()?.view(&call.words)),
+        "cancel" => call.job().map(|job| job.cancel()).map(|()| json!({})),
+        _ => Err(Refusal::NothingThere { name: action.to_owned() }.into()),
+    }
+}
+
+/// A file's name and bytes. The request only picks from those listed here, and names no path.
+pub fn download(call: &Call) -> Result<(String, Vec<u8>), Fault> {
+    let (folder, name) = (call.folder()?, call.parameters.name.as_str());
+    let (extension, bytes) = match (name, name.strip_prefix("round-").and_then(|round| round.parse().ok())) {
+        ("report", _) => ("html", folder.read(&results::report_file(call.words.language))?),
+        ("model", _) => ("jominy", folder.read(results::MODEL_FILE)?),
+        ("experiments", _) => ("xlsx", experiments::workbook(&folder)?),
+        (_, Some(round)) => ("xlsx", folder.read(&experiments::round_file(round))?),
+        _ => return Err(Refusal::NothingThere { name: name.to_owned() }.into()),
+    };
+    Ok((format!("{}-{name}.{extension}", folder.title()), bytes))
+}
+
+fn words(words: &Words) -> Value {
+    let own = words.phrases().filter_map(|(key, phrase)| Some((key.strip_prefix("web.")?.to_owned(), phrase.into())));
+    json!({
+        "language": words.language,
+        "tag": words.language.tag(),
+        "words": own.collect::<Map<_, _>>(),
+        "upload_limit": UPLOAD_LIMIT_MB * 1_000_000,
+        "too_large": Fault::from(Refusal::UploadTooLarge { limit_mb: UPLOAD_LIMIT_MB }).message(words),
+    })
+}
+
+/// A result's sections, and then its notices, but for those about the table, which the data page shows.
+fn described(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
+    use jominy_study::Notice::{Data, Table};
+    let own = outcome.notices().iter().filter(|notice| !matches!(notice, Data(_) | Table(_)));
+    let notices = Section::new(words.get("page.notices")).list(own.map(|n| fault::notice(n, words).sentence(words)));
+    outcome.sections(words).into_iter().chain(Some(notices).filter(|section| !section.blocks.is_empty())).collect()
+}
+
+/// For a result that cannot be asked for again when the page changes its language.
+fn in_each_language(outcome: &dyn Describe) -> Value {
+    let page =
+        |words: Words| (words.language.tag().to_owned(), html::fragment(&described(outcome, &words), &words).into());
+    json!({ "html": Language::ALL.map(Words::new).map(page).into_iter().collect::<Map<_, _>>() })
+}

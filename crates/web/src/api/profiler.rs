@@ -1,0 +1,99 @@
+//! The profiler's numbers, worded and ready to draw.
+
+use jominy_report::{Words, figure, numbers};
+use jominy_study::Pipeline;
+use jominy_study::learn::Prediction;
+use jominy_study::learn::statistics::range;
+use jominy_study::pipeline::TargetModel;
+use jominy_study::profile::{Input, Outcome, Response};
+use jominy_study::schema::Role;
+use serde_json::{Value, json};
+
+use super::{Answer, Call, results};
+
+pub fn profile(call: &Call) -> Answer {
+    let (folder, words) = (call.folder()?, &call.words);
+    let study = folder.study()?;
+    let pipeline = results::model(&call.app, &folder, &study)?;
+    let found = jominy_study::profile::profile(&pipeline, &study.spec, &call.json()?);
+    let inputs: Vec<Value> = found.inputs.iter().map(|each| input(each, &pipeline, &found.row)).collect();
+    let targets: Vec<Value> = pipeline.targets.iter().zip(&found.targets).map(|pair| target(pair, words)).collect();
+    let limits: Vec<String> = pipeline.targets.iter().filter_map(limits).collect();
+    Ok(json!({
+        "row": found.row,
+        "inputs": inputs,
+        "targets": targets,
+        "chance": found.chance.map(numbers::percent),
+        "specification": words.list(limits),
+        "followers": followers(&pipeline, &found.row, words),
+        "warnings": warnings(&pipeline, &found, words),
+    }))
+}
+
+fn is_beyond(input: &Input, row: &[f64]) -> bool {
+    !(input.observed[0] - 1e-9..=input.observed[1] + 1e-9).contains(&row[input.variable])
+}
+
+fn input(input: &Input, pipeline: &Pipeline, row: &[f64]) -> Value {
+    let (variable, mut entry) = (&pipeline.schema.variables[input.variable], json!(input));
+    entry["header"] = json!(variable.header);
+    entry["levels"] = json!(variable.levels());
+    entry["ends"] = json!(input.range.map(numbers::number));
+    entry["value"] = json!(row[input.variable]);
+    entry["beyond"] = json!(is_beyond(input, row));
+    entry
+}
+
+/// The axis spans the measurements and the limits, so that it holds still while sliders move.
+fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value {
+    let (found, (at_least, at_most)) = (response.prediction, model.spec.limits());
+    let (low, high) = range(model.measured.values.iter().copied().chain([at_least, at_most]).filter(|v| v.is_finite()));
+    let ends = [low - 0.12 * (high - low), high + 0.12 * (high - low)];
+    let point = |found: Prediction| json!({ "mean": found.mean, "low": found.low, "high": found.high });
+    let curve = |curve: &Vec<Option<Prediction>>| curve.iter().map(|found| found.map(point)).collect::<Vec<_>>();
+    json!({
+        "header": model.header,
+        "prediction": point(found),
+        "text": numbers::rounded(found.mean, (found.high - found.low) / 2.0),
+        "interval": words.fill("web.profiler.interval", json!({ "range": numbers::interval(found.low, found.high) })),
+        "chance": response.chance.map(|chance| words.fill("web.profiler.own_chance", json!({ "chance": chance }))),
+        "limits": [at_least, at_most],
+        "range": ends,
+        "ticks": figure::ticks(ends, 5),
+        "curves": response.curves.iter().map(curve).collect::<Vec<_>>(),
+    })
+}
+
+fn limits(model: &TargetModel) -> Option<String> {
+    let (low, high) = model.spec.limits();
+    let (name, from, to) = (&model.name, numbers::number(low), numbers::number(high));
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => Some(format!("{from} ≤ {name} ≤ {to}")),
+        (true, false) => Some(format!("{name} ≥ {from}")),
+        (false, true) => Some(format!("{name} ≤ {to}")),
+        (false, false) => None,
+    }
+}
+
+/// What follows from the sliders: the balance, derived inputs and computed targets.
+fn followers(pipeline: &Pipeline, row: &[f64], words: &Words) -> Vec<Value> {
+    let entry =
+        |header: &str, value: f64, note| json!({ "header": header, "text": numbers::number(value), "note": note });
+    let variables = pipeline.schema.variables.iter().zip(row).filter_map(|(variable, &value)| match variable.role {
+        Role::Balance => Some(entry(&variable.header, value, Some(words.get("web.profiler.balance")))),
+        Role::Derived(_) => Some(entry(&variable.header, value, None)),
+        Role::Free | Role::Condition => None,
+    });
+    variables.chain(pipeline.computed.iter().map(|each| entry(&each.name, each.expr.eval(row), None))).collect()
+}
+
+fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> {
+    let beyond = found.inputs.iter().filter(|input| is_beyond(input, &found.row));
+    let names: Vec<&str> = beyond.map(|input| pipeline.schema.variables[input.variable].name.as_str()).collect();
+    let outside = match names.is_empty() {
+        false => Some(words.fill("web.profiler.beyond", json!({ "names": names }))),
+        true => found.targets.iter().any(|target| target.prediction.outside).then(|| words.get("web.profiler.far")),
+    };
+    let broken = found.broken.iter().map(|text| words.fill("web.profiler.broken", json!({ "text": text })));
+    outside.into_iter().chain(broken).collect()
+}

@@ -1,0 +1,106 @@
+//! Listing, starting and editing studies.
+
+use std::sync::{MutexGuard, PoisonError};
+
+use jominy_study::{Spec, Study, study_file};
+use jominy_table::{ReadOptions, Table};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Answer, Call, view};
+use crate::fault::{Fault, Refusal};
+use crate::folder::{Folder, split_name};
+
+macro_rules! example {
+    ($name:literal, $spec:literal) => {
+        ($name, $spec, include_str!(concat!("../../../../examples/data/", $name, ".csv")))
+    };
+}
+
+/// Each one's name, the start of its study file, and its table.
+const EXAMPLES: [(&str, &str, &str); 3] = [
+    example!("steels", r#"targets."yield strength (MPa)" = { goal = "maximize", at_least = 1800 }"#),
+    example!("concrete", r#"targets."compressive strength (MPa)" = { goal = "maximize", at_least = 40 }"#),
+    example!("alloys", r#"targets."hardness (HV)" = { goal = "maximize" }"#),
+];
+
+#[derive(Deserialize)]
+struct Edit {
+    spec: Spec,
+    revision: String,
+}
+
+pub fn list(call: &Call) -> Answer {
+    let entry = |folder: Folder| {
+        let targets = folder.study().ok().map(|study| study.spec.targets).filter(|targets| !targets.is_empty());
+        json!({ "name": folder.name, "title": folder.title(), "targets": targets.map(|t| call.words.list(t.keys())) })
+    };
+    let studies: Vec<Value> = call.app.library.studies().into_iter().map(entry).collect();
+    let folder = call.app.library.root.display().to_string();
+    Ok(json!({ "folder": folder, "studies": studies, "examples": EXAMPLES.map(|(name, ..)| name) }))
+}
+
+fn editing(call: &Call) -> MutexGuard<'_, ()> {
+    call.app.editing.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn start(call: &Call, name: &str, spec: Spec, table: Option<(&str, &[u8])>) -> Answer {
+    let _editing = editing(call);
+    Ok(json!({ "study": call.app.library.create(name, spec, table)?.name }))
+}
+
+/// Refuses what is no table. One that only needs other settings is let in, for the data page to mend.
+fn upload(call: &Call) -> Result<(&str, &[u8]), Fault> {
+    use jominy_table::Error::{NoRows, RowTooLong, WrongEncoding};
+    match Table::from_bytes(&call.parameters.name, &call.body, &ReadOptions::default()) {
+        Ok(_) | Err(NoRows { .. } | RowTooLong { .. } | WrongEncoding { .. }) => {
+            Ok((&call.parameters.name, &call.body))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn create(call: &Call) -> Answer {
+    start(call, split_name(&call.parameters.name).0, Spec::default(), Some(upload(call)?))
+}
+
+pub fn example(call: &Call) -> Answer {
+    let name = call.parameters.name.clone();
+    let (name, spec, table) =
+        EXAMPLES.into_iter().find(|known| known.0 == name).ok_or(Refusal::NothingThere { name })?;
+    start(call, name, study_file::parse(spec, name)?, Some((&format!("{name}.csv"), table.as_bytes())))
+}
+
+pub fn blank(call: &Call) -> Answer {
+    start(call, &call.parameters.name, Spec::default(), None)
+}
+
+pub fn open(call: &Call) -> Answer {
+    let folder = call.folder()?;
+    let revision = folder.revision()?;
+    Ok(view::view(call, &folder, &folder.study()?, &revision, None))
+}
+
+/// A spec that its file could not hold is checked and shown like any other, and is not saved.
+pub fn save(call: &Call) -> Answer {
+    let (folder, Edit { mut spec, revision }) = (call.folder()?, call.json()?);
+    let editing = editing(call);
+    let before = folder.study_at(&revision)?;
+    // The page never chooses a path.
+    spec.data.clone_from(&before.spec.data);
+    spec.constraints.retain(|text| !text.trim().is_empty());
+    spec.derived.retain(|_, text| !text.trim().is_empty());
+    let refused = study_file::check(&spec).map_err(Fault::from).and_then(|()| folder.save(&before.spec, &spec)).err();
+    let revision = folder.revision()?;
+    drop(editing);
+    Ok(view::view(call, &folder, &Study { spec, ..before }, &revision, refused))
+}
+
+/// The earlier table stays in the folder.
+pub fn replace(call: &Call) -> Answer {
+    let (folder, (name, bytes)) = (call.folder()?, upload(call)?);
+    let _editing = editing(call);
+    let before = folder.study_at(&call.parameters.revision)?.spec;
+    folder.save(&before, &Spec { data: Some(folder.add_table(name, bytes)?), ..before.clone() })?;
+    Ok(json!({}))
+}

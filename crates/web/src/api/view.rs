@@ -1,0 +1,160 @@
+//! A study as the page shows it: its spec, what that makes of the table, and what is wrong with it.
+
+use std::sync::Arc;
+
+use jominy_report::{Words, numbers};
+use jominy_study::dataset::{self, Held, Reason, Use};
+use jominy_study::inspect::{self, ColumnSummary, Values};
+use jominy_study::learn::Kind;
+use jominy_study::learn::statistics::{mean, range};
+use jominy_study::schema::Role;
+use jominy_study::space::{self, Grain, Open};
+use jominy_study::{Dataset, Spec, Study};
+use jominy_table::{ReadOptions, Table};
+use serde_json::{Map, Value, json};
+
+use super::{Call, results};
+use crate::fault::{self, Fault};
+use crate::folder::Folder;
+
+pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused: Option<Fault>) -> Value {
+    let (words, spec) = (&call.words, &study.spec);
+    let table = study.read_table();
+    let known: Option<Arc<Table>> = table.clone().ok().flatten();
+    let study = &Study { table: known.clone(), ..study.clone() };
+    let (inspection, dataset) = (known.as_deref().map(|table| inspect::Outcome::new(table, spec)), study.dataset());
+    let reading_problem = table.err().or_else(|| inspection.clone()?.err());
+
+    // While a formula is half typed, the page still needs its columns and inputs.
+    let plain = Study { spec: without_formulas(spec), ..study.clone() };
+    let inspection = inspection.and_then(|found| found.or_else(|_| inspect::inspect(&plain)).ok());
+    let shape = dataset.clone().or_else(|_| plain.dataset()).ok();
+    let is_empty = spec.data.is_none() && spec.inputs.is_empty();
+    let problem = dataset.as_ref().map_err(Clone::clone).and_then(|dataset| {
+        dataset.targets.iter().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
+        Open::new(dataset, spec, Grain::Between).map(drop)
+    });
+    let message = |fault: Option<Fault>| fault.map(|fault| fault.message(words));
+    json!({
+        "title": folder.title(),
+        "path": folder.path.display().to_string(),
+        "revision": revision,
+        "spec": spec,
+        "saved": refused.is_none(),
+        "problem": message(refused.or(problem.err().filter(|_| !is_empty).map(Fault::from))),
+        "reading_problem": message(reading_problem.map(Fault::from)),
+        "constraints": shape.as_ref().map_or_else(Map::new, |shape| faulty_constraints(shape, spec, words)),
+        "file": spec.data.as_ref().map(|data| data.display().to_string()),
+        "sheet": known.as_ref().and_then(|table| table.source.place.sheet.as_ref()),
+        "sheets": known.as_ref().map_or_else(|| sheets(study), |table| table.source.sheets.clone()),
+        "summary": inspection.as_ref().map(|found| summary(found, words)),
+        "notices": inspection.as_ref().map_or_else(Vec::new, |found| notices(found, words)),
+        "columns": inspection.as_ref().map_or(&[][..], |found| &found.columns),
+        "aliases": aliases(spec, known.as_deref(), shape.as_ref()),
+        "properties": properties(spec, inspection.as_ref(), shape.as_ref(), words),
+        "variables": shape.as_ref().map_or_else(Vec::new, variables),
+        "balance": inspection.as_ref().and_then(|found| found.composition.as_ref()?.balance.as_ref()),
+        "models": Kind::ALL.map(Kind::name),
+        "ready": dataset.as_ref().is_ok_and(|dataset| dataset.check().is_ok()),
+        "report": results::freshness(folder, spec, dataset.as_ref().ok()),
+        "job": call.app.jobs.running(&folder.name).map(|job| job.view(words)),
+    })
+}
+
+/// The spec's roles alone, without what is typed freely.
+pub fn without_formulas(spec: &Spec) -> Spec {
+    let mut plain = Spec { derived: Default::default(), composition: Default::default(), ..spec.clone() };
+    plain.targets.retain(|name, _| !spec.derived.contains_key(name));
+    plain.table.filters.clear();
+    plain
+}
+
+/// Those of a workbook whose chosen sheet cannot be read.
+fn sheets(study: &Study) -> Vec<String> {
+    let table = study.data_path().and_then(|path| Table::read(&path, &ReadOptions::default()).ok());
+    table.map_or_else(Vec::new, |table| table.source.sheets)
+}
+
+fn summary(found: &inspect::Outcome, words: &Words) -> String {
+    let used = (found.used_rows != found.rows).then_some(found.used_rows);
+    let size = words.fill("web.data.size", json!({ "rows": found.rows, "columns": found.columns.len(), "used": used }));
+    let composition = found.composition.iter().map(|parts| words.fill("inspect.composition", json!(parts)));
+    words.sentences([size].into_iter().chain(composition))
+}
+
+fn notices(found: &inspect::Outcome, words: &Words) -> Vec<jominy_report::Message> {
+    let oddities = found.oddities.iter().map(|oddity| fault::notice(oddity, words));
+    oddities.chain(found.notices.iter().map(|notice| fault::notice(notice, words))).collect()
+}
+
+fn faulty_constraints(dataset: &Dataset, spec: &Spec, words: &Words) -> Map<String, Value> {
+    let fault = |text: &String| {
+        let error =
+            space::declared_constraints(dataset, &Spec { constraints: vec![text.clone()], ..spec.clone() }).err()?;
+        Some((text.clone(), json!(Fault::from(error).message(words))))
+    };
+    spec.constraints.iter().filter_map(fault).collect()
+}
+
+/// The header that each name in the spec stands for, since a file may say `hardness` for `Hardness (HV)`.
+fn aliases(spec: &Spec, table: Option<&Table>, dataset: Option<&Dataset>) -> Map<String, Value> {
+    let column = |name: &str| Some(table?.columns[dataset::column(table?, name).ok()?].header.text.clone());
+    let variable = |name: &str| Some(dataset?.schema.variables[dataset?.schema.find(name).ok()?].header.clone());
+    let inputs = spec.inputs.keys().chain(spec.conditions.keys()).map(|name| (name, variable(name).or(column(name))));
+    let others =
+        spec.targets.keys().chain(&spec.table.ignore).chain(&spec.table.group).map(|name| (name, column(name)));
+    inputs.chain(others).filter_map(|(name, header)| Some((name.clone(), header?.into()))).collect()
+}
+
+/// The targets, and the columns that could be.
+fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Dataset>, words: &Words) -> Vec<Value> {
+    let entry = |header: &str, count: usize, span: Option<[f64; 3]>| {
+        let measured = span.map(|[low, high, _]| json!({ "low": low, "high": high, "count": count }));
+        let middle = span.and_then(|[.., middle]| numbers::significant(middle, 2).parse::<f64>().ok());
+        json!({ "header": header, "measured": measured.map(|m| words.fill("web.goals.span", m)), "middle": middle })
+    };
+    let is_offered = |column: &&ColumnSummary| match column.role {
+        Use::Property => column.reason != Reason::Reading,
+        role => role == Use::Ignored && column.reason == Reason::Told,
+    };
+    let offer = |column: &ColumnSummary| match column.values {
+        Values::Numbers { count, mean, min, max } => {
+            Some(entry(&column.label, count, min.zip(max).zip(mean).map(|((min, max), mean)| [min, max, mean])))
+        }
+        Values::Texts { .. } => (column.reason == Reason::Target).then(|| entry(&column.label, 0, None)),
+    };
+    let columns = found.map_or(&[][..], |found| &found.columns);
+    let mut entries: Vec<Value> = columns.iter().filter(is_offered).filter_map(offer).collect();
+
+    let is_column = |name: &str| columns.iter().any(|column| column.label == name || column.letter == name);
+    let targets = dataset.map_or(&[][..], |dataset| &dataset.targets);
+    for name in spec.targets.keys().filter(|name| !is_column(name)) {
+        let target = targets.iter().find(|t| [&t.header, &t.name].iter().any(|own| own.eq_ignore_ascii_case(name)));
+        if !target.is_some_and(|target| is_column(&target.header)) {
+            let values: Vec<f64> = target.iter().flat_map(|t| &t.values).copied().filter(|v| !v.is_nan()).collect();
+            let (low, high) = range(values.iter().copied());
+            entries.push(entry(name, values.len(), (!values.is_empty()).then(|| [low, high, mean(&values)])));
+        }
+    }
+    entries
+}
+
+fn variables(dataset: &Dataset) -> Vec<Value> {
+    let entry = |(index, variable): (usize, &jominy_study::schema::Variable)| {
+        let (low, high) = range(dataset.rows.column(index).filter(|value| !value.is_nan()));
+        let held = dataset.conditions.iter().find(|(at, _)| *at == index).map(|(_, held)| match *held {
+            Held::At(value) => json!(variable.value(value)),
+            Held::Over(low, high) => json!([low, high]),
+        });
+        let role = match variable.role {
+            Role::Free => "free",
+            Role::Condition => "condition",
+            Role::Balance => "balance",
+            Role::Derived(_) => "derived",
+        };
+        let is_number = variable.levels().is_empty() && low <= high;
+        let observed = is_number.then(|| [low, high].map(|end| format!("{end:.5e}").parse().unwrap_or(end)));
+        json!({ "header": variable.header, "role": role, "levels": variable.levels(), "observed": observed, "held": held })
+    };
+    dataset.schema.variables.iter().enumerate().map(entry).collect()
+}

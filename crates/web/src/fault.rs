@@ -1,0 +1,79 @@
+//! Why a request was not carried out.
+
+use axum::http::StatusCode;
+use jominy_report::{Message, Words};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Fault {
+    Study(Box<jominy_study::Error>),
+    Web(Refusal),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Refusal {
+    WrongToken,
+    ForeignRequest,
+    NothingThere { name: String },
+    MalformedRequest { reason: String },
+    UploadTooLarge { limit_mb: usize },
+    OutsideFolder { path: String },
+    EditedElsewhere,
+    JobUnderWay,
+    NotRunYet,
+    JobCrashed,
+}
+
+impl<E: Into<jominy_study::Error>> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self::Study(Box::new(error.into()))
+    }
+}
+
+impl From<Refusal> for Fault {
+    fn from(refusal: Refusal) -> Self {
+        Self::Web(refusal)
+    }
+}
+
+impl Fault {
+    pub fn status(&self) -> StatusCode {
+        match self {
+            Self::Web(Refusal::WrongToken | Refusal::ForeignRequest | Refusal::OutsideFolder { .. }) => {
+                StatusCode::FORBIDDEN
+            }
+            Self::Web(Refusal::NothingThere { .. }) => StatusCode::NOT_FOUND,
+            Self::Web(Refusal::MalformedRequest { .. }) => StatusCode::BAD_REQUEST,
+            Self::Web(Refusal::UploadTooLarge { .. }) => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Web(Refusal::EditedElsewhere | Refusal::JobUnderWay | Refusal::NotRunYet) => StatusCode::CONFLICT,
+            Self::Web(Refusal::JobCrashed) => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Study(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        }
+    }
+
+    pub fn message(&self, words: &Words) -> Message {
+        for_page(self, words, Words::error)
+    }
+}
+
+pub fn notice(notice: &impl Serialize, words: &Words) -> Message {
+    for_page(notice, words, Words::notice)
+}
+
+/// Names a file without its folder. A hint that names a flag has a twin under `web.hint`, which names the control.
+fn for_page(source: &impl Serialize, words: &Words, word: fn(&Words, &Value) -> Message) -> Message {
+    let mut fields = json!(source);
+    if let Some(Value::String(file)) = fields.pointer_mut("/at/file") {
+        *file = file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+    }
+    let mut message = word(words, &fields);
+    let key = format!("web.hint.{}", message.code);
+    if words.find(&key).is_some() {
+        message.hint = Some(words.fill(&key, fields));
+    }
+    message
+}

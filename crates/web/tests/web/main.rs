@@ -1,0 +1,3 @@
+mod client;
+mod safety;
+mod studies;

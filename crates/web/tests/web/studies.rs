@@ -1,0 +1,94 @@
+//! Studies are ordinary folders, checked as they are edited.
+
+use std::fs;
+
+use jominy_study::Study;
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::client::{Client, table};
+
+#[test]
+fn a_study_survives_a_restart_and_opens_without_the_server() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    client.work("run");
+    client.work("suggest");
+    assert_eq!(client.ask("open", json!({}))["report"], "fresh");
+    client.post("record-file", "study=heats&revision=1&name=filled.csv", "id,hardness (HV)\nR1-02,104\n");
+    drop(client);
+
+    let client = Client::start(root.path());
+    assert_eq!(client.ask("studies", json!({}))["studies"][0]["name"], "heats");
+    assert_eq!(client.ask("open", json!({}))["report"], "stale");
+    assert_eq!(client.ask("profile", json!({}))["inputs"][1]["header"], "Mg (wt%)");
+    assert!(
+        ["round-1", "experiments"]
+            .iter()
+            .all(|name| client.get(&format!("study=heats&name={name}")).body.starts_with(b"PK"))
+    );
+    let dataset = Study::open(&root.path().join("heats/study.toml")).unwrap().dataset().unwrap();
+    assert_eq!(dataset.targets[0].values[20..], [104.0]);
+}
+
+#[test]
+fn each_edit_is_checked_and_one_that_would_spoil_the_file_is_not_saved() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    let view = client.edit(|spec| spec["constraints"] = json!(["Mg / Si < 2", "Mgg < 1", ""]));
+    assert_eq!(view["constraints"].as_object().unwrap().keys().collect::<Vec<_>>(), ["Mgg < 1"]);
+
+    let before = client.read("study.toml");
+    let view = client.edit(|spec| spec["inputs"] = json!({ "Si": { "range": [0.8, 0.4] } }));
+    assert_eq!((&view["saved"], &view["problem"]["code"]), (&json!(false), &json!("study_range_reversed")));
+    assert_eq!(view["aliases"]["Si"], "Si (wt%)");
+    assert_eq!(client.read("study.toml"), before);
+}
+
+#[test]
+fn a_study_file_written_by_hand_is_kept_when_it_is_first_edited() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    let by_hand = "# Ask the foundry about Mg.\ndata = 'heats.csv'\n";
+    fs::write(root.path().join("heats/study.toml"), by_hand).unwrap();
+    client.edit(|spec| spec["seed"] = json!(1));
+    client.edit(|spec| spec["seed"] = json!(2));
+    assert_eq!(client.read("study.toml.bak"), by_hand.as_bytes());
+    assert_eq!(fs::read_dir(root.path().join("heats")).unwrap().count(), 3);
+}
+
+#[test]
+fn doubtful_cells_are_marked() {
+    let root = tempdir().unwrap();
+    let client = Client::start(root.path());
+    client.post("create", "name=heats.csv", table() + "<0.1,0.9,cracked\n");
+    let page = client.ask("cells", json!({ "doubtful": true }));
+    assert_eq!((&page["total"], &page["rows"][0]["number"]), (&json!(1), &json!(22)));
+    assert_eq!([0, 1, 2].map(|column| page["rows"][0]["doubts"][column].is_string()), [true, false, true]);
+}
+
+#[test]
+fn the_profiler_answers_during_a_run_and_cancelling_keeps_the_last_report() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    client.work("run");
+    let before = client.read("latest-run/report-en.html");
+    client.edit(|spec| spec["model"] = json!({ "name": "mlp", "cv": "10x1000" }));
+    let job = client.begin("run");
+    assert!(client.ask("profile", json!({}))["chance"].is_string());
+    assert_eq!(client.ask("open", json!({}))["job"]["running"], true);
+    client.ask("cancel", json!({ "id": job["id"] }));
+    assert_eq!(client.finish(job)["problem"]["code"], "cancelled");
+    assert_eq!(client.read("latest-run/report-en.html"), before);
+}
+
+#[test]
+fn every_example_is_ready_to_run() {
+    let root = tempdir().unwrap();
+    let client = Client::start(root.path());
+    for name in ["steels", "concrete", "alloys"] {
+        client.post("example", &format!("name={name}"), "{}");
+        let view = client.post("open", &format!("study={name}"), "{}").json();
+        assert_eq!((&view["ready"], &view["problem"]), (&json!(true), &json!(null)), "{name}");
+    }
+}
