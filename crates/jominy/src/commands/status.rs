@@ -3,7 +3,7 @@ use jominy_study::Error;
 use jominy_study::status::{Outcome, status};
 
 use crate::context::{Context, Output};
-use crate::flags::Data;
+use crate::flags::{Data, Model};
 
 #[derive(Args)]
 pub struct Status {
@@ -11,10 +11,12 @@ pub struct Status {
     output: Output,
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    model: Model,
 }
 
 impl Status {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
-        context.with_sheet(&self.output, || status(&context.study(&self.data, &())?, &context.progress))
+        context.with_sheet(&self.output, || status(&context.study(&self.data, &self.model)?, &context.progress))
     }
 }

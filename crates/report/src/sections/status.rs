@@ -21,6 +21,10 @@ impl Describe for Outcome {
         Some(self.sheet.clone())
     }
 
+    fn heading(&self, words: &Words) -> Option<(String, String)> {
+        Some((self.study.clone(), words.get("status.subtitle")))
+    }
+
     fn notices(&self) -> &[Notice] {
         &self.notices
     }
@@ -32,8 +36,8 @@ fn headers<const N: usize>(keys: [&str; N], words: &Words) -> Table {
 
 fn overview(outcome: &Outcome, words: &Words) -> Section {
     let (tone, key) = match (outcome.go_on, outcome.pending, outcome.measured) {
-        (Some(false), ..) => (Tone::Good, "status.stop"),
         (_, 1.., _) => (Tone::Neutral, "status.wait"),
+        (Some(false), ..) => (Tone::Good, "status.stop"),
         (Some(true), ..) => (Tone::Neutral, "status.go_on"),
         (None, _, 0) => (Tone::Neutral, "status.start"),
         (None, ..) => (Tone::Caution, "status.no_goal"),

@@ -64,5 +64,6 @@ pub enum Notice {
     LedgerLacksInputs { columns: Vec<String> },
     LedgerResultsUnused { columns: Vec<String> },
     OwnExperiments { ids: Vec<String> },
+    FarFromAim { id: String, column: String, before: f64, now: f64 },
     AsMadeKept { ids: Vec<String> },
 }

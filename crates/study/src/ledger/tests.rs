@@ -128,6 +128,15 @@ fn a_second_labs_copy_of_the_sheet_keeps_the_as_made_inputs() {
 }
 
 #[test]
+fn another_spelling_is_no_change_and_a_large_change_is_pointed_out() {
+    let lab = Lab::new();
+    let outcome = lab.record("id,Si,Mg,quench,Al,HV\nR1-01,1.5,1,Water,Bal.,70\nR1-02,2.6,2,air,Bal.,80");
+    assert!(outcome.updated[0].inputs.is_empty() && !json!(outcome.notices).to_string().contains("far_from_aim"));
+    let notice = Notice::FarFromAim { id: "R1-03".into(), column: "Si".into(), before: 3.5, now: 35.0 };
+    assert_eq!(lab.record("id,Si,HV\nR1-03,35,90").notices, [notice.into()]);
+}
+
+#[test]
 fn readings_and_remade_specimens_give_the_measurement_error() {
     let lab = Lab::new();
     lab.record("id,HV1,HV2,HV3\nR1-01,69,70,71\nR1-01,75,76,77\nR1-02,79,80,81\nR1-02,85,86,87\nR1-03,89,90,91\nR1-03,95,96,97");

@@ -2,6 +2,7 @@
 
 mod sheet;
 
+use jominy_learn::statistics::range;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::Dataset;
@@ -70,6 +71,7 @@ pub fn record(study: &Study, table: &jominy_table::Table, options: &Options) -> 
     let own = changed.iter().filter(|each| each.round.is_none()).map(|each| each.id.clone()).collect::<Vec<_>>();
     notices.extend((!own.is_empty()).then(|| ledger::Notice::OwnExperiments { ids: own }.into()));
     notices.extend((!kept.is_empty()).then(|| ledger::Notice::AsMadeKept { ids: kept }.into()));
+    notices.extend(far_from_aim(&updated, &history, &dataset).map(Notice::from));
     Ok(Outcome { unchanged: entries.len() - updated.len(), updated, notices, ..Outcome::of(&history, &dataset) })
 }
 
@@ -88,6 +90,22 @@ impl Outcome {
     fn of(history: &History, dataset: &Dataset) -> Self {
         Self { revision: history.revision, pending: history.waiting(dataset).count(), ..Self::default() }
     }
+}
+
+/// The first input that moved by more than half of all that the study has seen of it: a slipped decimal point, a
+/// sheet sorted by one column only, or another study's sheet.
+fn far_from_aim(updated: &[Update], history: &History, dataset: &Dataset) -> Option<ledger::Notice> {
+    let number = |cell: &Option<Level>| if let Some(Level::Number(number)) = cell { Some(*number) } else { None };
+    let mut edits = updated.iter().flat_map(|update| update.inputs.iter().map(move |edit| (update, edit)));
+    edits.find_map(|(update, Edit { column, before, now })| {
+        let (before, now) = (number(before)?, number(now)?);
+        let aimed = history.experiments.iter().filter_map(|each| number(each.aimed.get(column)?));
+        let in_table = dataset.schema.find(column).into_iter().flat_map(|at| dataset.rows.column(at));
+        let (low, high) = range(aimed.chain(in_table));
+        let allowed = if high > low { high - low } else { before.abs() } / 2.0;
+        let notice = || ledger::Notice::FarFromAim { id: update.id.clone(), column: column.clone(), before, now };
+        ((now - before).abs() > allowed).then(notice)
+    })
 }
 
 /// What was known, with a sheet's rows laid over it. A blank cell never erases anything.

@@ -25,6 +25,8 @@ struct Filled<'a> {
     status: Option<usize>,
     /// The targets that the sheet has, each with its column.
     targets: Vec<(Target, &'a Column)>,
+    /// Each row's inputs as a round would spell them. Empty where the sheet lacks some of the inputs.
+    respelt: Vec<Inputs>,
 }
 
 /// Each experiment on the sheet as the ledger has it, and as the sheet has it.
@@ -40,28 +42,18 @@ pub(super) fn read(table: &Table, dataset: &Dataset, history: &History) -> Resul
     let status = STATUS_HEADERS.iter().filter(|header| dataset.schema.find(header).is_err()).find_map(named);
     let table = &*values::with_words(table, &dataset.schema.words)?;
     let mut notices = Vec::new();
-    let sheet = Filled { table, dataset, status, targets: targets(table, dataset, &mut notices)? };
+    // This may fail: a sheet of ids and results alone is enough for planned experiments.
+    let inputs_read = dataset.schema.read(table);
+    let respelt = inputs_read.as_ref().map_or(Vec::new(), |read| ledger::inputs_of(&read.schema.sheet(&read.values)));
+    let sheet = Filled { table, dataset, status, targets: targets(table, dataset, &mut notices)?, respelt };
     if sheet.targets.is_empty() && status.is_none() {
         let targets = dataset.targets.iter().map(|target| target.header.clone()).collect();
         return Err(ledger::Error::SheetHasNoResults { at: table.source.place.clone(), targets }.into());
     }
 
     let known: HashMap<String, &Experiment> = history.experiments.iter().map(|each| (key(&each.id), each)).collect();
-    let mut rows_by_id: IndexMap<String, Vec<usize>> = IndexMap::new();
-    for row in 0..table.rows() {
-        let (id, at) = (jominy_table::plain(&table.columns[id_column].text(row)), table.place(row, id_column));
-        if id.is_empty() && !sheet.results(row).is_empty() {
-            return Err(ledger::Error::RowHasNoId { at }.into());
-        } else if ledger::is_round_id(&id) && !known.contains_key(&key(&id)) {
-            return Err(ledger::Error::UnknownId { at, id }.into());
-        } else if !id.is_empty() {
-            rows_by_id.entry(key(&id)).or_default().push(row);
-        }
-    }
-    // Only for what it says of the cells: a sheet of ids and results alone is enough for planned experiments.
-    let inputs_read = dataset.schema.read(table);
     let (mut entries, mut columns) = (Vec::new(), HashMap::new());
-    for (id, rows) in rows_by_id {
+    for (id, rows) in sheet.rows_by_id(id_column, &known)? {
         let own = || Experiment::unplanned(table.columns[id_column].text(rows[0]).into());
         let before = known.get(&id).map_or_else(own, |&known| known.clone());
         if before.inputs().is_empty() {
@@ -104,6 +96,25 @@ fn targets<'a>(
 }
 
 impl Filled<'_> {
+    fn rows_by_id(
+        &self,
+        column: usize,
+        known: &HashMap<String, &Experiment>,
+    ) -> Result<IndexMap<String, Vec<usize>>, Error> {
+        let mut rows: IndexMap<String, Vec<usize>> = IndexMap::new();
+        for row in 0..self.table.rows() {
+            let (id, at) = (jominy_table::plain(&self.table.columns[column].text(row)), self.table.place(row, column));
+            if id.is_empty() && !self.results(row).is_empty() {
+                return Err(ledger::Error::RowHasNoId { at }.into());
+            } else if ledger::is_round_id(&id) && !known.contains_key(&key(&id)) {
+                return Err(ledger::Error::UnknownId { at, id }.into());
+            } else if !id.is_empty() {
+                rows.entry(key(&id)).or_default().push(row);
+            }
+        }
+        Ok(rows)
+    }
+
     /// The columns of the inputs that the ledger knows, then of any that the study has gained since.
     fn input_columns(&self, known: &[String]) -> Result<IndexMap<String, usize>, Error> {
         let schema = &self.dataset.schema;
@@ -187,7 +198,9 @@ impl Filled<'_> {
                 }
                 _ => Level::Text(text()),
             });
-            made.insert(header.clone(), if is_same(aimed, &cell) { aimed.clone() } else { cell });
+            let respelt = self.respelt.get(row).and_then(|inputs| inputs.get(header)).filter(|cell| cell.is_some());
+            let is_as_aimed = is_same(aimed, &cell) || respelt.is_some_and(|respelt| is_same(aimed, respelt));
+            made.insert(header.clone(), if is_as_aimed { aimed.clone() } else { cell });
         }
         Ok(made)
     }

@@ -140,7 +140,14 @@ impl<'a> Contest<'a> {
 
     fn describe(&self, target: usize, row: usize) -> Best {
         let dataset = self.campaign.dataset;
-        let mut inputs = ledger::inputs_of(&dataset.schema.sheet(&dataset.rows.select_rows(&[row]))).remove(0);
+        let mut shown = dataset.rows.select_rows(&[row]);
+        // A formula's amounts were scaled to a total, which leaves them with a dozen digits.
+        for composition in dataset.schema.composition.iter().filter(|composition| composition.formula.is_some()) {
+            for &part in &composition.parts {
+                shown[(0, part)] = format!("{:.3e}", shown[(0, part)]).parse().unwrap_or(f64::NAN);
+            }
+        }
+        let mut inputs = ledger::inputs_of(&dataset.schema.sheet(&shown)).remove(0);
         dataset.conditions.iter().for_each(|&(at, _)| _ = inputs.shift_remove(&dataset.schema.variables[at].header));
         Best {
             id: dataset.ids[row].clone(),

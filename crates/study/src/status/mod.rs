@@ -21,6 +21,7 @@ use crate::{Error, Notice, Pipeline, Study};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
+    pub study: String,
     /// Experiments with a result, in the table or the ledger. One that is in both counts once.
     pub measured: usize,
     pub pending: usize,
@@ -117,6 +118,7 @@ pub fn status(study: &Study, progress: &Progress) -> Result<Outcome, Error> {
         RoundStatus { round: round.clone(), measured, pending, failed, skipped }
     };
     Ok(Outcome {
+        study: study.name(),
         measured: done_ids.len() + done.iter().filter(|&&row| campaign.experiments[row].is_none()).count(),
         pending: count(None, State::Pending),
         failed: count(None, State::Failed),
