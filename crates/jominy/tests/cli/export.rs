@@ -186,6 +186,15 @@ fn rows_on_and_beside_split_thresholds_take_the_same_branch() {
 }
 
 #[test]
+fn float_is_remarked_on_where_large_terms_cancel() {
+    let notices = |settings: &str| {
+        let Exported { bench, .. } = Exported::new(treatments(40), &format!("--target hardness --model gp {settings}"));
+        bench.json("export m.jominy --precision float")["notices"].as_array().unwrap().len()
+    };
+    assert_eq!([notices(""), notices("--set kernel=rbf --set length=20 --set signal=1e4 --set noise=1e-6")], [0, 1]);
+}
+
+#[test]
 fn odd_names_stay_text() {
     let mut table = "*/ #error /*,温度,时间,a-b,a b,int\\,\"why??/\u{202e}\nnot\",kind,硬度 */\n".to_owned();
     for row in 0..30 {

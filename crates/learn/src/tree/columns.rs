@@ -124,7 +124,10 @@ impl Columns {
             run.iter().for_each(|&entry| bins[row_of(entry)][column % BLOCK] = thresholds.len() as u8);
             held += run.len();
             let bins_left = BINS - thresholds.len();
-            if at + 1 < runs.len() && (held * bins_left >= rows_left || runs.len() - at <= bins_left) {
+            // A value that would fill a bin by itself does not swallow the rarer ones before it.
+            let is_full =
+                |next: &&[Entry]| held.max(next.len()) * bins_left >= rows_left || runs.len() - at <= bins_left;
+            if bins_left > 1 && runs.get(at + 1).is_some_and(is_full) {
                 thresholds.push(between(value(at), value(at + 1)));
                 (held, rows_left) = (0, rows_left - held);
             }

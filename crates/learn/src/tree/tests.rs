@@ -111,9 +111,12 @@ fn bins_agree_with_their_thresholds_and_a_common_value_does_not_starve_the_rest(
     let columns = Columns::new(&x);
     for (col, thresholds) in columns.bins().thresholds.iter().enumerate() {
         assert!((128..256).contains(&thresholds.len()), "{}", thresholds.len());
+        let mut sizes = [0; 256];
         for (row, bins) in columns.bins().blocks[0].iter().enumerate() {
             assert_eq!(usize::from(bins[col]), thresholds.partition_point(|&at| columns.rows.get(row, col) > at));
+            sizes[usize::from(bins[col])] += usize::from(x[(row, col)] != 0.0);
         }
+        assert!(sizes.iter().all(|&size| size < 40), "{sizes:?}");
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::fit::{metric_cells, scheme, suspect};
 use crate::figure::{Axis, Bars, Colour, Layer, Xy};
-use crate::numbers::{fixed, interval, label, percent, significant, with_unit};
+use crate::numbers::{fixed, label, percent, significant, with_unit};
 use crate::{Describe, Figure, Section, Table, Tone, Words};
 
 /// More models or rows than these would crowd the row-by-row figure.
@@ -284,8 +284,9 @@ impl<'a> View<'a> {
         if errors.is_empty() {
             return section;
         }
-        let rows =
-            names.iter().zip(&errors).map(|(name, e)| [name.clone(), significant(e.rmse, 3), interval(e.low, e.high)]);
+        let rows = names.iter().zip(&errors).map(|(name, e)| {
+            [name.clone(), significant(e.rmse, 3), format!("{} – {}", significant(e.low, 3), significant(e.high, 3))]
+        });
         let bars = Bars::new(self.rmse_label(), &names)
             .series("", errors.iter().map(|error| error.rmse))
             .error_bars(errors.iter().map(|error| error.low), errors.iter().map(|error| error.high));
