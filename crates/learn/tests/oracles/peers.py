@@ -31,6 +31,7 @@ def boosted(**settings):
 # Boosted trees are compared on their training rows: where two inputs part those alike, either may be chosen.
 seen = slice(TRAINING)
 forest = RandomForestRegressor(4000, max_features=2, oob_score=True, random_state=0)
+leafy = RandomForestRegressor(4000, min_samples_leaf=4, random_state=0)
 cases = [
     case("boost", "trees=30", 1e-4, boosted(), rows=seen),
     case(
@@ -51,7 +52,7 @@ cases = [
     case("pls", "components=1", 1e-6, PLSRegression(1)),
     case("pls", "components=3", 1e-6, PLSRegression(3)),
     case("forest", "trees=4000 mtry=2", 0.1, forest),
-    case("forest", "trees=4000 mtry=5 min_leaf=4", 0.1, RandomForestRegressor(4000, min_samples_leaf=4, random_state=0)),
+    case("forest", "trees=4000 mtry=5 min_leaf=4", 0.1, leafy),
     case("extra-trees", "trees=4000 min_leaf=3", 0.1, ExtraTreesRegressor(4000, min_samples_leaf=3, random_state=0)),
     case("extra-trees", "trees=4000 mtry=2", 0.1, ExtraTreesRegressor(4000, max_features=2, random_state=0)),
 ]
