@@ -3,6 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
+use crate::message::capitalised;
 use crate::{Block, Figure, Section, Table, Tone, Words};
 
 /// Styles everything inside an element of class `jominy`, and nothing outside it.
@@ -14,12 +15,12 @@ const MOST_ROWS: usize = 1000;
 
 /// Needs [`STYLE`] on the page that holds it.
 pub fn fragment(sections: &[Section], words: &Words) -> String {
-    body(sections, words).into_string()
+    body(sections, "", words).into_string()
 }
 
 /// A fragment that brings its own style, for a notebook.
 pub fn styled(sections: &[Section], words: &Words) -> String {
-    html! { style { (PreEscaped(STYLE)) } (body(sections, words)) }.into_string()
+    html! { style { (PreEscaped(STYLE)) } (body(sections, "", words)) }.into_string()
 }
 
 /// The offline report. `subtitle` says what it was made from.
@@ -38,7 +39,7 @@ pub fn page(title: &str, subtitle: &str, sections: &[Section], words: &Words) ->
             body {
                 header { p.brand { "jominy" } h1 { (title) } p { (subtitle) } }
                 @if sections.len() > 2 { (contents(sections, words)) }
-                main { (body(sections, words)) }
+                main { (body(sections, title, words)) }
                 footer { (words.fill("page.footer", json!({ "version": env!("CARGO_PKG_VERSION") }))) }
             }
         }
@@ -58,12 +59,13 @@ fn contents(sections: &[Section], words: &Words) -> Markup {
     }
 }
 
-fn body(sections: &[Section], words: &Words) -> Markup {
+/// A section's title is left out where it would only repeat the `title` above.
+fn body(sections: &[Section], title: &str, words: &Words) -> Markup {
     html! {
         div.jominy lang=(words.language.tag()) {
             @for (index, section) in sections.iter().enumerate() {
                 section id={ "section-" (index + 1) } {
-                    @if !section.title.is_empty() { h2 { (section.title) } }
+                    @if !section.title.is_empty() && (index > 0 || section.title != title) { h2 { (section.title) } }
                     @for item in &section.blocks { (block(item, words)) }
                 }
             }
@@ -74,7 +76,7 @@ fn body(sections: &[Section], words: &Words) -> Markup {
 fn block(item: &Block, words: &Words) -> Markup {
     html! {
         @match item {
-            Block::Verdict(tone, text) => p class={ "verdict " (class(*tone)) } { (prose(text)) },
+            Block::Verdict(tone, text) => p class={ "verdict " (class(*tone)) } { (prose(&capitalised(text))) },
             Block::Heading(text) => h3 { (text) },
             Block::Paragraph(text) => p { (prose(text)) },
             Block::Note(text) => p.note { (prose(text)) },

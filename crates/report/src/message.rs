@@ -50,15 +50,17 @@ impl Message {
 
     /// As running text, for a report.
     pub fn sentence(&self, words: &Words) -> String {
-        let hint = self.hint.as_deref().map(capitalised);
-        words.fill("message.sentence", json!({ "text": capitalised(&self.text), "place": self.place, "hint": hint }))
+        let clause = |text: &str| capitalised(text.trim_end_matches(['.', '。']));
+        let hint = self.hint.as_deref().map(clause);
+        words.fill("message.sentence", json!({ "text": clause(&self.text), "place": self.place, "hint": hint }))
     }
 }
 
-fn capitalised(text: &str) -> String {
-    let mut text = text.trim_end_matches(['.', '。']).to_owned();
-    // Only a plain word: `pH` and `wt%` are names.
-    if text.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_ascii_lowercase()))
+/// Only a plain word gets a capital: `pH`, `wt%` and `x` are names.
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut text = text.to_owned();
+    let is_plain = |word: &str| word == "a" || word.len() > 1 && word.chars().all(|c| c.is_ascii_lowercase());
+    if text.split([' ', ',']).next().is_some_and(is_plain)
         && let Some(first) = text.get_mut(..1)
     {
         first.make_ascii_uppercase();

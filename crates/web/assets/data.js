@@ -4,6 +4,7 @@ import { card, choice, field, fileButton, fill, h, message, textBox, tick, vacan
 import { say } from "./server.js";
 
 const ROLES = ["input", "condition", "property", "group", "ignored"];
+const MOST_NAMED = 20;
 const ENCODINGS = ["utf-8", "gbk", "big5", "shift_jis", "euc-kr", "windows-1252", "windows-1251"];
 
 function replaceButton(study, selector, label) {
@@ -81,6 +82,13 @@ async function grid(study) {
   ];
 }
 
+/** What a role means, and which columns have it: in a wide table most are out of sight. */
+function roleKey(study, role) {
+  const names = study.view.columns.filter((column) => column.role === role).map((column) => column.name || column.label);
+  return h(`div.${role}`, {}, h("dt", {}, `${say(`role.${role}`)} · ${names.length}`), h("dd", {}, say(`role.${role}_about`)),
+    h("dd.members", {}, names.slice(0, MOST_NAMED).join(", "), names.length > MOST_NAMED && "…"));
+}
+
 export async function dataPage(study) {
   if (!study.view.file) return vacancy(say("data.none"), say("data.none_lead"), replaceButton(study, "button.primary", say("home.choose")));
   const [summary, problem, notices] = [h("p.lead"), h("div", { "aria-live": "polite" }), h("div")];
@@ -93,12 +101,11 @@ export async function dataPage(study) {
   show();
   study.checked = show;
   const cells = await grid(study).catch((error) => (study.view.reading_problem ? null : Promise.reject(error)));
-  const role = (name) => h(`div.${name}`, {}, h("dt", {}, say(`role.${name}`)), h("dd", {}, say(`role.${name}_about`)));
   return [
     h("section.card", {},
-      h("div.row.spread", {}, h("div", {}, h("h2", {}, study.view.file), summary),
+      h("div.heading", {}, h("div", {}, h("h2", {}, study.view.file), summary),
         h("div.row", {}, replaceButton(study, "button", say("data.replace")), h("a.button.primary", { id: "next", href: study.link("goals") }, say("data.next")))),
-      readingOptions(study), problem, cells, h("dl.roles", {}, ROLES.map(role))),
+      readingOptions(study), problem, cells, h("dl.roles", {}, ROLES.map((role) => roleKey(study, role)))),
     notices,
   ];
 }

@@ -42,7 +42,7 @@ class Editor {
   }
 
   flag(key) {
-    return h("td.centre", {}, tick(this.attributes(key), this.entry[key], (on) => this.set({ [key]: on })));
+    return tick(this.attributes(key), this.entry[key], (on) => this.set({ [key]: on }));
   }
 
   list() {
@@ -90,7 +90,7 @@ function row(study, variable) {
   const remove = () => study.changed(() => study.assign(header, null), "add-input");
   return [
     name, ...editor.range(), editor.number("step"), editor.list(), editor.number("tolerance"),
-    editor.flag("or_zero"), editor.flag("same_in_batch"), !study.view.file && removeButton(header, remove),
+    editor.flag("or_zero"), editor.flag("same_in_batch"), ...(study.view.file ? [] : [removeButton(header, remove)]),
   ];
 }
 

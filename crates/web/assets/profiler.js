@@ -4,7 +4,7 @@ import { choice, fill, h, numberBox, svg } from "./elements.js";
 import { notRunYet } from "./results.js";
 import { say } from "./server.js";
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [220, 112, 40, 6, 106];
+const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [220, 132, 40, 6, 124];
 
 /** Unbroken runs of the grid's indices that have a prediction. */
 function runs(curve) {
@@ -29,7 +29,7 @@ function chart(input, target, curve) {
       svg("path.curve", { d: `M${points(run, "mean").join(" ")}` })]);
   const beyond = count ? [] : [[from, input.observed[0]], [input.observed[1], to]].filter(([start, end]) => end > start);
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${target.header}, ${input.header}` },
-    beyond.map(([start, end]) => svg("path.beyond", { d: `M${x(start)} ${TOP}H${x(end)}V${BOTTOM}H${x(start)}z` })),
+    beyond.map(([start, end]) => svg("path.beyond", { d: `M${x(start)} ${BOTTOM + 2}H${x(end)}` })),
     target.ticks.map(([value, text]) => [level("rule", value), svg("text", { x: LEFT - 5, y: Number(y(value)) + 3.5 }, text)]),
     target.limits.filter((limit) => limit != null).map((limit) => level("limit", limit)),
     marks,

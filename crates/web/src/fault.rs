@@ -56,24 +56,19 @@ impl Fault {
     }
 
     pub fn message(&self, words: &Words) -> Message {
-        for_page(self, words, Words::error)
+        words.error(&fields(self))
     }
 }
 
 pub fn notice(notice: &impl Serialize, words: &Words) -> Message {
-    for_page(notice, words, Words::notice)
+    words.notice(&fields(notice))
 }
 
-/// Names a file without its folder. A hint that names a flag has a twin under `web.hint`, which names the control.
-fn for_page(source: &impl Serialize, words: &Words, word: fn(&Words, &Value) -> Message) -> Message {
+/// The place's file is named without its folder, which the page's user never typed.
+fn fields(source: &impl Serialize) -> Value {
     let mut fields = json!(source);
     if let Some(Value::String(file)) = fields.pointer_mut("/at/file") {
         *file = file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
     }
-    let mut message = word(words, &fields);
-    let key = format!("web.hint.{}", message.code);
-    if words.find(&key).is_some() {
-        message.hint = Some(words.fill(&key, fields));
-    }
-    message
+    fields
 }

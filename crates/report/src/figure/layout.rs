@@ -50,7 +50,7 @@ impl Figure {
         let columns = if self.panels.len() == 4 { most.min(2) } else { most.min(self.panels.len().max(1)) };
         let width = match self.panels.first() {
             _ if columns > 1 => ((FULL_WIDTH + GUTTER) / columns as f64 - GUTTER).floor(),
-            Some((_, Chart::Xy(chart))) if chart.is_square() => 460.0,
+            Some((_, Chart::Xy(chart))) if chart.is_square() => 404.0,
             Some((_, Chart::HeatMap(map))) if map.is_smooth() || map.xs.len() < 8 => 600.0,
             Some((_, Chart::HeatMap(_))) => FULL_WIDTH,
             _ => 700.0,

@@ -175,6 +175,8 @@ impl Painter<'_> {
             }
             Mark::Columns { x, y } => {
                 let half = spacing(x) * if across.axis.categories.is_empty() { 0.47 } else { 0.35 };
+                // A lone column would otherwise fill the chart.
+                let half = half * (x.len() as f64 / 5.0).min(1.0);
                 for (x, &y) in x.iter().zip(y).filter(|(x, y)| (*x + *y).is_finite()) {
                     path.rectangle([x - half, x + half].map(|x| across.clamped(x)), [0.0, y].map(|y| up.clamped(y)));
                 }

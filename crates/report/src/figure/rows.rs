@@ -87,9 +87,7 @@ impl Bars {
         let labels: Vec<&str> = self.labels.iter().map(String::as_str).collect();
         let rows = Rows::draw(canvas, x, &labels, lane * self.series.len() as f64 + 9.0, [width, spare]);
 
-        if self.dots {
-            (0..labels.len()).for_each(|row| rows.guide(canvas, row));
-        } else {
+        if !self.dots {
             rows.upright(canvas, 0.0, Pen::new(GREY, 1.0));
         }
         for (index, (label, value)) in self.references.iter().enumerate() {
@@ -113,7 +111,7 @@ impl Bars {
         rows.height
     }
 
-    /// One bar or dot with its interval. Returns where they end on the right.
+    /// One bar or dot with its interval. Returns where its number goes.
     fn entry(&self, canvas: &mut Canvas, x: &Scale, at: (usize, &Series, usize), [y, lane]: [f64; 2]) -> f64 {
         let (index, series, row) = at;
         let (colour, value) = (Colour::Series(index).hex(), x.clamped(series.values[row]));
@@ -121,9 +119,11 @@ impl Bars {
         let mut whisker = Path::default();
         whisker.through(ends.map(|end| [end, y]));
         if self.dots {
+            canvas.stroke(&Path::line([x.pixels[0], y], [x.pixels[1], y]), Pen::new(GRID, 1.0));
             canvas.stroke(&whisker, Pen::new(colour, 2.5).faint(0.5));
             canvas.markers(&[[value, y]], index, Pen::new(colour, 9.0));
-            return ends[1].max(value + 3.0);
+            // At the interval's end, the number would be read as that end's.
+            return x.pixels[1];
         }
         let half = lane / 2.0 - 1.0;
         canvas.fill(&Path::boxed([x.clamped(0.0), value], [y - half, y + half]), colour, 0.85);

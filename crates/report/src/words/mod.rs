@@ -49,15 +49,22 @@ impl Language {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Words {
     pub language: Language,
+    in_app: bool,
 }
 
 impl Words {
     pub fn new(language: Language) -> Self {
-        Self { language }
+        Self { language, in_app: false }
+    }
+
+    /// For the web app, where a phrase `app.<key>` stands in for `<key>`.
+    pub fn in_app(language: Language) -> Self {
+        Self { language, in_app: true }
     }
 
     pub fn find(&self, key: &str) -> Option<&'static str> {
-        let index = PHRASES.binary_search_by_key(&key, |(key, _)| key).ok()?;
+        let place = |key: &str| PHRASES.binary_search_by_key(&key, |(key, _)| key).ok();
+        let index = self.in_app.then(|| place(&format!("app.{key}"))).flatten().or_else(|| place(key))?;
         Some(PHRASES[index].1[self.language as usize])
     }
 

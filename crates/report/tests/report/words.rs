@@ -19,6 +19,15 @@ fn both_languages_have_the_same_placeholders() {
     assert!(faulty.is_empty(), "{faulty:#?}");
 }
 
+#[test]
+fn a_phrase_for_the_web_app_stands_in_for_one_that_has_its_fields() {
+    let (plain, app) = (Words::default(), Words::in_app(Language::En));
+    for (key, phrase) in plain.phrases().filter_map(|(key, phrase)| Some((key.strip_prefix("app.")?, phrase))) {
+        assert!(plain.find(key).is_some() && app.find(key) == Some(phrase), "{key}");
+        assert!(app.placeholders(key).iter().all(|name| plain.placeholders(key).contains(name)), "{key}");
+    }
+}
+
 /// Each code in a schema, with the names of its fields.
 fn codes(schema: &Value) -> Vec<(String, Vec<String>)> {
     if let (Some(code), Some(fields)) =

@@ -47,7 +47,7 @@ pub struct Call {
 
 impl Parameters {
     pub fn words(&self, app: &App) -> Words {
-        Words::new(Language::parse(&self.lang).unwrap_or(app.language))
+        Words::in_app(Language::parse(&self.lang).unwrap_or(app.language))
     }
 }
 
@@ -145,5 +145,5 @@ fn described(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
 fn in_each_language(outcome: &dyn Describe) -> Value {
     let page =
         |words: Words| (words.language.tag().to_owned(), html::fragment(&described(outcome, &words), &words).into());
-    json!({ "html": Language::ALL.map(Words::new).map(page).into_iter().collect::<Map<_, _>>() })
+    json!({ "html": Language::ALL.map(Words::in_app).map(page).into_iter().collect::<Map<_, _>>() })
 }

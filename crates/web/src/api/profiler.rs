@@ -48,7 +48,7 @@ fn input(input: &Input, pipeline: &Pipeline, row: &[f64]) -> Value {
 fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value {
     let (found, (at_least, at_most)) = (response.prediction, model.spec.limits());
     let (low, high) = range(model.measured.values.iter().copied().chain([at_least, at_most]).filter(|v| v.is_finite()));
-    let ends = [low - 0.12 * (high - low), high + 0.12 * (high - low)];
+    let ends = [low - 0.15 * (high - low), high + 0.2 * (high - low)];
     let point = |found: Prediction| json!({ "mean": found.mean, "low": found.low, "high": found.high });
     let curve = |curve: &Vec<Option<Prediction>>| curve.iter().map(|found| found.map(point)).collect::<Vec<_>>();
     json!({
@@ -59,7 +59,7 @@ fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value 
         "chance": response.chance.map(|chance| words.fill("web.profiler.own_chance", json!({ "chance": chance }))),
         "limits": [at_least, at_most],
         "range": ends,
-        "ticks": figure::ticks(ends, 5),
+        "ticks": figure::ticks(ends, 6),
         "curves": response.curves.iter().map(curve).collect::<Vec<_>>(),
     })
 }

@@ -66,7 +66,7 @@ fn keep(
     fingerprint: &str,
     words: &Words,
 ) -> Result<(), Fault> {
-    let report = |language| (report_file(language), files::page(outcome, &Words::new(language)).into_bytes());
+    let report = |language| (report_file(language), files::page(outcome, &Words::in_app(language)).into_bytes());
     let figures = figure::files(&outcome.sections(words), words);
     let mut made: Vec<_> = figures.into_iter().map(|(name, bytes)| (format!("{FIGURES}/{name}"), bytes)).collect();
     made.extend(Language::ALL.map(report));
