@@ -6,11 +6,7 @@ use crate::cells::Slot;
 use crate::error::LISTED;
 use crate::header::{Header, key};
 use crate::layout::Layout;
-use crate::{Cell, Error, Notice, Place};
-
-const SUMMARIES: &str = "total|totals|grandtotal|subtotal|sum|mean|average|avg|ave|median|std|stdev|stddev|std.dev|sd|\
-    standarddeviation|min|max|minimum|maximum|count|合计|总计|小计|总和|平均|平均值|均值|中位数|标准差|标准偏差|最大值|最小值|\
-    合計|總計|summe|gesamt|mittelwert|standardabweichung";
+use crate::{Cell, Error, Notice, Place, summary};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Line {
@@ -46,7 +42,7 @@ impl<'a> Body<'a> {
     pub fn rows(&self, at: &Place, notices: &mut Vec<Notice>) -> Result<Vec<usize>, Error> {
         let grid = self.layout.grid;
         let (mut rows, mut skipped) = (Vec::with_capacity(grid.rows.len()), Vec::new());
-        let summaries = self.summary_labels();
+        let summaries = summary::rows(self.layout, self.header.end);
         for row in self.header.end..grid.rows.len() {
             match self.judge(row, &summaries, rows.is_empty()) {
                 Line::Data => rows.push(row),
@@ -71,41 +67,6 @@ impl<'a> Body<'a> {
         tell(of(Line::Header), |count, rows| Notice::HeaderRepeated { count, rows });
         tell(self.short_rows(&rows, at)?, |count, rows| Notice::ShortRows { count, rows });
         Ok(rows)
-    }
-
-    /// For the first few columns, the stored rows that are labelled as a total or a mean.
-    fn summary_labels(&self) -> Vec<usize> {
-        let mut rows = Vec::new();
-        for &column in self.layout.used.iter().take(4) {
-            let cells = &self.layout.grid.columns[column];
-            let is_summary = |text: &str| {
-                let word = if text.len() < 40 { key(&Header::parse(text).name) } else { String::new() };
-                SUMMARIES.split('|').any(|known| known == word.trim_end_matches([':', '.']))
-            };
-            let labels: Vec<bool> = cells
-                .texts()
-                .iter()
-                .map(|text| {
-                    text.starts_with(char::is_alphabetic)
-                        && !text.ends_with(|c: char| c.is_ascii_digit())
-                        && is_summary(text)
-                })
-                .collect();
-            if !labels.contains(&true) {
-                continue;
-            }
-            // `min` and `max` may be the levels of a setting, but then the row is labelled further left, or they are common.
-            let found = (self.header.end..cells.len())
-                .filter(|&row| matches!(cells.get(row), Slot::Text(index) if labels[index]));
-            let found: Vec<usize> = found.filter(|&row| self.layout.filled(row).next() == Some(column)).collect();
-            let is_at_end =
-                found.first().is_some_and(|first| first + found.len() == cells.len() && *first > self.header.end + 1);
-            if is_at_end || 3 * found.len() <= cells.len() - self.header.end.min(cells.len()) {
-                rows.extend(found);
-            }
-        }
-        rows.sort_unstable();
-        rows
     }
 
     fn judge(&self, row: usize, summaries: &[usize], is_first: bool) -> Line {

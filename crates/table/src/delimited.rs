@@ -21,10 +21,18 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> 
     source.delimiter = Some(char::from(delimiter));
 
     let has_commas = delimiter != b',' && text.contains(',');
-    let points_may_group = has_commas || delimiter == b';' || options.decimal == Some(Decimal::Comma);
+    let is_in_doubt = has_commas || delimiter == b';';
+    // Where the head of the file proves one mark, `1,234` further down need not be kept as text to be judged later.
+    let proven = || {
+        let head = head(&text);
+        let head = head.rsplit_once('\n').map_or(head, |(lines, _)| lines);
+        let evidence = parse(head, 0, delimiter, None, &at).ok()?.grid.evidence;
+        evidence.verdict().filter(|_| evidence.points.min(evidence.commas) == 0)
+    };
+    let trusted = options.decimal.or_else(|| if is_in_doubt { proven() } else { Some(Decimal::Point) });
     // The first piece gets room for all, since the others are appended to it.
     let room = |piece: &str| if piece.as_ptr() == text.as_ptr() { text.len() } else { piece.len() };
-    let parse = |piece: &&str| parse(piece, room(piece), delimiter, points_may_group, &at);
+    let parse = |piece: &&str| parse(piece, room(piece), delimiter, trusted, &at);
     let pieces = cut(&text);
     let pieces: Vec<_> =
         if pieces.len() > 1 { pieces.par_iter().map(parse).collect() } else { pieces.iter().map(parse).collect() };
@@ -68,13 +76,17 @@ fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'
     }
 }
 
+fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(32 * 1024)]
+}
+
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
 }
 
 /// The delimiter that gives the most lines one length. Commas lose a tie, since they may be decimal marks.
 fn with_delimiter(text: &str) -> (Cow<'_, str>, u8) {
-    let head = &text[..text.floor_char_boundary(32 * 1024)];
+    let head = head(text);
     let agreement = |head: &str, delimiter: u8| {
         let lengths: Vec<usize> =
             reader(head, delimiter).byte_records().take(60).flatten().map(|row| row.len()).collect();
@@ -138,7 +150,7 @@ struct Piece {
 }
 
 /// `room` is the length of text that the columns should be able to hold without growing.
-fn parse(text: &str, room: usize, delimiter: u8, points_may_group: bool, at: &Place) -> Result<Piece, Error> {
+fn parse(text: &str, room: usize, delimiter: u8, trusted: Option<Decimal>, at: &Place) -> Result<Piece, Error> {
     let (mut reader, mut record) = (reader(text, delimiter), csv::ByteRecord::new());
     let (mut grid, mut row, mut unclosed) = (Grid::default(), 0, None);
     loop {
@@ -155,7 +167,7 @@ fn parse(text: &str, room: usize, delimiter: u8, points_may_group: bool, at: &Pl
         }
         for (column, field) in record.iter().enumerate() {
             // Between commas, a decimal comma is rare enough to deserve a closer look.
-            let bare = number::bare(field.trim_ascii(), points_may_group)
+            let bare = number::bare(field.trim_ascii(), trusted)
                 .filter(|(_, mark)| delimiter != b',' || *mark != Some(Decimal::Comma));
             if let Some((number, mark)) = bare {
                 grid.evidence.see(mark);
@@ -184,7 +196,7 @@ fn swallows_rows(field: &str, delimiter: u8, fields: Option<u16>) -> bool {
         let mut parts = line.split(char::from(delimiter));
         fields.is_none_or(|fields| parts.clone().count() == usize::from(fields))
             && parts.clone().count() > 1
-            && parts.any(|part| number::bare(part.as_bytes(), false).is_some())
+            && parts.any(|part| number::bare(part.as_bytes(), Some(Decimal::Point)).is_some())
     })
 }
 

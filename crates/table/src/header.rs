@@ -110,7 +110,10 @@ fn split_unit(text: &str) -> Option<(&str, &str)> {
             })
     };
     // After a mere space, one letter is more likely a label (`Point A`) and two an element (`wt% Mg`).
-    let spaced = || after(&[' ', '_']).filter(|(_, unit)| unit.contains(['/', '%', '°']) || is_spelt_out(unit));
+    let spaced = || {
+        after(&[' ', '_'])
+            .filter(|(name, unit)| !name.ends_with(':') && (unit.contains(['/', '%', '°']) || is_spelt_out(unit)))
+    };
     let glued =
         || ["wt.%", "wt%", "at.%", "at%", "%", "°C"].iter().find_map(|unit| Some((text.strip_suffix(unit)?, *unit)));
     let split = after(&[',']).or(bracket).or_else(spaced).or_else(|| after(&['/'])).or_else(glued);

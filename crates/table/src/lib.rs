@@ -16,6 +16,7 @@ mod layout;
 mod number;
 mod ods;
 mod sheet;
+mod summary;
 mod table;
 mod unit;
 mod workbook;

@@ -37,9 +37,9 @@ impl Evidence {
 
 /// The fast path: a bare number and the mark that it proves, or `None` for a field that needs a closer look.
 ///
-/// `1,234` always needs one, and so does `1.234` if `points_may_group`. Codes such as `007` stay text.
+/// `1,234` and `1.234` need one unless their mark is `trusted`. Codes such as `007` stay text.
 #[inline]
-pub(crate) fn bare(field: &[u8], points_may_group: bool) -> Option<(f64, Option<Decimal>)> {
+pub(crate) fn bare(field: &[u8], trusted: Option<Decimal>) -> Option<(f64, Option<Decimal>)> {
     const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let (sign, digits) = match field {
         [b'-', digits @ ..] => (-1.0, digits),
@@ -69,8 +69,8 @@ pub(crate) fn bare(field: &[u8], points_may_group: bool) -> Option<(f64, Option<
     };
     let mark = if digits[at] == b',' { Decimal::Comma } else { Decimal::Point };
     let decimals = digits.len() - at - 1;
-    if decimals == 3 && at <= 3 && digits[0] != b'0' && (mark == Decimal::Comma || points_may_group) {
-        return None;
+    if decimals == 3 && at <= 3 && digits[0] != b'0' {
+        return (trusted == Some(mark)).then_some((sign * mantissa as f64 / 1e3, None));
     }
     // Both terms are exact up to 15 digits, so their quotient is correctly rounded.
     Some((sign * mantissa as f64 / POWERS[decimals], Some(mark)))

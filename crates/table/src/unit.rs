@@ -1,5 +1,8 @@
 //! Which texts are units, and which spellings are one unit. Nothing is ever converted.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::header::plain;
 
 /// Spellings of one unit, in lower case and without spaces. The first stands for the rest.
@@ -35,12 +38,19 @@ fn squeezed(unit: &str) -> String {
     plain(unit).to_lowercase().replace([' ', '^', '(', ')', '[', ']'], "").replace(['º', '˚'], "°")
 }
 
+/// Each spelling, and the one that stands for it.
+static KNOWN: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let spelt =
+        SPELLINGS.iter().flat_map(|list| list.split('|').map(|unit| (unit, list.split('|').next().unwrap_or(unit))));
+    SIMPLE.split('|').map(|unit| (unit, unit)).chain(spelt).collect()
+});
+
 fn spelling(unit: &str) -> Option<&'static str> {
-    SPELLINGS.iter().find(|list| list.split('|').any(|known| known == unit))?.split('|').next()
+    KNOWN.get(unit).copied()
 }
 
 pub fn is_unit(text: &str) -> bool {
-    let is_simple = |unit: &str| spelling(unit).is_some() || SIMPLE.split('|').any(|known| known == unit);
+    let is_simple = |unit: &str| spelling(unit).is_some();
     let unit = squeezed(text);
     // `304L`, `42C` and `5A` are grades, so these letters count only within a compound unit.
     if matches!(&*unit, "l" | "z" | "r" | "y" | "t") {

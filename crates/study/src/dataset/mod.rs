@@ -1,5 +1,6 @@
 //! A table as experiments: lab rows, the targets measured on them, and the groups that validation keeps whole.
 
+mod clues;
 mod composition;
 mod conditions;
 mod declared;
@@ -7,6 +8,7 @@ mod derived;
 mod elements;
 mod error;
 mod inputs;
+mod pool;
 mod replicates;
 mod roles;
 mod selection;
@@ -177,7 +179,7 @@ impl Dataset {
         let wanted = targets::wanted(table, spec)?;
         let mut columns = roles::judge(table, spec, &wanted)?;
         if let Some(pool) = candidates {
-            tally.others.extend(roles::by_pool(table, pool, &mut columns)?);
+            tally.others.extend(pool::restrict(table, pool, &mut columns)?);
         }
         if needs_inputs && !columns.iter().any(ColumnRole::is_variable) {
             let known = columns
@@ -284,7 +286,12 @@ fn note_unused(columns: &[ColumnRole], notices: &mut Vec<DataNotice>) {
     let others = headers(|column| {
         matches!(
             column.reason,
-            Reason::FreeText | Reason::Sparse | Reason::NoHeader | Reason::NotInPool | Reason::FewGroups
+            Reason::FreeText
+                | Reason::Sparse
+                | Reason::NoHeader
+                | Reason::NotInPool
+                | Reason::FewGroups
+                | Reason::RepeatsElements
         )
     });
     notices.extend(others.map(|columns| DataNotice::ColumnsLeftOut { columns }));

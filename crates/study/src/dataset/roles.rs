@@ -1,12 +1,15 @@
 //! Gives each column of a table its role: as the user says, or else as its header and cells suggest.
 
+use std::collections::HashMap;
+
 use jominy_alloy::Element;
-use jominy_table::{Cell, Column, Header, Kind, Table, is_unit};
+use jominy_table::{Cell, Column, Kind, Table, is_unit};
 use serde::Serialize;
 
-use super::elements::element_columns;
+use super::clues::{by_itself, by_name};
+use super::elements::{element_columns, element_named};
 use super::targets::Wanted;
-use super::{DataError, DataNotice, declared, vocabulary};
+use super::{DataError, declared, vocabulary};
 use crate::Spec;
 use crate::schema::lookup;
 
@@ -68,7 +71,7 @@ impl ColumnRole {
         (self.role, self.reason) = (role, reason);
     }
 
-    fn is_told(&self) -> bool {
+    pub(super) fn is_told(&self) -> bool {
         matches!(self.reason, Reason::Told | Reason::Target)
     }
 }
@@ -103,126 +106,13 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
         }
     }
     choose_formula(table, &mut roles, spec.model.descriptors == Some(true));
-    keep_telling_labels(table, &mut roles);
+    if roles.iter().any(|role| role.element.is_some() || role.reason == Reason::Formula) {
+        drop_echoes_of_composition(table, &mut roles);
+    } else {
+        keep_telling_labels(table, &mut roles);
+    }
     choose_group(table, &mut roles);
     Ok(roles)
-}
-
-fn by_itself(table: &Table, index: usize) -> ColumnRole {
-    let column = &table.columns[index];
-    let filled = column.cells().filter(|cell| !cell.is_absent()).count();
-    let (role, reason) = match by_name(column) {
-        Some((Use::Property, reason)) => (Use::Property, reason),
-        _ if filled == 0 => (Use::Ignored, Reason::Empty),
-        Some(found @ (Use::Ignored | Use::Group, _)) => found,
-        _ if column.header.name.is_empty() && cites(column) => (Use::Group, Reason::Name),
-        _ if is_unnamed(column)
-            && !table.source.header_rows.is_empty()
-            && (column.kind == Kind::Number || 2 * filled < column.rows()) =>
-        {
-            (Use::Ignored, Reason::NoHeader)
-        }
-        _ if 10 * filled < column.rows() && filled < 100 => (Use::Ignored, Reason::Sparse),
-        _ if is_free_text(column) => (Use::Ignored, Reason::FreeText),
-        None if index == 0 && counts_rows(table) => (Use::Ignored, Reason::Identifier),
-        found => found.unwrap_or((Use::Input, Reason::Unmarked)),
-    };
-    ColumnRole { letter: column.letter(), header: column.header.text.clone(), role, reason, element: None }
-}
-
-fn is_unnamed(column: &Column) -> bool {
-    let name = &column.header.name;
-    name.is_empty() || name.starts_with('(') && is_unit(name)
-}
-
-const SECTIONS: [&str; 8] = ["output", "identifier", "group", "condition", "property", "note", "label", "setting"];
-
-fn by_name(column: &Column) -> Option<(Use, Reason)> {
-    let header = &column.header;
-    let by_alias = || vocabulary::section(&Header::parse(header.alias.as_deref()?), &["property", "condition"]);
-    let by_unit = || vocabulary::mentions(header.unit.as_deref()?, "property unit").then_some("property");
-    // `ID (mm)` and `NO2` are measured, and no labels.
-    let is_measure = || {
-        let has_fraction = column.numbers().any(|number| number.fract().abs() > 0.0);
-        column.kind == Kind::Number
-            && (header.unit.is_some() || has_fraction && header.name.ends_with(|c: char| c.is_ascii_digit()))
-    };
-    let own =
-        vocabulary::section(header, &SECTIONS).filter(|own| !matches!(*own, "identifier" | "label") || !is_measure());
-    let own = own.or_else(by_alias).or_else(by_unit);
-    let title = header.group.as_deref().map(Header::parse);
-    let title =
-        title.and_then(|title| vocabulary::section(&title, &["property title", "condition title", "setting title"]));
-    Some(match (own, title) {
-        (Some("output"), _) => (Use::Ignored, Reason::Output),
-        (Some("identifier"), _) => (Use::Ignored, Reason::Identifier),
-        (Some("note"), _) => (Use::Ignored, Reason::Note),
-        (Some("group"), _) => (Use::Group, Reason::Name),
-        (Some("label"), _) if labels_rows(column) => (Use::Ignored, Reason::Identifier),
-        (Some("label"), _) if vocabulary::mentions(&header.name, "property") => (Use::Property, Reason::Name),
-        (Some("condition"), Some("setting title")) if !header.name.to_lowercase().contains("test") => {
-            (Use::Input, Reason::Unmarked)
-        }
-        (Some("condition"), _) => (Use::Condition, Reason::Name),
-        (Some("property"), Some("setting title")) => (Use::Input, Reason::Unmarked),
-        (Some("property"), _) if vocabulary::mentions(&header.name, "given") && !is_worn(header) => {
-            (Use::Input, Reason::Unmarked)
-        }
-        (Some("property"), _) | (None, Some("property title")) => (Use::Property, Reason::Name),
-        (_, Some("condition title")) => (Use::Condition, Reason::Name),
-        (Some(_), _) => (Use::Input, Reason::Unmarked),
-        (None, _) => return None,
-    })
-}
-
-/// A tool's hardness is given, but its life is measured.
-fn is_worn(header: &Header) -> bool {
-    let name = header.name.to_lowercase();
-    ["life", "wear", "寿命", "磨损"].iter().any(|word| name.contains(word))
-}
-
-fn labels_rows(column: &Column) -> bool {
-    let (texts, rows) = column.distinct();
-    let filled = rows.iter().flatten().count();
-    let is_grade = vocabulary::mentions(&column.header.name, "category");
-    2 * texts.len() > filled && (!is_grade || texts.len() >= 8)
-        || !is_grade && texts.len() >= 6 && 12 * texts.len() >= filled
-}
-
-/// Too long or too varied to be the levels of a category.
-fn is_free_text(column: &Column) -> bool {
-    if matches!(column.kind, Kind::Number | Kind::Formula) {
-        return false;
-    }
-    let (texts, _) = column.distinct();
-    let length = texts.iter().map(|text| text.len()).sum::<usize>() / texts.len().max(1);
-    // Among a first few experiments, every alloy or treatment may well be different.
-    let is_named = || vocabulary::section(&column.header, &["category", "setting"]).is_some();
-    let is_short_list = texts.len() <= 20 && length <= 40 && is_named();
-    column.kind == Kind::Text && !is_short_list
-        || length > 40 && texts.len() > 6
-        || length > 12 && texts.len() > 50
-        || texts.len() > 200
-}
-
-/// Links, DOIs, or `Author, 2019`.
-fn cites(column: &Column) -> bool {
-    let is_year = |word: &str| word.parse::<u16>().is_ok_and(|year| (1900..2100).contains(&year));
-    let is_citation = |text: &&String| {
-        text.contains("doi")
-            || text.starts_with("http")
-            || text.starts_with(char::is_alphabetic) && text.split([' ', ',', '(', ')']).any(is_year)
-    };
-    let texts = if column.kind == Kind::Number { Vec::new() } else { column.distinct().0 };
-    3 * texts.iter().filter(is_citation).count() > texts.len()
-}
-
-/// Whether the first column goes 1, 2, 3 down the table, with other columns left to be its inputs.
-fn counts_rows(table: &Table) -> bool {
-    let column = &table.columns[0];
-    let first = column.cell(0).number().filter(|first| [0.0, 1.0].contains(first));
-    let counts = |first: f64| column.numbers().zip(0..).all(|(number, row)| number == first + f64::from(row));
-    table.columns.len() > 2 && table.rows() >= 10 && column.header.unit.is_none() && first.is_some_and(counts)
 }
 
 /// Roles that depend on what else the table holds.
@@ -249,6 +139,19 @@ fn by_neighbours(table: &Table, roles: &mut [ColumnRole]) {
             role.set(Use::Ignored, Reason::Deviation);
         } else if vocabulary::without(&header.name, "mean").is_some_and(|rest| rest.is_empty()) {
             role.set(Use::Property, Reason::Name);
+        }
+    }
+    let is_result =
+        |roles: &[ColumnRole], column: usize| roles.get(column).is_some_and(|role| role.role == Use::Property);
+    for (index, column) in table.columns.iter().enumerate().skip(1) {
+        // Results are written side by side, so an unknown name between two of them is one too.
+        if roles[index].role == Use::Input && column.kind == Kind::Number && is_result(roles, index - 1) {
+            let is_between = is_result(roles, index + 1)
+                && by_name(column).is_none()
+                && element_named(&column.header.name).is_none();
+            if is_between || vocabulary::mentions(&column.header.name, "property among others") {
+                roles[index].set(Use::Property, Reason::Name);
+            }
         }
     }
     for set in
@@ -317,11 +220,28 @@ fn choose_formula(table: &Table, roles: &mut [ColumnRole], is_wanted: bool) {
     }
 }
 
+/// A grade's name or a carbon equivalent cannot be chosen apart from the composition that it stands for.
+fn drop_echoes_of_composition(table: &Table, roles: &mut [ColumnRole]) {
+    let is_part = |role: &ColumnRole| role.is_variable() && (role.element.is_some() || role.reason == Reason::Formula);
+    let parts: Vec<&Column> =
+        table.columns.iter().zip(&*roles).filter(|(_, role)| is_part(role)).map(|(column, _)| column).collect();
+    for (column, role) in table.columns.iter().zip(roles).filter(|(_, role)| role.reason == Reason::Unmarked) {
+        if vocabulary::mentions(&column.header.name, "of composition") {
+            // It may still tell apart rows whose composition is the same, as when only some elements are listed.
+            let mut seen = HashMap::new();
+            let tells_apart = |&row: &usize| {
+                let composition: Vec<_> = parts.iter().map(|part| part.text(row)).collect();
+                *seen.entry(composition).or_insert_with(|| column.text(row)) != column.text(row)
+            };
+            if 10 * (0..table.rows()).filter(tells_apart).count() <= table.rows() {
+                role.set(Use::Ignored, Reason::RepeatsElements);
+            }
+        }
+    }
+}
+
 /// Without a composition, a sample's name that recurs under different settings is all that says which material it is.
 fn keep_telling_labels(table: &Table, roles: &mut [ColumnRole]) {
-    if roles.iter().any(|role| role.element.is_some() || role.reason == Reason::Formula) {
-        return;
-    }
     let inputs: Vec<&Column> =
         table.columns.iter().zip(&*roles).filter(|(_, role)| role.is_variable()).map(|(column, _)| column).collect();
     for (column, role) in table.columns.iter().zip(roles).filter(|(_, role)| role.reason == Reason::Identifier) {
@@ -358,36 +278,4 @@ fn choose_group(table: &Table, roles: &mut [ColumnRole]) {
             role.set(Use::Ignored, Reason::SecondGroup);
         }
     }
-}
-
-/// With a pool of candidates, the inputs are its columns. Conditions and elements need not be among them.
-pub(crate) fn by_pool(table: &Table, pool: &Table, roles: &mut [ColumnRole]) -> Result<Option<DataNotice>, DataError> {
-    let paired = lookup::pair(&lookup::entries(table), pool)?;
-    let is_filled = |column: usize| pool.columns[column].cells().any(|cell| !cell.is_absent());
-    let pooled = judge(pool, &Spec::default(), &[])?;
-    let is_composition = |role: &ColumnRole| role.element.is_some() || role.reason == Reason::Formula;
-    let has_composition = pooled.iter().any(is_composition);
-    for (role, column) in roles.iter_mut().zip(&paired).filter(|(role, _)| !role.is_told()) {
-        let can_be_input = role.role == Use::Property && role.reason == Reason::Name
-            || matches!(role.reason, Reason::Sparse | Reason::FreeText);
-        match column.filter(|&column| is_filled(column)) {
-            Some(column) if can_be_input && pooled[column].reason != Reason::FreeText => {
-                role.set(Use::Input, Reason::InPool)
-            }
-            // Eight rows that happen to go 1, 2, 3 are no row numbers if the pool's do not.
-            Some(column) if role.reason == Reason::Identifier && pooled[column].role == Use::Input => {
-                role.set(Use::Input, Reason::InPool)
-            }
-            None if role.role == Use::Input && !(has_composition && is_composition(role)) => {
-                role.set(Use::Ignored, Reason::NotInPool)
-            }
-            _ => {}
-        }
-    }
-    let unused = pooled
-        .iter()
-        .enumerate()
-        .filter(|(column, role)| role.is_variable() && !is_composition(role) && !paired.contains(&Some(*column)));
-    let columns: Vec<String> = unused.map(|(_, role)| role.header.clone()).collect();
-    Ok((!columns.is_empty()).then_some(DataNotice::PoolColumnsUnused { columns }))
 }

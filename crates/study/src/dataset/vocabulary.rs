@@ -70,6 +70,9 @@ fn found(words: &[String], unit: Option<&str>, sections: &[&str]) -> Vec<(usize,
         for phrase in [&**last, ""].into_iter().filter_map(|word| PHRASES.get(word)).flatten() {
             let fits = match &phrase.words[..] {
                 [ending] if phrase.is_ending => last.ends_with(ending),
+                [word] if phrase.is_whole && phrase.section == "property" && word.len() > 1 => {
+                    words.iter().all(|other| other == word || other.parse::<u32>().is_ok() || is_beside(other))
+                }
                 all if phrase.is_whole => words == all && end == words.len(),
                 all => words[..end].ends_with(all),
             };
@@ -82,6 +85,10 @@ fn found(words: &[String], unit: Option<&str>, sections: &[&str]) -> Vec<(usize,
         }
     }
     found
+}
+
+fn is_beside(word: &str) -> bool {
+    PHRASES.get(word).is_some_and(|phrases| phrases.iter().any(|phrase| phrase.section == "beside"))
 }
 
 /// Which of these sections a header belongs to. Of two that fit equally, the earlier wins.

@@ -20,6 +20,8 @@ fn what_stands_above_or_below_a_table_is_skipped_and_reported() {
         "Mean,0.6,1,89\nSD,0.1,0.1,6\n",
         "合计,,,445\n",
         ",3,5,445\n",
+        "K1,1,2,\nK2,3,4,\nR,2,2,\n",
+        "Spec,0.4-0.8,<1.2,≥80\n",
         "\n,,,89\n",
         "\nReferences\n1,Smith 2019\n2,Li 2020\n",
         "\nsample,load,time,depth\nx,1,2,3\ny,4,5,6\n",

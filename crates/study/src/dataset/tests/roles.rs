@@ -16,7 +16,7 @@ fn a_header_tells_its_role_by_its_head_noun() {
             Use::Property,
             "UTS (MPa)|tensile_strength|Grain Size|Hardness after ageing|抗拉强度|断后伸长率/%|Zugfestigkeit|Ra",
         ),
-        (Use::Property, "σ0.2|time to failure (h)|tool life|core (HV)|A (%)|YieldStrength|相对密度|Rp0.2"),
+        (Use::Property, "σ0.2|time to failure (h)|tool life|core (HV)|A (%)|YieldStrength|相对密度|Rp0.2|Avg Ra|Ra2"),
         (
             Use::Condition,
             "Test temperature (°C)|tensile test temp|[Cl-] M|exposure time|测试周期|strain rate|age (day)",
@@ -156,6 +156,13 @@ fn a_sample_name_is_an_input_only_where_nothing_else_tells_materials_apart() {
     assert_eq!(names(&dataset(&recurring, "targets.y = {}")), ["sample", "T"]);
     let unique = lines("sample,T,y", 32, |row| format!("S{row},{},{}", row / 8, spread(0, row)));
     assert_eq!(names(&dataset(&unique, "targets.y = {}")), ["T"]);
+}
+
+#[test]
+fn neighbours_mark_results_and_a_composition_makes_its_own_name_needless() {
+    let text = "grade,C,Cr,Ceq,T,Rm,Z,UTS,oddness,EL,load\nA,0.1,1,0.3,1,2,3,4,5,6,7\nB,0.2,2,0.6,2,3,4,5,6,7,8\n";
+    assert_eq!(names(&dataset(text, "")), ["C", "Cr", "T", "load"]);
+    assert_eq!(names(&dataset(&text.replace("0.2,2,0.6", "0.1,1,0.3"), ""))[0], "grade");
 }
 
 #[test]
