@@ -42,6 +42,7 @@ pub enum Error {
         most: usize,
     },
     NoSettingWorked,
+    NoMeasurementErrors,
     BadScheme {
         text: String,
     },

@@ -8,6 +8,7 @@ pub mod bag;
 pub mod blend;
 pub mod boost;
 pub mod calibration;
+pub mod chain;
 pub mod comparison;
 mod data;
 pub mod diagnostics;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::Bag;
 use crate::blend::Blend;
+use crate::chain::Chain;
 use crate::gp::Process;
 use crate::kernel::Expansion;
 use crate::mlp::Network;
@@ -22,6 +23,7 @@ pub enum Model {
     Network(Network),
     Kernel(Expansion),
     Bag(Bag),
+    Chain(Box<Chain>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +44,7 @@ impl Model {
             Self::Network(network) => network.predict(x),
             Self::Kernel(expansion) => expansion.predict(x),
             Self::Bag(bag) => bag.estimate(x).mean,
+            Self::Chain(chain) => chain.predict(x),
         }
     }
 
@@ -52,6 +55,7 @@ impl Model {
             Self::Process(process) => process.estimate(x),
             Self::Kernel(expansion) => expansion.estimate(x),
             Self::Bag(bag) => bag.estimate(x),
+            Self::Chain(chain) => chain.estimate(x),
             _ => Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] },
         }
     }

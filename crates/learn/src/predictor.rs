@@ -187,21 +187,3 @@ pub fn validate(
     }
     Ok((run(data)?, Some(run(&ungrouped)?)))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Kind, Skill};
-
-    #[test]
-    fn a_smooth_target_is_learnt_and_intervals_widen_away_from_it() {
-        let x = Matrix::from_fn(40, 2, |row, col| ((row * (col + 2)) as f64).sin());
-        let data = Data::new(x.clone(), x.iter_rows().map(|row| row[0] * row[0] + row[1]).collect());
-        let predictor = Predictor::fit(&Recipe::new(Kind::Gp), &data, None, Seed::new(1), &Progress::new()).unwrap();
-        assert_eq!(predictor.validation.skill(), Skill::Good);
-        let rows = Matrix::from_rows(2, [x.row(3), &[3.0, 3.0]]);
-        let [near, far] = predictor.predict(&rows)[..] else { panic!() };
-        assert!(!near.outside && far.outside && far.sd > 10.0 * near.sd, "{near:?} {far:?}");
-        assert!((predictor.posterior(&rows).correlations(0)[0] - 1.0).abs() < 1e-12);
-    }
-}

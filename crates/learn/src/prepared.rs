@@ -67,6 +67,15 @@ impl Prepared {
         self.part(&(0..self.rows()).collect::<Vec<_>>(), columns)
     }
 
+    /// `x` is this one's with one more column, on a like scale. It goes with the descriptors, if there are any.
+    pub(crate) fn widened(&self, x: Matrix) -> Self {
+        let mut wider = Self { x, ..self.narrowed(&Vec::from_iter(0..self.x.cols())) };
+        let described = self.features.contains(&Feature::Descriptor);
+        wider.features.push(if described { Feature::Descriptor } else { Feature::Number });
+        wider.scales.push(Scale { centre: 0.0, width: 1.0 });
+        wider
+    }
+
     /// Some rows and columns, scaled as they are here.
     pub(crate) fn part(&self, rows: &[usize], columns: &[usize]) -> Self {
         Self {

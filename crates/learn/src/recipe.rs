@@ -5,6 +5,7 @@ use rand::seq::index;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::chain::{self, Chain};
 use crate::search::{Space, Tuning};
 use crate::select::Funnel;
 use crate::{
@@ -27,6 +28,8 @@ pub struct Recipe {
     pub bootstrap: usize,
     pub search: Search,
     pub selection: Selection,
+    /// Whether the model is also given each row's predicted measurement error.
+    pub error_input: bool,
 }
 
 pub struct Choices {
@@ -59,12 +62,21 @@ impl Recipe {
     }
 
     pub fn fit(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
-        let Choices { preprocessing, prepared, settings, .. } = self.choose(data, seed, progress)?;
+        let Choices { preprocessing, mut prepared, mut settings, .. } = self.choose(data, seed, progress)?;
+        let errors =
+            self.error_input.then(|| chain::learn_errors(&prepared, seed.label("errors"), progress)).transpose()?;
+        if let Some(errors) = &errors {
+            prepared = prepared.widened(chain::with_errors(errors, &prepared.x));
+            settings = self.tune(&prepared, seed, progress)?.0;
+        }
         let learner = self.kind.learner(&settings);
-        let model = match self.bootstrap {
+        let mut model = match self.bootstrap {
             0 => learner.fit(&prepared, &Sample::all(prepared.rows()), seed.label("fit"), progress)?,
             members => learner.fit_bag(&prepared, members, seed.label("bag"), progress)?,
         };
+        if let Some(errors) = errors {
+            model = Model::Chain(Box::new(Chain { errors, model }));
+        }
         Ok(Fitted { preprocessing, settings, model })
     }
 

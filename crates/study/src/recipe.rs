@@ -31,8 +31,14 @@ impl ModelSpec {
         };
         let steps = self.select.iter().map(|step| step.parse()).collect::<Result<_, _>>()?;
         let selection = Selection { steps, keep_composition: self.keep_composition };
-        let recipe =
-            Recipe { scaling: self.scaling, bootstrap: self.bootstrap, search, selection, ..Recipe::new(self.kind()?) };
+        let recipe = Recipe {
+            scaling: self.scaling,
+            bootstrap: self.bootstrap,
+            search,
+            selection,
+            error_input: self.error_input,
+            ..Recipe::new(self.kind()?)
+        };
         Ok(self.set.iter().try_fold(recipe, |recipe, (name, value)| recipe.set(name, &value.to_string()))?)
     }
 }

@@ -136,6 +136,15 @@ fn every_model_agrees_in_double_and_nearly_in_float() {
 }
 
 #[test]
+fn the_predicted_error_input_agrees() {
+    let row = |row: i32| format!("{row},{},{} ± {}\n", row * row % 7, 90 + row * 5 % 13, 1 + row / 8);
+    let table = format!("time,load,hardness\n{}", (0..24).map(row).collect::<String>());
+    let exported = Exported::new(table, "--target hardness --error-input");
+    exported.assert_agrees(exported.trying_rows(), "error input");
+    assert!(exported.bench.read("m.c").contains("z = wider;"));
+}
+
+#[test]
 fn balance_units_descriptors_formulas_and_several_targets_agree() {
     let steels = Exported::new(first_rows("steels.csv", 60), r#"--target "yield strength" --model gp --descriptors"#);
     steels.assert_agrees(steels.trying_rows(), "steels");

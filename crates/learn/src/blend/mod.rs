@@ -1,28 +1,34 @@
-//! The `auto` model: Gaussian processes of different outlooks and extra trees, weighted by their held-out errors.
+//! The `auto` model: Gaussian processes of different outlooks and trees, weighted by their held-out errors.
 
+mod candidates;
+pub mod consensus;
 mod trial;
 mod weights;
 
+pub use candidates::View;
+use candidates::{Candidate, candidates};
+use consensus::{LEAST_TOLERANCE, consensus, discord, vote, weighted_sum};
 use jominy_base::{Matrix, Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use trial::Trial;
 use weights::{shares, weights};
 
-use crate::forest::Forest;
-use crate::gp::{Gp, Outlook};
-use crate::vector::add_scaled;
-use crate::{Error, Estimate, Feature, Learner, Model, Prepared, Sample, Settings};
+use crate::statistics::root_mean_square;
+use crate::{Error, Estimate, Feature, Model, Prepared, Sample};
 
 /// A member that would count for less is not worth its time.
 const LEAST_WEIGHT: f64 = 0.03;
+/// A member's vote fades beyond this share of the blend's held-out RMSE.
+const TOLERANCE: f64 = 0.5;
 
-/// Predicts Σ weight × member. The first member is a Gaussian process, kept for its doubt even at a weight of 0:
+/// Predicts the [`consensus`] of its members. The first is a Gaussian process, kept for its doubt even at weight 0:
 ///
-///   spread² = that member's spread² + Σ weight × (member − blend)²
+///   spread² = that member's spread² + Σ weight × (member − consensus)²
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blend {
     pub members: Vec<Member>,
+    pub tolerance: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,52 +40,10 @@ pub struct Member {
     pub model: Model,
 }
 
-/// What a member takes the surface to be like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum View {
-    Smooth,
-    Additive,
-    Rough,
-    Ranked,
-    ExtraTrees,
-}
-
-#[derive(Clone, Copy)]
-struct Candidate<'a> {
-    /// With or without the descriptors.
-    prepared: &'a Prepared,
-    view: View,
-    descriptors: bool,
-    /// Its weight before any error is seen, relative to the others'.
-    prior: f64,
-}
-
-/// Those with descriptors come last.
-fn candidates<'a>(plain: &'a Prepared, described: Option<&'a Prepared>) -> Vec<Candidate<'a>> {
-    use View::*;
-    let without = [(Smooth, 1.0), (Additive, 1.0), (Rough, 1.0), (Ranked, 0.6), (ExtraTrees, 0.9)];
-    let with = [(Smooth, 0.5), (ExtraTrees, 0.5)];
-    let candidate = |prepared, descriptors| move |(view, prior)| Candidate { prepared, view, descriptors, prior };
-    let further = described.into_iter().flat_map(|prepared| with.map(candidate(prepared, true)));
-    without.map(candidate(plain, false)).into_iter().chain(further).collect()
-}
-
-impl Candidate<'_> {
-    fn learner(self) -> Learner {
-        let process = |outlook| Learner::Gp(Gp::with(outlook));
-        match self.view {
-            View::Smooth => process(Outlook::SMOOTH),
-            View::Additive => process(Outlook::ADDITIVE),
-            View::Rough => process(Outlook::ROUGH),
-            View::Ranked => process(Outlook::RANKED),
-            View::ExtraTrees => {
-                let mtry = Some(self.prepared.x.cols().div_ceil(2));
-                let extra = Forest::extra(&Settings::default());
-                Learner::Forest(Forest { trees: 200, mtry, ..extra })
-            }
-        }
-    }
+/// A weight for each candidate, and the held-out error of their weighted mean.
+struct Weighing {
+    weights: Vec<f64>,
+    rmse: f64,
 }
 
 impl Blend {
@@ -88,9 +52,12 @@ impl Blend {
         let own = prepared.features.iter().rposition(|&feature| feature != Feature::Descriptor).map(|last| last + 1);
         let plain = own.filter(|&own| own < prepared.x.cols()).map(|own| prepared.narrowed(&Vec::from_iter(0..own)));
         let candidates = candidates(plain.as_ref().unwrap_or(prepared), plain.is_some().then_some(prepared));
-        let mut weights = match Trial::new(prepared, sample, seed.label("trial")) {
+        let Weighing { mut weights, rmse } = match Trial::new(prepared, sample, seed.label("trial")) {
             Some(trial) => weigh(&candidates, &trial, progress)?,
-            None => shares(candidates.iter().map(|c| if c.descriptors { 0.0 } else { c.prior }).collect()),
+            None => Weighing {
+                weights: shares(candidates.iter().map(|c| if c.descriptors { 0.0 } else { c.prior }).collect()),
+                rmse: 1.0,
+            },
         };
         weights.iter_mut().filter(|weight| **weight < LEAST_WEIGHT).for_each(|weight| *weight = 0.0);
         let fit = |(at, (candidate, weight)): (usize, (Candidate, f64))| {
@@ -99,46 +66,37 @@ impl Blend {
         };
         let weighted = candidates.into_par_iter().zip(shares(weights)).enumerate();
         let kept = weighted.filter(|&(at, (_, weight))| at == 0 || weight > 0.0);
-        Ok(Self { members: kept.map(fit).collect::<Result<_, Error>>()? })
+        let members = kept.map(fit).collect::<Result<_, Error>>()?;
+        Ok(Self { members, tolerance: (TOLERANCE * rmse).max(LEAST_TOLERANCE) })
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
-        let mut mean = vec![0.0; x.rows()];
-        for member in self.members.iter().filter(|member| member.weight > 0.0) {
-            add_scaled(&mut mean, member.weight, &member.model.predict(x));
-        }
-        mean
+        let voters = self.members.iter().filter(|member| member.weight > 0.0);
+        let (votes, weights): (Vec<_>, Vec<_>) = voters.map(|member| (vote(&member.model, x), member.weight)).unzip();
+        consensus(&votes, &weights, &vec![self.tolerance; x.rows()])
     }
 
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         let Some((first, others)) = self.members.split_first() else { return Estimate::default() };
         let Estimate { mean: leading, spread } = first.model.estimate(x);
-        let each: Vec<Vec<f64>> =
-            [leading].into_iter().chain(others.iter().map(|other| other.model.predict(x))).collect();
-        let estimate = |row: usize| {
-            let parts = || self.members.iter().zip(&each).map(|(member, values)| (member.weight, values[row]));
-            let mean: f64 = parts().map(|(weight, value)| weight * value).sum();
-            let discord: f64 = parts().map(|(weight, value)| weight * (value - mean).powi(2)).sum();
-            (mean, (spread[row].powi(2) + discord).sqrt())
-        };
-        let (mean, spread) = (0..x.rows()).map(estimate).unzip();
+        let votes: Vec<_> = [leading].into_iter().chain(others.iter().map(|other| vote(&other.model, x))).collect();
+        let weights: Vec<f64> = self.members.iter().map(|member| member.weight).collect();
+        let mean = consensus(&votes, &weights, &vec![self.tolerance; x.rows()]);
+        let spread = discord(&votes, &weights, &mean).iter().zip(spread).map(|(a, b)| (a * a + b * b).sqrt()).collect();
         Estimate { mean, spread }
     }
 }
 
 /// Candidates with descriptors count only if the held-out error is lower with them than without.
-fn weigh(candidates: &[Candidate], trial: &Trial, progress: &Progress) -> Result<Vec<f64>, Error> {
+fn weigh(candidates: &[Candidate], trial: &Trial, progress: &Progress) -> Result<Weighing, Error> {
     let try_out = |candidate: &Candidate| trial.errors(&candidate.learner(), candidate.prepared, progress);
     let errors: Vec<Vec<f64>> = candidates.par_iter().map(try_out).collect::<Result<_, Error>>()?;
-    let errors: Vec<&[f64]> = errors.iter().map(Vec::as_slice).collect();
     let prior: Vec<f64> = candidates.iter().map(|candidate| candidate.prior).collect();
     let among_first = |count: usize| {
         let mut weights = weights(&errors[..count], &prior[..count], trial.independent_rows());
         weights.resize(candidates.len(), 0.0);
-        let mut blended = vec![0.0; errors[0].len()];
-        weights.iter().zip(&errors).for_each(|(&weight, errors)| add_scaled(&mut blended, weight, errors));
-        (crate::vector::dot(&blended, &blended), weights)
+        Weighing { rmse: root_mean_square(weighted_sum(&errors, &weights, errors[0].len()).into_iter()), weights }
     };
     let (without, with) = (among_first(candidates.partition_point(|c| !c.descriptors)), among_first(candidates.len()));
-    Ok(if with.0 < without.0 { with.1 } else { without.1 })
+    Ok(if with.rmse < without.rmse { with } else { without })
 }

@@ -3,6 +3,7 @@
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
 
+use super::consensus::vote;
 use crate::data::{pick, renumber};
 use crate::gp::{MOST_TO_TUNE, Observations};
 use crate::{Error, Learner, Prepared, Sample, Scheme, Split};
@@ -87,7 +88,7 @@ impl Trial {
             rows.sort_unstable();
             let sample = Sample { counts: pick(&self.counts, &rows), rows };
             let model = learner.fit(prepared, &sample, self.seed.index(index), progress)?;
-            Ok(fold.test.chunks(256).flat_map(|block| model.predict(&self.seen.x.select_rows(block))).collect())
+            Ok(fold.test.chunks(256).flat_map(|block| vote(&model, &self.seen.x.select_rows(block))).collect())
         };
         let parts: Vec<Vec<f64>> = folds.par_iter().enumerate().map(predict).collect::<Result<_, Error>>()?;
         let mut predictions = vec![0.0; self.seen.len()];

@@ -13,8 +13,8 @@ const PRIOR_ROWS: f64 = 10.0;
 const SWEEPS: usize = 20;
 
 /// `errors` has a list for each member; `rows` is how many independent errors a list is worth.
-pub(super) fn weights(errors: &[&[f64]], prior: &[f64], rows: f64) -> Vec<f64> {
-    let products = Matrix::from_fn(errors.len(), errors.len(), |a, b| dot(errors[a], errors[b]));
+pub(super) fn weights(errors: &[Vec<f64>], prior: &[f64], rows: f64) -> Vec<f64> {
+    let products = Matrix::from_fn(errors.len(), errors.len(), |a, b| dot(&errors[a], &errors[b]));
     let prior = shares(prior.to_vec());
     let mut weights = prior.clone();
     let pairs = (0..errors.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
@@ -46,7 +46,7 @@ pub(super) fn shares(mut parts: Vec<f64>) -> Vec<f64> {
 mod tests {
     #[test]
     fn many_rows_weigh_independent_errors_by_their_precision_and_few_keep_the_prior() {
-        let errors: [&[f64]; 2] = [&[1.0, 1.0, -1.0, -1.0], &[2.0, -2.0, 2.0, -2.0]];
+        let errors = [vec![1.0, 1.0, -1.0, -1.0], vec![2.0, -2.0, 2.0, -2.0]];
         assert!((super::weights(&errors, &[1.0, 3.0], 1e5)[0] - 0.8).abs() < 1e-3);
         assert!((super::weights(&errors, &[1.0, 3.0], 0.1)[0] - 0.25).abs() < 1e-2);
     }

@@ -57,7 +57,10 @@ pub(super) fn cost(
 fn differentiate(covariance: &Covariance, points: &Matrix, packed: &Packed, pairs: &Matrix) -> Covariance {
     let [mut constant, mut signal, mut roughness] = [[0.0; LANES]; 3];
     let mut by_input = vec![[[0.0; LANES]; 4]; packed.inputs];
+    // For each block of one row: W times the smooth term's slope, W times the rough term, and W itself.
+    let mut factors: Vec<[Lanes; 3]> = Vec::with_capacity(packed.blocks);
     for (row, point) in points.iter_rows().enumerate() {
+        factors.clear();
         for (block, &weights) in pairs.row(row).as_chunks::<LANES>().0[..=row / LANES].iter().enumerate() {
             let [squared, apart, _] = covariance.sums(point, packed.block(block));
             let ((smooth, mut fall), mut rough) = (covariance.shape.at(&squared), [0.0; LANES]);
@@ -72,17 +75,22 @@ fn differentiate(covariance: &Covariance, points: &Matrix, packed: &Packed, pair
                 roughness[lane] += rough[lane];
                 fall[lane] *= weights[lane];
             }
-            for ((&a, &b), sums) in point.iter().zip(packed.block(block)).zip(&mut by_input) {
-                let mut next = *sums;
+            factors.push([fall, rough, weights]);
+        }
+        // With the blocks innermost, one input's sums stay in registers.
+        for (input, (&a, sums)) in point.iter().zip(&mut by_input).enumerate() {
+            let [mut by_rate, mut by_rough_rate, mut by_additive, mut by_slope] = *sums;
+            for (block, [fall, rough, weights]) in factors.iter().enumerate() {
+                let b = &packed.values[block * packed.inputs + input];
                 for lane in 0..LANES {
                     let gap = (a - b[lane]).abs();
-                    next[0][lane] += fall[lane] * gap * gap;
-                    next[1][lane] += rough[lane] * gap;
-                    next[2][lane] += weights[lane] * gap;
-                    next[3][lane] += weights[lane] * a * b[lane];
+                    by_rate[lane] += fall[lane] * gap * gap;
+                    by_rough_rate[lane] += rough[lane] * gap;
+                    by_additive[lane] += weights[lane] * gap;
+                    by_slope[lane] += weights[lane] * a * b[lane];
                 }
-                *sums = next;
             }
+            *sums = [by_rate, by_rough_rate, by_additive, by_slope];
         }
     }
     let total = |lanes: &Lanes| lanes.iter().sum::<f64>();

@@ -35,6 +35,8 @@ pub(crate) const MOST_TO_TUNE: usize = 320;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gp {
     outlook: Outlook,
+    /// Whether it reads the elements' columns.
+    elements: bool,
     length: Option<f64>,
     signal: Option<f64>,
     noise: Option<f64>,
@@ -51,11 +53,11 @@ impl Gp {
     pub fn new(settings: &Settings) -> Self {
         let shape = if settings.word("kernel") == Some("rbf") { Shape::Rbf } else { Shape::Matern };
         let (length, signal, noise) = (settings.real("length"), settings.real("signal"), settings.real("noise"));
-        Self { length, signal, noise, ..Self::with(Outlook { shape, ..Outlook::PLAIN }) }
+        Self { length, signal, noise, ..Self::with(Outlook { shape, ..Outlook::PLAIN }, true) }
     }
 
-    pub(crate) const fn with(outlook: Outlook) -> Self {
-        Self { outlook, length: None, signal: None, noise: None }
+    pub(crate) const fn with(outlook: Outlook, elements: bool) -> Self {
+        Self { outlook, elements, length: None, signal: None, noise: None }
     }
 
     pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Process, Error> {
@@ -85,19 +87,20 @@ impl Gp {
 
     fn warps(&self, features: &[Feature], seen: &Observations) -> Vec<Warp> {
         let warp = |column: usize| match features[column] {
-            _ if self.length.is_some() => Warp::identity(),
+            _ if self.length.is_some() => Warp::identity(column),
             // A change of level moves two columns.
-            Feature::Level { .. } => Warp::learn(seen.x.column(column).collect(), Spacing::Even, SPAN / 2.0),
-            _ => Warp::learn(seen.x.column(column).collect(), self.outlook.spacing, SPAN),
+            Feature::Level { .. } => Warp::learn(column, seen.x.column(column).collect(), Spacing::Even, SPAN / 2.0),
+            _ => Warp::learn(column, seen.x.column(column).collect(), self.outlook.spacing, SPAN),
         };
-        (0..features.len()).map(warp).collect()
+        (0..features.len()).filter(|&at| self.elements || features[at] != Feature::Element).map(warp).collect()
     }
 
     /// Learns the settings from the observations at `places`.
     fn tune(&self, features: &[Feature], warps: &[Warp], all: &Observations, places: &[usize]) -> Tuned {
         let inputs: Vec<usize> = (0..warps.len()).collect();
+        let feature = |input: usize| features[warps[input].column];
         let one_category =
-            |&a: &usize, &b: &usize| matches!(features[a], Feature::Level { .. }) && features[a] == features[b];
+            |&a: &usize, &b: &usize| matches!(feature(a), Feature::Level { .. }) && feature(a) == feature(b);
         let factors: Vec<Vec<usize>> = inputs.chunk_by(one_category).map(Vec::from).collect();
         let mut prior = Prior::new(&self.outlook, &factors, places.len());
         self.signal.inspect(|&signal| prior.fix(SIGNAL, signal));

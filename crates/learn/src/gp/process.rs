@@ -21,7 +21,6 @@ use crate::vector::dot;
 /// The prediction is the link's target at the latent mean, and the spread is the latent one times its slope there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Process {
-    /// One for each of the input's first columns. Any further columns are not read.
     pub warps: Vec<Warp>,
     pub covariance: Covariance,
     /// Warped training rows, a column for each of `warps`.
@@ -50,7 +49,7 @@ impl PartialEq for Cache {
 }
 
 pub(super) fn warp(warps: &[Warp], x: &Matrix) -> Matrix {
-    Matrix::from_fn(x.rows(), warps.len(), |row, at| warps[at].apply(x[(row, at)]))
+    Matrix::from_fn(x.rows(), warps.len(), |row, at| warps[at].apply(x[(row, warps[at].column)]))
 }
 
 impl Process {
@@ -70,7 +69,7 @@ impl Process {
             slopes: none,
         };
         Self {
-            warps: vec![Warp::identity(); inputs],
+            warps: (0..inputs).map(Warp::identity).collect(),
             covariance,
             link: Link::IDENTITY,
             points: points.clone(),

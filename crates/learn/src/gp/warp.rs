@@ -24,22 +24,24 @@ pub(crate) enum Spacing {
 /// A broken line through (`knots`, `values`), level beyond its ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warp {
+    /// The column of the model's input that this reads.
+    pub column: usize,
     /// At least two, rising.
     pub knots: Vec<f64>,
     pub values: Vec<f64>,
 }
 
 impl Warp {
-    pub(super) fn identity() -> Self {
-        Self { knots: vec![-1e6, 0.0, 1e6], values: vec![-1e6, 0.0, 1e6] }
+    pub(super) fn identity(column: usize) -> Self {
+        Self { column, knots: vec![-1e6, 0.0, 1e6], values: vec![-1e6, 0.0, 1e6] }
     }
 
     /// The training values come out centred on 0, and `span` wide.
-    pub(super) fn learn(mut seen: Vec<f64>, spacing: Spacing, span: f64) -> Self {
+    pub(super) fn learn(column: usize, mut seen: Vec<f64>, spacing: Spacing, span: f64) -> Self {
         seen.sort_unstable_by(f64::total_cmp);
         let (low, width) = (seen[0], seen[seen.len() - 1] - seen[0]);
         if width <= 0.0 {
-            return Self { knots: vec![0.0, 1.0], values: vec![0.0; 2] };
+            return Self { column, knots: vec![0.0, 1.0], values: vec![0.0; 2] };
         }
         let shares: Vec<f64> = seen.iter().map(|x| (x - low) / width).collect();
         let mut line = match spacing {
@@ -50,7 +52,7 @@ impl Warp {
         line.insert(0, (-MARGIN, -MARGIN));
         line.push((1.0 + MARGIN, 1.0 + MARGIN));
         let (knots, values) = line.into_iter().map(|(share, value)| (low + width * share, span * value)).unzip();
-        let mut warp = Self { knots, values };
+        let mut warp = Self { column, knots, values };
         let centre = mean(&seen.iter().map(|&x| warp.apply(x)).collect::<Vec<_>>());
         warp.values.iter_mut().for_each(|value| *value -= centre);
         warp
@@ -99,7 +101,7 @@ mod tests {
     fn ages_that_double_come_out_more_evenly_spaced_unless_left_alone() {
         let ages: Vec<f64> = (0..9).map(|step| 2f64.powi(step)).collect();
         for (spacing, middle) in [(Spacing::Even, 15.0 / 255.0), (Spacing::Unskewed, 0.4), (Spacing::Ranked, 0.5)] {
-            let warp = Warp::learn(ages.clone(), spacing, 1.0);
+            let warp = Warp::learn(0, ages.clone(), spacing, 1.0);
             let from_first = |age: f64| warp.apply(age) - warp.apply(1.0);
             assert!((from_first(16.0) - middle).abs() < 0.06, "{spacing:?}: {}", from_first(16.0));
             assert!((from_first(256.0) - 1.0).abs() < 1e-12 && (from_first(1e9) - 1.0 - MARGIN).abs() < 1e-12);

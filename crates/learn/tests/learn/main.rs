@@ -2,8 +2,11 @@
 
 mod simulated;
 
+mod blend;
 mod comparison;
 mod contract;
+mod gp;
+mod intervals;
 mod peers;
 mod search;
 mod selection;

@@ -281,6 +281,32 @@ static real sum_by_gaps(const real *w, int inputs, const real *rates, const real
     return sum;
 }
 
+/* A weighted mean in which votes further than `tolerance` from the rest fade. With no weights, all count alike. */
+static real consensus(const real *votes, const real *weights, int count, real tolerance, int rounds)
+{
+    real centre = 0;
+    for (int pass = 0; pass <= rounds; pass++) {
+        real sum = 0, total = 0;
+        for (int i = 0; i < count; i++) {
+            const real gap = pass == 0 ? 0 : votes[i] - centre;
+            const real faded = (weights ? weights[i] : 1) / MATH(sqrt)(tolerance * tolerance + gap * gap);
+            sum += faded * votes[i];
+            total += faded;
+        }
+        centre = sum / total;
+    }
+    return centre;
+}
+
+/* Here the tolerance is a share of the votes' standard deviation. */
+static real among_equals(const real *votes, int count, real share, real least, int rounds)
+{
+    real mean = 0, variance = 0;
+    for (int i = 0; i < count; i++) mean += votes[i] / (real)count;
+    for (int i = 0; i < count; i++) variance += (votes[i] - mean) * (votes[i] - mean) / (real)count;
+    return consensus(votes, 0, count, greatest_of(share * MATH(sqrt)(variance), least), rounds);
+}
+
 /* Whether an input that never varied in training has another value now. */
 static int has_changed(real value, real usual)
 {

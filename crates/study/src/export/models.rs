@@ -1,5 +1,7 @@
 //! Each kind of fitted model as a C expression over `z`, its scaled inputs.
 
+use jominy_learn::blend::Blend;
+use jominy_learn::blend::consensus::{LEAST_TOLERANCE, ROUNDS, TREE_TOLERANCE};
 use jominy_learn::gp::{Process, Shape, Warp};
 use jominy_learn::kernel::{Expansion, Kernel};
 use jominy_learn::mlp::{Activation, Network};
@@ -34,13 +36,12 @@ impl Source {
             Model::Network(network) => self.network(network),
             Model::Kernel(expansion) => self.expansion(expansion),
             Model::Process(process) => self.process(process),
-            Model::Blend(blend) => {
-                let mut body = vec!["real sum = 0;".to_owned()];
-                for member in blend.members.iter().filter(|member| member.weight > 0.0) {
-                    body.push(format!("sum += {} * ({});", self.number(member.weight), self.model(&member.model)));
-                }
-                body.push("return sum;".into());
-                self.of_z("The weighted mean of the blended models.", "blend", &body)
+            Model::Blend(blend) => self.blend(blend),
+            Model::Chain(chain) => {
+                let inputs = (0..chain.errors.warps.len()).map(|column| format!("z[{column}]"));
+                let mut body = array("wider", "z", inputs.chain([self.process(&chain.errors)]).collect());
+                body.extend(["z = wider;".into(), format!("return {};", self.model(&chain.model))]);
+                self.of_z("Adds the predicted measurement error to the inputs.", "chain", &body)
             }
             Model::Bag(bag) => {
                 let mut body = vec!["real sum = 0;".to_owned()];
@@ -61,7 +62,38 @@ impl Source {
         format!("{} + dot_product({of}, {table}, {})", self.number(*offset), slopes.len())
     }
 
+    fn blend(&mut self, Blend { members, tolerance }: &Blend) -> String {
+        let voters = members.iter().filter(|member| member.weight > 0.0);
+        let votes: Vec<String> = voters.clone().map(|member| self.vote(&member.model)).collect();
+        let weights = self.reals("weights", &voters.map(|member| member.weight).collect::<Vec<_>>());
+        let call = format!("consensus(votes, {weights}, {}, {}, {ROUNDS})", votes.len(), self.number(*tolerance));
+        let body = [array("votes", "z", votes), vec![format!("return {call};")]].concat();
+        self.of_z("The consensus of the blended models.", "blend", &body)
+    }
+
+    fn vote(&mut self, model: &Model) -> String {
+        let Model::Trees(forest @ Ensemble { averaged: true, .. }) = model else { return self.model(model) };
+        let ((roots, nodes), count) = (self.tree_tables(forest), forest.trees.len());
+        let tolerances = self.numbers(&[TREE_TOLERANCE, LEAST_TOLERANCE]);
+        let body = [
+            format!("real votes[{count}];"),
+            format!(
+                "for (int tree = 0; tree < {count}; tree++) votes[tree] = sum_of_trees(z, {roots} + tree, 1, {nodes});"
+            ),
+            format!("return {} + among_equals(votes, {count}, {tolerances}, {ROUNDS});", self.number(forest.offset)),
+        ];
+        self.of_z("The consensus of a forest's trees.", "forest", &body)
+    }
+
     fn trees(&mut self, ensemble: &Ensemble) -> String {
+        let (roots, nodes) = self.tree_tables(ensemble);
+        let (offset, weight, count) =
+            (self.number(ensemble.offset), self.number(ensemble.weight()), ensemble.trees.len());
+        format!("{offset} + {weight} * sum_of_trees(z, {roots}, {count}, {nodes})")
+    }
+
+    /// The name of the table of roots, and those of the nodes' tables as arguments.
+    fn tree_tables(&mut self, ensemble: &Ensemble) -> (String, String) {
         let nodes = || ensemble.trees.iter().flat_map(|tree| tree.nodes().iter().enumerate());
         let starts = ensemble.trees.iter().scan(0, |end, tree| Some(std::mem::replace(end, *end + tree.nodes().len())));
         let number = |(_, node): (_, &Node)| if node.is_leaf() { node.value } else { node.threshold };
@@ -69,9 +101,7 @@ impl Source {
         let steps = self.node_indices("steps", nodes().map(|(at, node)| node.left as usize - at).collect());
         let features = self.node_indices("features", nodes().map(|(_, node)| node.feature as usize).collect());
         let numbers = self.floats("numbers", nodes().map(number));
-        let (offset, weight, count) =
-            (self.number(ensemble.offset), self.number(ensemble.weight()), ensemble.trees.len());
-        format!("{offset} + {weight} * sum_of_trees(z, {roots}, {count}, {steps}, {features}, {numbers})")
+        (roots, format!("{steps}, {features}, {numbers}"))
     }
 
     fn network(&mut self, Network { sizes, activation, parameters }: &Network) -> String {
@@ -104,7 +134,7 @@ impl Source {
     }
 
     fn process(&mut self, Process { warps, covariance, points, weights, link, .. }: &Process) -> String {
-        let mut body = array("w", "z", warps.iter().enumerate().map(|(at, warp)| self.warp(at, warp)).collect());
+        let mut body = array("w", "z", warps.iter().map(|warp| self.warp(warp)).collect());
         // The covariance's constant and linear terms sum to one plane, here and in full precision.
         let slope = |(column, slope): (&[f64], &f64)| slope * dot(column, weights);
         let slopes = points.transposed().iter_rows().zip(&covariance.slopes).map(slope).collect();
@@ -133,7 +163,7 @@ impl Source {
         self.of_z("The mean of a Gaussian process, over warped inputs.", "process", &body)
     }
 
-    fn warp(&mut self, column: usize, Warp { knots, values }: &Warp) -> String {
+    fn warp(&mut self, Warp { column, knots, values }: &Warp) -> String {
         format!(
             "warped(z[{column}], {}, {}, {})",
             self.reals("knots", knots),
@@ -167,6 +197,7 @@ pub(super) fn float_error(model: &Model) -> f64 {
             of_terms(&process.weights, (covariance.signal + covariance.roughness + walks) * process.link.slope(0.0))
         }
         Model::Blend(blend) => blend.members.iter().map(|member| member.weight * float_error(&member.model)).sum(),
+        Model::Chain(chain) => float_error(&chain.model),
         Model::Bag(bag) => bag.members.iter().map(float_error).fold(0.0, f64::max),
     }
 }
