@@ -7,6 +7,7 @@ pub mod descriptors;
 pub mod design;
 mod error;
 pub mod estimator;
+pub mod explain;
 pub mod export;
 pub mod features;
 pub mod fit;

@@ -4,6 +4,7 @@ mod backtest;
 mod compare;
 mod descriptors;
 mod design;
+mod explain;
 mod export;
 mod fit;
 mod init;
@@ -29,6 +30,7 @@ pub enum Command {
     Fit(fit::Fit),
 
     Predict(predict::Predict),
+    Explain(explain::Explain),
 
     Compare(compare::Compare),
 
@@ -55,6 +57,7 @@ impl Command {
             Self::Fit(command) => Box::new(command.run(context)?),
 
             Self::Predict(command) => Box::new(command.run(context)?),
+            Self::Explain(command) => Box::new(command.run(context)?),
 
             Self::Compare(command) => Box::new(command.run(context)?),
 

@@ -5,6 +5,7 @@ mod bench;
 mod compare;
 mod descriptors;
 mod experiments;
+mod explain;
 mod export;
 mod fit;
 mod init;

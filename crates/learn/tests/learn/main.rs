@@ -10,4 +10,5 @@ mod intervals;
 mod peers;
 mod search;
 mod selection;
+mod shapley;
 mod svr;

@@ -1,6 +1,7 @@
 //! How each command's outcome is described, one module a command.
 
 mod compare;
+mod explain;
 mod export;
 mod fit;
 

@@ -5,6 +5,7 @@ use jominy_table::{Column, Header, Table, is_unit, key, same_unit};
 
 use super::Variable;
 use crate::dataset::{DataError, element_named, vocabulary};
+use crate::pipeline::TargetModel;
 
 pub(crate) struct Entry<'a> {
     text: &'a str,
@@ -20,6 +21,12 @@ impl<'a> From<&'a Variable> for Entry<'a> {
     fn from(variable: &'a Variable) -> Self {
         let Variable { header, name, unit, element, .. } = variable;
         Self { text: header, name, unit: unit.as_deref(), full: header, alias: None, letter: None, element: *element }
+    }
+}
+
+impl<'a> From<&'a TargetModel> for Entry<'a> {
+    fn from(TargetModel { header, name, unit, .. }: &'a TargetModel) -> Self {
+        Self { text: header, name, unit: unit.as_deref(), full: header, letter: None, element: None }
     }
 }
 

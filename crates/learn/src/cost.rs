@@ -1,0 +1,18 @@
+//! Roughly what a model costs to run, so that work can be budgeted without a clock and results still repeat.
+
+use crate::Model;
+
+impl Model {
+    /// About the nanoseconds that one core takes to predict one row.
+    pub fn cost(&self) -> f64 {
+        let kernels = |points: &jominy_base::Matrix| points.rows() as f64 * (2.0 + 0.15 * points.cols() as f64);
+        match self {
+            Self::Process(process) => kernels(&process.points),
+            Self::Kernel(expansion) => kernels(&expansion.vectors),
+            Self::Linear(linear) => linear.slopes.len() as f64,
+            Self::Trees(ensemble) => ensemble.trees.iter().map(|tree| 1.0 + tree.depth() as f64).sum(),
+            Self::Network(_) => 1000.0,
+            Self::Bag(bag) => bag.members.iter().map(Self::cost).sum(),
+        }
+    }
+}

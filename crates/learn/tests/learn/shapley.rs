@@ -1,0 +1,104 @@
+//! Shapley values against their definition.
+
+use jominy_base::{Matrix, Progress, Seed};
+use jominy_learn::shapley::{Game, Method, Shapley};
+use jominy_learn::statistics::{mean, root_mean_square};
+use jominy_learn::{Fitted, Kind, Recipe};
+
+use crate::simulated::{fit, friedman, largest_gap, recipe};
+
+/// The mean gain over every order of the players.
+fn by_definition(fitted: &Fitted, x: &Matrix, owners: &[usize]) -> Matrix {
+    let players = owners.iter().max().unwrap() + 1;
+    let worth = |row: usize, coalition: usize| {
+        let pick = |other, column: usize| x[(if coalition >> owners[column] & 1 == 1 { row } else { other }, column)];
+        mean(&fitted.predict(&Matrix::from_fn(x.rows(), x.cols(), pick)))
+    };
+    let worths = Matrix::from_fn(x.rows(), 1 << players, worth);
+    let factorial = |count: usize| (1..=count).product::<usize>() as f64;
+    Matrix::from_fn(x.rows(), players, |row, player| {
+        let gain = |rest: usize| {
+            let size = rest.count_ones() as usize;
+            let orders = factorial(size) * factorial(players - 1 - size) / factorial(players);
+            orders * (worths[(row, rest | 1 << player)] - worths[(row, rest)])
+        };
+        (0..1 << players).filter(|rest| rest >> player & 1 == 0).map(gain).sum()
+    })
+}
+
+fn play<T>(predict: impl Fn(&Matrix) -> Vec<f64> + Sync, x: &Matrix, owners: &[usize], then: impl Fn(Game) -> T) -> T {
+    let columns = |player| (0..owners.len()).filter(|&column| owners[column] == player).collect();
+    let players: Vec<Vec<usize>> = (0..=*owners.iter().max().unwrap()).map(columns).collect();
+    then(Game { rows: x, predictions: &predict(x), players: &players, predict: &|rows| predict(&rows) })
+}
+
+fn within(budget: usize) -> impl Fn(Game) -> Shapley {
+    move |game| game.shapley(budget, Seed::new(1), &Progress::new()).unwrap()
+}
+
+fn exact(fitted: &Fitted, x: &Matrix, owners: &[usize]) -> Option<Shapley> {
+    let (players, owners) = (owners.iter().max().unwrap() + 1, owners.iter().copied().map(Some).collect::<Vec<_>>());
+    fitted.exact_shapley(x, &owners, players, 1e12, &Progress::new()).unwrap()
+}
+
+fn assert_adds_up(found: &Shapley, predictions: &[f64]) {
+    let sums: Vec<f64> = found.values.iter_rows().map(|row| mean(predictions) + row.iter().sum::<f64>()).collect();
+    assert!(largest_gap(&sums, predictions) < 1e-8);
+}
+
+#[test]
+fn every_model_matches_the_definition_and_adds_up() {
+    let (mut data, owners) = (friedman(20, 6, 1), [0, 1, 2, 3, 1, 4]);
+    (0..20).for_each(|row| data.x[(row, 3)] = data.x[(row, 3)].round());
+    data.x[(4, 0)] = f64::NAN;
+    let with_exact_forms = [
+        Recipe::new(Kind::Ridge),
+        Recipe::new(Kind::Pls),
+        recipe(Kind::Svr, "C=10"),
+        recipe(Kind::Svr, "kernel=linear"),
+        recipe(Kind::Gp, "kernel=rbf"),
+        recipe(Kind::Forest, "trees=30 min_leaf=1"),
+        recipe(Kind::ExtraTrees, "trees=30"),
+        recipe(Kind::Boost, "trees=30"),
+        Recipe { bootstrap: 10, ..recipe(Kind::Svr, "C=10") },
+        Recipe { bootstrap: 3, ..recipe(Kind::Forest, "trees=5") },
+    ];
+    for recipe in with_exact_forms.iter().chain(&Kind::ALL.map(Recipe::new)) {
+        let fitted = fit(recipe, &data);
+        let (expected, exact) = (by_definition(&fitted, &data.x, &owners), exact(&fitted, &data.x, &owners));
+        assert!(exact.is_some() || !with_exact_forms.contains(recipe), "{recipe:?}");
+        let enumerated = play(|x| fitted.predict(x), &data.x, &owners, within(10_000));
+        assert_eq!(enumerated.method, Method::Enumerated);
+        for found in exact.into_iter().chain([enumerated]) {
+            assert!(largest_gap(found.values.values(), expected.values()) < 1e-8, "{:?} {recipe:?}", found.method);
+            assert_adds_up(&found, &fitted.predict(&data.x));
+        }
+    }
+}
+
+#[test]
+fn sampled_values_add_up_and_lie_within_their_stated_error() {
+    let (data, owners) = (friedman(150, 12, 2), (0..12).collect::<Vec<_>>());
+    for recipe in [recipe(Kind::Svr, "C=10"), recipe(Kind::ExtraTrees, "trees=10")] {
+        let fitted = fit(&recipe, &data);
+        let expected = exact(&fitted, &data.x, &owners).unwrap();
+        let found = play(|x| fitted.predict(x), &data.x, &owners, within(40_000));
+        assert_eq!(found.method, Method::Sampled);
+        assert_adds_up(&found, &fitted.predict(&data.x));
+        for player in 0..12 {
+            let misses = found.values.column(player).zip(expected.values.column(player)).map(|(a, b)| a - b);
+            let ratio = root_mean_square(misses) / found.errors[player];
+            assert!((0.6..1.25).contains(&ratio), "{ratio} {recipe:?}");
+        }
+    }
+}
+
+#[test]
+fn only_inputs_that_act_together_interact() {
+    let (x, owners) = (friedman(200, 4, 3).x, [0, 1, 2, 3]);
+    let predict = |x: &Matrix| x.iter_rows().map(|row| 12.0 * row[1] * row[3] + row[0].exp() + row[2]).collect();
+    for (pair, strength) in play(predict, &x, &owners, |game| game.interactions(&owners, 2000, Seed::new(1))) {
+        // The product of two centred uniform inputs has a deviation of a twelfth.
+        assert!(if pair == [1, 3] { (strength - 1.0).abs() < 0.15 } else { strength < 1e-12 }, "{pair:?} {strength}");
+    }
+}
