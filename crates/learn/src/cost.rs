@@ -7,7 +7,9 @@ impl Model {
     pub fn cost(&self) -> f64 {
         let kernels = |points: &jominy_base::Matrix| points.rows() as f64 * (2.0 + 0.15 * points.cols() as f64);
         match self {
-            Self::Process(process) => kernels(&process.points),
+            Self::Blend(blend) => blend.members.iter().map(|member| member.model.cost()).sum(),
+            Self::Process(process) => 2.0 * kernels(&process.points),
+            Self::Chain(chain) => 2.0 * kernels(&chain.errors.points) + chain.model.cost(),
             Self::Kernel(expansion) => kernels(&expansion.vectors),
             Self::Linear(linear) => linear.slopes.len() as f64,
             Self::Trees(ensemble) => ensemble.trees.iter().map(|tree| 1.0 + tree.depth() as f64).sum(),

@@ -11,11 +11,14 @@ pub mod front;
 pub mod normal;
 mod search;
 mod space;
+mod specification;
 mod surrogate;
+pub mod window;
 
 pub use batch::{Brief, Candidates, Goal, Pick, Rule, Strategy, Want, choose};
 pub use distance::{Distance, Seen};
 pub use error::Error;
 pub use search::{Effort, Ranking};
 pub use space::{Axis, Constraint, Dimension, Space};
+pub use specification::{Requirement, Specification};
 pub use surrogate::{Belief, Sense, Surrogate};

@@ -63,7 +63,7 @@ impl Space {
     }
 
     /// Distinct, allowed rows: one beside each of `starts` where that can be found, and random ones.
-    pub(crate) fn starting_rows(&self, starts: &Matrix, samples: usize, seed: Seed) -> Matrix {
+    pub fn starting_rows(&self, starts: &Matrix, samples: usize, seed: Seed) -> Matrix {
         let (mut rng, mut seen) = (seed.label("starts").rng(), Seen::default());
         let mended: Vec<Vec<f64>> = starts.iter_rows().filter_map(|row| self.mend(row, &mut rng)).collect();
         let sample = self.sample(samples.max(1), seed.label("sample"));

@@ -27,6 +27,7 @@ gather! {
         Table(jominy_table::Error),
         Data(crate::dataset::DataError),
         Expr(jominy_base::ExprError),
+        Demands(crate::demands::DemandError),
         Explain(crate::explain::ExplainError),
         Export(crate::export::ExportError),
         Features(crate::features::FeatureError),

@@ -3,6 +3,7 @@
 pub mod backtest;
 pub mod compare;
 pub mod dataset;
+pub mod demands;
 pub mod descriptors;
 pub mod design;
 mod error;
@@ -16,6 +17,7 @@ pub mod inspect;
 pub mod ledger;
 mod model_file;
 pub mod nested;
+pub mod optimize;
 pub mod overrides;
 pub mod pipeline;
 pub mod predict;
@@ -32,6 +34,7 @@ pub mod study_file;
 pub mod suggest;
 pub mod surrogate;
 pub mod tune;
+pub mod window;
 
 pub use dataset::Dataset;
 pub use error::{Error, Notice};

@@ -68,6 +68,14 @@ impl Spec {
         Ok(())
     }
 
+    /// `Si=0.03`, with or without a `±`
+    pub fn tolerate(&mut self, text: &str) -> Result<(), Error> {
+        let given = assignment(text).and_then(|(name, value)| Some((name, number(value.trim_start_matches('±'))?)));
+        let (name, tolerance) = given.ok_or_else(|| misread(text, "Si=0.03"))?;
+        self.inputs.entry(name.into()).or_default().tolerance = Some(tolerance);
+        Ok(())
+    }
+
     /// `C=10`, `C=0.1..1000` or `kernel=rbf,linear`
     pub fn set(&mut self, text: &str) -> Result<(), Error> {
         insert(&mut self.model.set, text, "C=10", |value| Some(Level::Text(value.into())))

@@ -39,7 +39,8 @@ impl Explain {
         let (mut only, every_row) = (only.iter().map(part).collect::<Vec<_>>(), output.output.is_some());
         // The sheet holds Shapley values, whatever else is asked for.
         only.extend((every_row && !only.is_empty()).then_some(Part::Shap));
-        let options = Options { targets, only, quick: false, every_row, by_descriptor, row, along, map, effort };
+        let seed = context.seed();
+        let options = Options { targets, only, quick: false, every_row, by_descriptor, row, along, map, effort, seed };
         context.with_sheet(&output, || explain(&*context.pipeline(&model_file)?, &options, &context.progress))
     }
 }

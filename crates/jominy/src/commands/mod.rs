@@ -9,6 +9,7 @@ mod export;
 mod fit;
 mod init;
 mod inspect;
+mod optimize;
 mod predict;
 mod record;
 mod select;
@@ -16,6 +17,7 @@ mod serve;
 mod status;
 mod suggest;
 mod tune;
+mod window;
 
 use clap::Subcommand;
 use jominy_study::Error;
@@ -31,6 +33,8 @@ pub enum Command {
 
     Predict(predict::Predict),
     Explain(explain::Explain),
+    Optimize(optimize::Optimize),
+    Window(window::Window),
 
     Compare(compare::Compare),
 
@@ -58,6 +62,8 @@ impl Command {
 
             Self::Predict(command) => Box::new(command.run(context)?),
             Self::Explain(command) => Box::new(command.run(context)?),
+            Self::Optimize(command) => Box::new(command.run(context)?),
+            Self::Window(command) => Box::new(command.run(context)?),
 
             Self::Compare(command) => Box::new(command.run(context)?),
 

@@ -13,3 +13,6 @@ mod inspect;
 mod ledger;
 mod select;
 mod tune;
+mod window;
+
+mod optimize;

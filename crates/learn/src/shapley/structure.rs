@@ -80,12 +80,17 @@ fn terms(model: &Model, weight: f64) -> Option<Vec<Term<'_>>> {
             let members = bag.members.iter().map(|member| terms(member, weight / bag.members.len() as f64));
             Some(members.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
         }
-        Model::Network(_) => None,
+        _ => None,
     }
 }
 
 fn process_terms(process: &Process, weight: f64) -> Option<Vec<Term<'_>>> {
-    let Covariance { constant: _, signal, shape: Shape::Rbf, rates, slopes } = &process.covariance else { return None };
+    let Covariance { constant: _, signal, shape, rates, roughness, rough_rates: _, additive, slopes } =
+        &process.covariance;
+    if *shape != Shape::Rbf || process.link.bend != 0.0 || *roughness > 0.0 || additive.iter().any(|&rate| rate > 0.0) {
+        return None;
+    }
+    let weight = weight * process.link.slope(0.0);
     let joint = Gaussians {
         centres: &process.points,
         weights: process.weights.iter().map(|weight| signal * weight).collect(),
@@ -114,7 +119,7 @@ impl Term<'_> {
 
     fn shapley(&self, x: &Matrix, owners: &Owners, progress: &Progress) -> Result<Matrix, Cancelled> {
         let warped = self.warped_by.map(|process| {
-            let of_column = process.warps.iter().map(|warp| owners.of_column[warp.column]).collect();
+            let of_column = owners.of_column[..process.warps.len()].to_vec();
             (process.warp(x), Owners { players: owners.players, of_column })
         });
         let (x, owners) = warped.as_ref().map_or((x, owners), |(x, owners)| (x, owners));

@@ -56,7 +56,7 @@ fn every_model_matches_the_definition_and_adds_up() {
         Recipe::new(Kind::Pls),
         recipe(Kind::Svr, "C=10"),
         recipe(Kind::Svr, "kernel=linear"),
-        recipe(Kind::Gp, "kernel=rbf"),
+        recipe(Kind::Gp, "kernel=rbf length=2"),
         recipe(Kind::Forest, "trees=30 min_leaf=1"),
         recipe(Kind::ExtraTrees, "trees=30"),
         recipe(Kind::Boost, "trees=30"),

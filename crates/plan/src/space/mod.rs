@@ -65,7 +65,7 @@ impl Space {
         }
     }
 
-    fn unchecked(mut dimensions: Vec<Dimension>, constraints: Vec<Constraint>) -> Self {
+    pub(crate) fn unchecked(mut dimensions: Vec<Dimension>, constraints: Vec<Constraint>) -> Self {
         for variable in constraints.iter().flat_map(Constraint::counted) {
             if let Some(Dimension::Chosen(axis)) = dimensions.get_mut(variable)
                 && axis.contains(0.0)

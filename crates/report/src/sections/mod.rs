@@ -12,9 +12,12 @@ mod design;
 mod experiments;
 mod suggest;
 
+mod optimize;
 mod predict;
+mod recipes;
 mod select;
 mod tune;
+mod window;
 
 pub mod descriptors;
 pub mod init;

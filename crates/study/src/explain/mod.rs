@@ -47,6 +47,8 @@ pub struct Options {
     pub map: Vec<String>,
     /// Multiplies the work that may be spent on Shapley values.
     pub effort: Option<u16>,
+    /// By default, the one that the model was fitted with.
+    pub seed: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -155,7 +157,7 @@ fn explain_one(
     budget: Budget,
     progress: &Progress,
 ) -> Result<Explanation, Error> {
-    let subject = Subject::new(pipeline, target, options.most_rows(), options.row)?;
+    let subject = Subject::new(pipeline, target, options)?;
     let asked = curves::Asked::new(&subject, options)?;
     let players = if options.by_descriptor { Players::of_features(&subject) } else { Players::of_inputs(&subject) };
     let mut found = Explanation {

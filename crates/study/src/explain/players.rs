@@ -4,7 +4,7 @@ use jominy_base::{Matrix, Seed};
 use jominy_learn::shapley::Game;
 use serde::Serialize;
 
-use super::ExplainError;
+use super::{ExplainError, Options};
 use crate::Pipeline;
 use crate::features::Source;
 use crate::pipeline::TargetModel;
@@ -18,6 +18,7 @@ pub(super) struct Subject<'a> {
     pub chosen: Vec<usize>,
     pub rows: Matrix,
     pub predictions: Vec<f64>,
+    seed: Seed,
 }
 
 /// The free inputs and conditions, over lab rows; or else the model's own columns, over encoded rows.
@@ -59,19 +60,14 @@ impl Input {
 }
 
 impl<'a> Subject<'a> {
-    /// Of more than `most` rows, some are taken evenly from the lowest prediction to the highest.
-    pub fn new(
-        pipeline: &'a Pipeline,
-        target: &'a TargetModel,
-        most: usize,
-        row: Option<u32>,
-    ) -> Result<Self, ExplainError> {
+    /// Where there are too many rows, some are taken evenly from the lowest prediction to the highest.
+    pub fn new(pipeline: &'a Pipeline, target: &'a TargetModel, options: &Options) -> Result<Self, ExplainError> {
         let measured = &target.measured.rows;
         let predictions = target.predictor.fitted.predict(&pipeline.encode(&pipeline.rows.select_rows(measured)));
         let mut order: Vec<usize> = (0..measured.len()).collect();
         order.sort_by(|&a, &b| predictions[a].total_cmp(&predictions[b]));
-        let mut kept = evenly(&order, most);
-        if let Some(row) = row {
+        let mut kept = evenly(&order, options.most_rows());
+        if let Some(row) = options.row {
             let place = measured.iter().position(|&known| pipeline.sheet_rows[known] == row);
             kept.push(place.ok_or_else(|| ExplainError::RowNotInModel { row, target: target.name.clone() })?);
         }
@@ -79,7 +75,8 @@ impl<'a> Subject<'a> {
         kept.dedup();
         let chosen: Vec<usize> = kept.iter().map(|&place| measured[place]).collect();
         let predictions = kept.iter().map(|&place| predictions[place]).collect();
-        Ok(Self { pipeline, target, rows: pipeline.rows.select_rows(&chosen), chosen, predictions })
+        let seed = options.seed.map_or(pipeline.seed, Seed::new).label("explain");
+        Ok(Self { pipeline, target, rows: pipeline.rows.select_rows(&chosen), chosen, predictions, seed })
     }
 
     pub fn schema(&self) -> &'a Schema {
@@ -87,7 +84,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn seed(&self, step: &str) -> Seed {
-        self.pipeline.seed.label("explain").label(step)
+        self.seed.label(step)
     }
 
     pub fn free(&self) -> Vec<usize> {

@@ -26,7 +26,7 @@ impl<'a> From<&'a Variable> for Entry<'a> {
 
 impl<'a> From<&'a TargetModel> for Entry<'a> {
     fn from(TargetModel { header, name, unit, .. }: &'a TargetModel) -> Self {
-        Self { text: header, name, unit: unit.as_deref(), full: header, letter: None, element: None }
+        Self { text: header, name, unit: unit.as_deref(), full: header, alias: None, letter: None, element: None }
     }
 }
 

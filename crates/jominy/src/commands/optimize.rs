@@ -1,0 +1,29 @@
+use clap::Args;
+use jominy_study::Error;
+use jominy_study::demands::parse_chance;
+use jominy_study::optimize::{Options, Outcome, optimize};
+
+use crate::context::{Context, Output};
+use crate::flags::{Data, Model};
+
+#[derive(Args)]
+pub struct Optimize {
+    #[arg(short = 'n', long, value_name = "N", default_value_t = Options::default().count, hide_default_value = true)]
+    count: usize,
+    #[arg(long, value_name = "P")]
+    chance: Option<String>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    data: Data,
+    #[command(flatten)]
+    model: Model,
+}
+
+impl Optimize {
+    pub fn run(self, context: &Context) -> Result<Outcome, Error> {
+        let chance = self.chance.as_deref().map_or(Ok(Options::default().chance), parse_chance)?;
+        let (study, options) = (context.study(&self.data, &self.model)?, Options { count: self.count, chance });
+        context.with_sheet(&self.output, || optimize(&study, &options, &context.progress))
+    }
+}

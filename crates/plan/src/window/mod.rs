@@ -1,0 +1,167 @@
+//! Process windows: the largest box at every point of which a new part meets a specification with a given chance.
+//!
+//! The largest box under a model's best guess reaches to wherever that guess is too hopeful, so its true worst point
+//! falls short about half the time. Each mean is therefore moved toward its limit by `caution` times its doubt, and
+//! the caution is set so that, with the chance [`CONFIDENCE`], no point of the box is truly worse than that.
+
+mod caution;
+mod frame;
+mod growth;
+mod limits;
+mod probe;
+
+use frame::{Extent, Frame};
+use jominy_base::{Cancelled, Matrix, Progress, Seed};
+use rayon::prelude::*;
+
+use crate::normal::quantile;
+use crate::{Axis, Space, Specification};
+
+pub const CONFIDENCE: f64 = 0.95;
+const STARTS: usize = 3;
+const MOST_RATIOS: usize = 3;
+const CELLS_ON_A_MAP: usize = 21;
+
+pub struct Problem<'a> {
+    pub space: &'a Space,
+    pub specification: &'a Specification<'a>,
+    /// Wanted at every point.
+    pub chance: f64,
+    /// The degrees of freedom with which the scatter of a measurement is known.
+    pub freedom: f64,
+    /// Fixed variables of the space that the window must hold over, each with its range.
+    pub conditions: Vec<(usize, f64, f64)>,
+    pub ratios: Vec<Ratio>,
+    /// How well each row lies within the data: 1 on a measured row, and below 0 outside.
+    pub cover: &'a (dyn Fn(&Matrix) -> Vec<f64> + Sync),
+    pub seed: Seed,
+}
+
+/// A derived variable that may be a side of the box in place of its `top`.
+#[derive(Clone, Debug)]
+pub struct Ratio {
+    pub variable: usize,
+    pub top: usize,
+    pub bottom: usize,
+    pub axis: Axis,
+}
+
+#[derive(Clone, Debug)]
+pub struct Window {
+    pub sides: Vec<Side>,
+    /// The product of the sides' widths, each as a share of its input's range.
+    pub volume: f64,
+    pub centre: Vec<f64>,
+    /// Every lab row that was checked, corners included; the nearest to failing the specification first.
+    pub checked: Matrix,
+    /// Whether a wider box would fail the specification. If not, the data or the constraints end it.
+    pub is_tight: bool,
+    pub map: Option<Map>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Side {
+    pub variable: usize,
+    pub range: [f64; 2],
+    /// What was open to it.
+    pub bounds: [f64; 2],
+}
+
+/// The assured chance over the two tightest sides, or the only one, with the others at their worst.
+#[derive(Clone, Debug)]
+pub struct Map {
+    pub sides: Vec<usize>,
+    pub at: Vec<Vec<f64>>,
+    /// The first side runs fastest.
+    pub chances: Vec<f64>,
+}
+
+impl Side {
+    pub fn share(&self) -> f64 {
+        (self.range[1] - self.range[0]) / (self.bounds[1] - self.bounds[0])
+    }
+}
+
+impl Problem<'_> {
+    /// `promising` are allowed rows that meet the chance by the model's best guess, the likeliest first.
+    pub fn solve(&self, promising: &Matrix, progress: &Progress) -> Result<Option<Window>, Cancelled> {
+        let ratios = || [None].into_iter().chain(self.ratios.iter().take(MOST_RATIOS).map(Some));
+        let starts = self.starts(promising);
+        let tries: Vec<_> = starts.iter().flat_map(|start| ratios().map(move |ratio| (start, ratio))).collect();
+        let stage = progress.stage("widening", tries.len() + 1);
+        let sketch = |(start, ratio): (&Vec<f64>, _)| {
+            let sketch = Frame::new(self, start, ratio).map(|frame| growth::sketch(frame, self.least_caution() + 0.5));
+            stage.step().map(|()| sketch)
+        };
+        let sketches: Vec<_> = tries.into_par_iter().map(sketch).collect::<Result<_, _>>()?;
+        let mut sketches: Vec<growth::Draft> = sketches.into_iter().flatten().collect();
+        sketches.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
+        let finished = sketches.into_iter().take(2).find_map(growth::Draft::finish);
+        stage.step()?;
+        Ok(finished.map(|draft| describe(&draft)))
+    }
+
+    /// That of a single point. It is never so low that the assured chance could pass the best guess.
+    fn least_caution(&self) -> f64 {
+        quantile(CONFIDENCE.max(self.chance))
+    }
+
+    /// The likeliest row, then each time the furthest from those before it, so that other peaks and levels are tried.
+    fn starts(&self, promising: &Matrix) -> Vec<Vec<f64>> {
+        let mut starts = Matrix::from_rows(promising.cols(), promising.iter_rows().take(1));
+        for _ in 1..STARTS {
+            let gaps = promising.iter_rows().map(|row| (self.space.distance().to_nearest(row, &starts), row));
+            if let Some((_, row)) = gaps.filter(|(gap, _)| *gap > 0.3).max_by(|a, b| a.0.total_cmp(&b.0)) {
+                starts.push_row(row);
+            }
+        }
+        starts.iter_rows().map(<[f64]>::to_vec).collect()
+    }
+}
+
+fn describe(draft: &growth::Draft) -> Window {
+    let growth::Draft { frame, extent, spots, caution, .. } = draft;
+    let rows = frame.rows_at(extent, spots);
+    let margins = frame.assured_margins(&rows, *caution);
+    let order = crate::search::best_first(&margins.iter().map(|margin| -margin).collect::<Vec<_>>());
+    let sides = frame.sides_of(extent);
+    let weakest: Vec<Vec<f64>> = order.iter().map(|&spot| spots[spot].clone()).collect();
+    Window {
+        volume: frame.volume(extent, 0.0),
+        centre: frame.rows_at(extent, &[vec![0.5; extent.len()]]).into_values(),
+        checked: rows.select_rows(&order),
+        is_tight: margins[order[0]] < quantile(frame.problem.chance) + 1.0,
+        map: map(frame, extent, &sides, &weakest, *caution),
+        sides,
+    }
+}
+
+fn map(frame: &Frame, extent: &Extent, sides: &[Side], weakest: &[Vec<f64>], caution: f64) -> Option<Map> {
+    let mut tightest: Vec<usize> = (0..sides.len()).collect();
+    tightest.sort_by(|&a, &b| sides[a].share().total_cmp(&sides[b].share()));
+    tightest.truncate(2);
+    let steps = |&side: &usize| {
+        let reach = (extent[side][1] - extent[side][0]).max(0.1);
+        let (low, high) = ((extent[side][0] - reach).max(0.0), (extent[side][1] + reach).min(1.0));
+        (0..CELLS_ON_A_MAP).map(|step| low + (high - low) * step as f64 / (CELLS_ON_A_MAP - 1) as f64).collect()
+    };
+    let steps: Vec<Vec<f64>> = tightest.iter().map(steps).collect();
+    let others = weakest.iter().map(|spot| {
+        (0..spot.len()).map(|side| if tightest.contains(&side) { 0.0 } else { spot[side] }).collect::<Vec<_>>()
+    });
+    let others = probe::spaced(others, 6);
+    let cell = |cell: usize, spot: &Vec<f64>| {
+        let mut point = frame::point(extent, spot);
+        for (place, &side) in tightest.iter().enumerate() {
+            point[side] = steps[place][cell / CELLS_ON_A_MAP.pow(place as u32) % CELLS_ON_A_MAP];
+        }
+        point
+    };
+    let cells = 0..CELLS_ON_A_MAP.pow(tightest.len() as u32);
+    let rows = frame.rows(cells.flat_map(|at| others.iter().map(move |spot| cell(at, spot))));
+    let worst = |margins: &[f64]| crate::normal::cdf(margins.iter().copied().fold(f64::INFINITY, f64::min));
+    let chances = frame.assured_margins(&rows, caution).chunks(others.len()).map(worst).collect();
+    let values = |(&side, steps): (&usize, &Vec<f64>)| steps.iter().map(|&share| frame.value(side, share)).collect();
+    let at = tightest.iter().zip(&steps).map(values).collect();
+    (!tightest.is_empty()).then_some(Map { sides: tightest, at, chances })
+}

@@ -1,0 +1,186 @@
+//! Within which ranges does a part meet the specification?
+
+use jominy_study::Notice;
+use jominy_study::window::{Found, Map, Outcome, Range, Standing};
+use jominy_table::{Sheet, Value};
+use serde_json::json;
+
+use super::recipes;
+use crate::figure::{Axis, Bars, Chart, Colour, HeatMap, Layer, Palette, Xy};
+use crate::numbers::{MISSING, number, percent, significant, with_unit};
+use crate::{Describe, Figure, Section, Table, Tone, Words};
+
+/// A side with more of its range than this is no restriction worth naming.
+const WHOLE: f64 = 0.97;
+const MOST_NAMED: usize = 3;
+const MOST_DRAWN: usize = 30;
+
+impl Describe for Outcome {
+    fn sections(&self, words: &Words) -> Vec<Section> {
+        let (tone, text) = verdict(self, words);
+        let section = Section::new(words.get("window.title")).verdict(tone, text);
+        let Some(found) = &self.window else {
+            let section = section
+                .paragraph(words.sentences([limiting(self, "window.hardest", words), words.get("window.advice")]));
+            return vec![recipes::tables(section, &self.runs, &[], words)];
+        };
+        let limit = limiting(self, if found.is_tight { "window.limiting" } else { "window.not_limiting" }, words);
+        let section = section
+            .table(ranges(found, words))
+            .paragraph(words.sentences([limit, words.fill("window.worst", json!({ "chance": found.worst_chance }))]))
+            .figure(map(self, found, words))
+            .figure(widths(found, words))
+            .heading(words.get("window.confirm"));
+        let remark = |run: usize| words.get(if run == 0 { "window.centre" } else { "window.weak_point" });
+        let remarks: Vec<String> = (0..self.runs.recipes.len()).map(remark).collect();
+        let method = words.fill("window.method", json!({ "chance": self.chance, "confidence": self.confidence }));
+        vec![recipes::tables(section, &self.runs, &remarks, words).note(method)]
+    }
+
+    /// The confirmation runs.
+    fn sheet(&self, _: &Words) -> Option<Sheet> {
+        Some(recipes::sheet(&self.runs))
+    }
+
+    fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+}
+
+/// The window's tightest ranges, or that there is none.
+pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
+    let best = outcome.runs.recipes.first();
+    let mut fields = json!({
+        "chance": outcome.chance,
+        "requirements": recipes::requirements(&outcome.targets),
+        "best": best.and_then(|best| best.chance),
+    });
+    let blind = recipes::without_skill(&outcome.targets, words);
+    let Some(found) = &outcome.window else {
+        let key = match best {
+            Some(best) if best.outside => "beyond",
+            Some(best) if best.chance >= Some(outcome.chance) => "unsure",
+            _ => "none",
+        };
+        return (
+            Tone::Bad,
+            words.sentences([words.fill(&format!("window.verdict.{key}"), fields)].into_iter().chain(blind)),
+        );
+    };
+    let mut tight: Vec<&Range> = sides(found).filter(|side| side.share() < WHOLE).collect();
+    tight.sort_by(|a, b| a.share().total_cmp(&b.share()));
+    let at = |name: &str, value: String| words.fill("window.at", json!({ "input": name, "value": value }));
+    let named = tight.iter().take(MOST_NAMED).map(|side| at(&side.input, span(side.range)));
+    let named: Vec<String> = named.chain(found.levels.iter().map(|(name, level)| at(name, text(level)))).collect();
+    let key = if named.is_empty() {
+        "anywhere"
+    } else if tight.len() > MOST_NAMED {
+        "found_and_more"
+    } else {
+        "found"
+    };
+    fields["ranges"] = json!(named);
+    let tolerances = tolerances(found, words);
+    let is_sound = blind.is_none() && sides(found).all(|side| side.tolerance_fits != Some(false));
+    let sentences = [words.fill(&format!("window.verdict.{key}"), fields), tolerances].into_iter().chain(blind);
+    (if is_sound { Tone::Good } else { Tone::Caution }, words.sentences(sentences))
+}
+
+fn sides(found: &Found) -> impl Iterator<Item = &Range> + Clone {
+    found.inputs.iter().filter(|input| input.standing == Standing::Side)
+}
+
+fn text(level: &Value) -> String {
+    if let Value::Text(text) = level { text.clone() } else { MISSING.into() }
+}
+
+/// A range's ends are shown in full: rounding could widen it.
+fn span([low, high]: [f64; 2]) -> String {
+    if low == high { low.to_string() } else { format!("{low} – {high}") }
+}
+
+fn tolerances(found: &Found, words: &Words) -> String {
+    let misfits: Vec<&String> =
+        sides(found).filter(|side| side.tolerance_fits == Some(false)).map(|side| &side.name).collect();
+    match (sides(found).any(|side| side.tolerance.is_some()), misfits.len()) {
+        (false, _) => String::new(),
+        (true, 0) => words.get("window.tolerances.fit"),
+        (true, _) => words.fill("window.tolerances.too_wide", json!({ "inputs": misfits })),
+    }
+}
+
+fn limiting(outcome: &Outcome, key: &str, words: &Words) -> String {
+    let limit = &outcome.limiting;
+    let requirement = outcome.targets.iter().find(|demand| demand.target == limit.target).map(|demand| {
+        let sign = if limit.is_lower { '≥' } else { '≤' };
+        format!("{} {sign} {}", demand.name, with_unit(number(limit.value), demand.unit.as_deref()))
+    });
+    words.fill(key, json!({ "requirement": requirement }))
+}
+
+fn ranges(found: &Found, words: &Words) -> Table {
+    let has_tolerances = sides(found).any(|side| side.tolerance.is_some());
+    let row = |input: &Range| {
+        let standing = match input.standing {
+            Standing::Side => {
+                words.fill("window.standing.side", json!({ "share": input.share(), "bounds": span(input.bounds) }))
+            }
+            Standing::Follows => words.get("window.standing.follows"),
+            Standing::Held => words.get("window.standing.held"),
+            Standing::Condition => words.get("window.standing.condition"),
+        };
+        let key =
+            if input.tolerance_fits == Some(true) { "window.tolerances.fits" } else { "window.tolerances.misfit" };
+        let tolerance = input.tolerance.map(|tolerance| words.fill(key, json!({ "tolerance": tolerance })));
+        let centre = Some(input.centre.to_string())
+            .filter(|text| text.len() <= 8)
+            .unwrap_or_else(|| significant(input.centre, 4));
+        let cells = [input.input.clone(), span(input.range), centre, standing];
+        cells.into_iter().chain(has_tolerances.then(|| tolerance.unwrap_or_default())).collect::<Vec<_>>()
+    };
+    let levels = found
+        .levels
+        .iter()
+        .map(|(name, level)| vec![name.clone(), text(level), String::new(), words.get("window.standing.held")]);
+    let headers = ["explain.input", "window.range", "window.centre", "window.share"].into_iter();
+    let headers = headers.chain(has_tolerances.then_some("window.tolerances.header")).map(|key| words.get(key));
+    Table::new(headers).rows(found.inputs.iter().map(row).chain(levels))
+}
+
+fn map(outcome: &Outcome, found: &Found, words: &Words) -> Figure {
+    let chart = |Map { inputs, at, chances }: &Map| -> Chart {
+        let (x, name, scale) =
+            (&found.inputs[inputs[0]], words.get("window.map.window"), words.get("window.map.chance"));
+        let Some(y) = inputs.get(1).map(|&input| &found.inputs[input]) else {
+            let chart = Xy::new(&x.input, Axis::new(scale).percent().including(0.0))
+                .layer(Layer::x_range(x.range[0], x.range[1]).label(name));
+            return chart
+                .layer(Layer::horizontal(outcome.chance).label(percent(outcome.chance)))
+                .layer(Layer::line(&at[0], chances))
+                .into();
+        };
+        HeatMap::new((&x.input, &at[0]), (&y.input, &at[1]), scale, chances.chunks(at[0].len()))
+            .palette(Palette::Probability)
+            .contour(percent(outcome.chance), outcome.chance)
+            .layer(Layer::region(x.range, y.range).label(name).colour(Colour::Alert))
+            .layer(Layer::points([x.centre], [y.centre]).label(words.get("window.centre")).colour(Colour::Alert))
+            .into()
+    };
+    Figure::panels("window-map", words.get("window.map.title"), found.map.iter().map(|map| (String::new(), chart(map))))
+        .caption(words.get("window.map.caption"))
+}
+
+fn widths(found: &Found, words: &Words) -> Figure {
+    let drawn = sides(found).take(MOST_DRAWN);
+    let part = |part: fn(&Range) -> f64| {
+        drawn.clone().map(move |side| (part(side) - side.bounds[0]) / (side.bounds[1] - side.bounds[0]))
+    };
+    let axis = Axis::new(words.get("window.widths.axis")).percent().including(0.0).including(1.0);
+    let chart = Bars::new(axis, drawn.clone().map(|side| format!("{}: {}", side.input, span(side.range))))
+        .series("", part(|side| side.centre))
+        .error_bars(part(|side| side.range[0]), part(|side| side.range[1]))
+        .dots();
+    let panels = drawn.clone().next().map(|_| (String::new(), chart));
+    Figure::panels("window-ranges", words.get("window.widths.title"), panels)
+        .caption(words.get("window.widths.caption"))
+}
