@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Estimate, Learner, Model, Prepared, Sample};
 
+const MOST_MEMBERS: usize = 10_000;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bag {
     pub members: Vec<Model>,
@@ -20,6 +22,10 @@ impl Learner {
         seed: Seed,
         progress: &Progress,
     ) -> Result<Model, Error> {
+        if members > MOST_MEMBERS {
+            let (name, value, allowed) = ("bootstrap".into(), members.to_string(), format!("0, 1, … {MOST_MEMBERS}"));
+            return Err(Error::BadSetting { name, value, allowed });
+        }
         let sample = |member| Sample::bootstrap(prepared.rows(), seed.label("rows").index(member));
         if let Self::Svr(svr) = self {
             return Ok(Model::Kernel(svr.fit_bag(prepared, members, sample, progress)?));

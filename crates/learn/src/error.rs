@@ -43,6 +43,11 @@ pub enum Error {
     },
     NoSettingWorked,
     NoMeasurementErrors,
+    TooManyFolds {
+        folds: usize,
+        rows: usize,
+        most: usize,
+    },
     BadScheme {
         text: String,
     },

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 const MOST_REPEATS: usize = 10_000;
+/// Each split lists every row; this many take 400 MB.
+const MOST_ROWS_IN_ALL_SPLITS: usize = 50_000_000;
 
 /// Written `5`, `10x100`, `loo` or `holdout:0.2`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +40,15 @@ impl Scheme {
         let count = blocks.iter().max().map_or(0, |last| last + 1);
         if count < 2 {
             return Err(Error::TooFewToValidate { found: count, needed: 2 });
+        }
+        let splits = match self {
+            Self::Folds { folds, repeats } if folds < count => folds * repeats,
+            Self::Folds { .. } | Self::LeaveOneOut => count,
+            Self::Holdout { .. } => 1,
+        };
+        let most = MOST_ROWS_IN_ALL_SPLITS / blocks.len();
+        if splits > most {
+            return Err(Error::TooManyFolds { folds: splits, rows: blocks.len(), most });
         }
         let split = |tested: &dyn Fn(usize) -> bool| {
             let (test, train) = (0..blocks.len()).partition(|&row| tested(blocks[row]));
@@ -149,6 +160,12 @@ mod tests {
             }
             assert!(times_tested.is_none_or(|times| tested == [times; 60]), "{text}");
         }
+    }
+
+    #[test]
+    fn leaving_out_each_of_very_many_rows_is_refused() {
+        let splits = Scheme::LeaveOneOut.splits(&(0..100_000).collect::<Vec<_>>(), Seed::new(1));
+        assert_eq!(splits, Err(Error::TooManyFolds { folds: 100_000, rows: 100_000, most: 500 }));
     }
 
     #[test]

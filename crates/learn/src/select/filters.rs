@@ -5,10 +5,11 @@ use rand::seq::{SliceRandom, index};
 use rayon::prelude::*;
 
 use super::dependence::{mic, mutual_information};
+use crate::algebra::{product, view};
 use crate::boost::Boost;
 use crate::data::pick;
 use crate::forest::Forest;
-use crate::statistics::{correlation, mean};
+use crate::statistics::{deviation, mean};
 use crate::{Error, Prepared, Sample, Settings};
 
 /// Dependence is measured on no more rows than this, drawn at random.
@@ -57,9 +58,13 @@ pub(super) fn importance_over_mean(prepared: &Prepared, seed: Seed, progress: &P
 }
 
 pub(super) fn correlations(prepared: &Prepared) -> Matrix {
-    let columns = prepared.x.transposed();
-    let row = |a| columns.iter_rows().map(|b| correlation(columns.row(a), b)).collect::<Vec<_>>();
-    Matrix::from_rows(columns.rows(), (0..columns.rows()).into_par_iter().map(row).collect::<Vec<_>>())
+    let mut columns = prepared.x.transposed();
+    for column in 0..columns.rows() {
+        let values = columns.row_mut(column);
+        let (centre, length) = (mean(values), deviation(values) * (values.len() as f64).sqrt());
+        values.iter_mut().for_each(|value| *value = (*value - centre) / length);
+    }
+    product(view(&columns), view(&columns).transpose())
 }
 
 /// For each column, the one that stands for its group. In falling order of boosted trees' gain, a column joins the
