@@ -56,8 +56,10 @@ impl Svr {
         // The mean squared distance between two rows is twice the columns' summed variance, however they are scaled.
         let variance = |col| crate::statistics::deviation(&prepared.x.column(col).collect::<Vec<_>>()).powi(2);
         let typical = 1.0 / (0..prepared.x.cols()).map(variance).sum::<f64>().max(1e-3);
+        // The cost is paid for every row, so many rows need less of it; and with much of it they are slow to solve.
+        let dearest = (300_000.0 / prepared.rows() as f64).min(300.0);
         Requests::from([
-            ("C".into(), Request::Range(0.3, 300.0)),
+            ("C".into(), Request::Range(0.3, dearest.max(3.0))),
             ("gamma".into(), Request::Range(0.01 * typical, 4.0 * typical)),
             ("epsilon".into(), Request::Range(0.02, 0.4)),
         ])

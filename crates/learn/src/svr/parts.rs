@@ -13,9 +13,7 @@ use crate::kernel::{Expansion, Gram};
 use crate::lanes::{Padded, add_scaled};
 
 const SMALLEST_PART: usize = 256;
-/// Its kernel matrix takes 32 MB.
-const LARGEST_PART: usize = 2000;
-/// Up to here the whole problem's kernel rows are kept, in at most 100 MB. Past it they are computed each time.
+/// The largest kernel matrix that is kept, of the whole or of a part. It takes 100 MB.
 const MOST_ROWS_CACHED: usize = 3500;
 const ROWS_A_THREAD: usize = 512;
 
@@ -44,7 +42,7 @@ impl Dual<'_> {
             if gap <= mark / 2.0 {
                 (mark, moved) = (gap, 0);
             } else if moved > 2 * (inside + size) {
-                (size, moved) = ((2 * size).min(inside + inside / 4 + SMALLEST_PART).min(LARGEST_PART), 0);
+                (size, moved) = ((2 * size).min(inside + inside / 4 + SMALLEST_PART).min(MOST_ROWS_CACHED), 0);
             }
         }
         Ok((gap, offset))
