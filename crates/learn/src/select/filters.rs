@@ -14,6 +14,8 @@ use crate::{Error, Prepared, Sample, Settings};
 
 /// Dependence is measured on no more rows than this, drawn at random.
 const MOST_ROWS: usize = 600;
+/// Among thousands of columns hundreds are above the mean, and the walks after that would take hours.
+const MOST_IMPORTANT: usize = 80;
 const SHUFFLES: usize = 5;
 /// Columns more closely correlated than this are one group.
 pub const ALIKE: f64 = 0.9;
@@ -49,11 +51,13 @@ fn by_column(
     (0..columns.rows()).into_par_iter().map(judge).collect()
 }
 
-/// Each column's impurity importance in a random forest, less the mean importance.
+/// Each column's impurity importance in a random forest, less the mean importance or that of the first too many.
 pub(super) fn importance_over_mean(prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<Vec<f64>, Error> {
     let forest = Forest::random(&Settings::default());
     let importance = forest.fit(prepared, &Sample::all(prepared.rows()), seed, progress)?.importance();
-    let usual = mean(&importance);
+    let mut falling = importance.clone();
+    falling.sort_by(|a, b| b.total_cmp(a));
+    let usual = mean(&importance).max(falling.get(MOST_IMPORTANT).copied().unwrap_or(0.0));
     Ok(importance.iter().map(|importance| importance - usual).collect())
 }
 

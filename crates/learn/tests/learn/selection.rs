@@ -37,6 +37,12 @@ fn each_filter_drops_some_noise_and_no_signal() {
 }
 
 #[test]
+fn importance_passes_no_more_than_the_walks_can_take() {
+    let recipe = selecting(Kind::Svr, "", &[Step::Importance]);
+    assert_eq!(funnel(&recipe, &table(40, 500, 1.0, 1, |_| 0.0)).selected.len(), 80);
+}
+
+#[test]
 fn walks_go_all_the_way_and_their_scores_equal_those_of_fresh_subsets() {
     let data = friedman(30, 7, 3);
     let mut recipe = selecting(Kind::Svr, "C=10 gamma=0.1", &[Step::Forward, Step::Backward]);
