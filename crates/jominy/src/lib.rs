@@ -7,5 +7,6 @@ mod flags;
 mod terminal;
 
 pub use arguments::{Invocation, Refusal, UsageError, flags};
+pub use commands::Saved;
 pub use context::{Given, Outcome};
 pub use terminal::run;

@@ -39,7 +39,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             for notice in outcome.notices() {
                 _ = writeln!(io::stderr(), "{}", words.notice(notice).lines(&words));
             }
-            print(&if json { outcome.json() + "\n" } else { text::render(&outcome.sections(&words), &words) })
+            print(&if json { outcome.json() + "\n" } else { text::render(&outcome.brief(&words), &words) })
         }
         Err(error) => complain(&error, &words, if progress.check().is_ok() { FAILED } else { INTERRUPTED }),
     }

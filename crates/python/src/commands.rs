@@ -94,7 +94,8 @@ impl Outcome {
 
     fn pipeline(&self) -> Option<Pipeline> {
         let outcome: &dyn Any = &*self.outcome;
-        outcome.downcast_ref::<jominy_study::fit::Outcome>().map(|fit| Pipeline(fit.pipeline.clone()))
+        let of_run = || outcome.downcast_ref::<jominy::Saved>().map(|saved| &saved.outcome.fit);
+        outcome.downcast_ref::<jominy_study::fit::Outcome>().or_else(of_run).map(|fit| Pipeline(fit.pipeline.clone()))
     }
 }
 

@@ -11,6 +11,11 @@ use crate::{Figure, Words};
 pub trait Describe {
     fn sections(&self, words: &Words) -> Vec<Section>;
 
+    /// What a terminal shows. By default, everything that is text.
+    fn brief(&self, words: &Words) -> Vec<Section> {
+        self.sections(words)
+    }
+
     /// The table that the command writes, if it writes one.
     fn sheet(&self, _words: &Words) -> Option<Sheet> {
         None

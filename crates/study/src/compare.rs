@@ -4,14 +4,15 @@ use jominy_base::{Progress, Seed};
 use jominy_learn::comparison::{BootstrapError, CurvePoint, Gap, bootstrap_error, learning_curve};
 use jominy_learn::diagnostics::{Diagnosis, Importance, diagnose};
 use jominy_learn::statistics::deviation;
-use jominy_learn::{Data, HeldOut, Kind, Metrics, Recipe, Scheme, Skill, Validation};
+use jominy_learn::{Data, HeldOut, Kind, Metrics, Predictor, Recipe, Scheme, Skill, Validation};
 use jominy_table::Sheet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::features::Features;
 use crate::fit::Suspect;
-use crate::{Dataset, Error, Notice, Spec, Study};
+use crate::spec::ModelSpec;
+use crate::{Dataset, Error, Notice, Pipeline, Spec, Study};
 
 /// The name of the baseline among the results.
 pub const MEAN: &str = "mean";
@@ -127,24 +128,35 @@ struct Contest<'a> {
     options: &'a Options,
     scheme: Option<Scheme>,
     seed: Seed,
+    /// It takes part with the validation that it already has.
+    champion: Option<&'a Pipeline>,
 }
 
 pub fn compare(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
     let (specs, scheme) = (specs(&study.spec, options)?, study.spec.model.scheme()?);
     let dataset = study.dataset()?;
     dataset.check()?;
-    let entrant =
-        |spec: &Spec| Ok(Entrant { recipe: spec.model.recipe()?, features: Features::new(&dataset.schema, spec)? });
-    let entrants: Vec<Entrant> = specs.iter().map(entrant).collect::<Result<_, Error>>()?;
-    let contest = Contest { dataset: &dataset, options, scheme, seed: study.seed() };
-    let (mut results, mut targets) = (vec![], vec![]);
-    for target in 0..dataset.targets.len() {
-        let (trials, failures) = contest.run(&entrants, target, progress)?;
-        targets.push(contest.summary(target, &trials[0], failures));
-        results.extend(contest.scores(target, &trials));
-    }
-    let inputs = dataset.schema.sheet(&dataset.rows);
-    Ok(Outcome { results, targets, inputs, notices: dataset.notices, sheet_rows: dataset.sheet_rows })
+    let outcome =
+        Contest { dataset: &dataset, options, scheme, seed: study.seed(), champion: None }.hold(&specs, progress)?;
+    Ok(Outcome { notices: dataset.notices, ..outcome })
+}
+
+/// A pipeline that is already validated, beside other models at their defaults on the same folds.
+pub fn beside(
+    pipeline: &Pipeline,
+    rivals: &[Kind],
+    dataset: &Dataset,
+    study: &Study,
+    progress: &Progress,
+) -> Result<Outcome, Error> {
+    let spec = |kind: &Kind| Spec {
+        model: ModelSpec { name: Some(kind.name().into()), ..ModelSpec::default() },
+        ..study.spec.clone()
+    };
+    let specs: Vec<Spec> = rivals.iter().filter(|&&kind| kind != pipeline.recipe.kind).map(spec).collect();
+    let options = &Options { models: rivals.iter().map(|kind| kind.name().into()).collect(), ..Options::default() };
+    Contest { dataset, options, scheme: study.spec.model.scheme()?, seed: study.seed(), champion: Some(pipeline) }
+        .hold(&specs, progress)
 }
 
 impl Score {
@@ -185,6 +197,21 @@ fn specs(spec: &Spec, options: &Options) -> Result<Vec<Spec>, Error> {
 }
 
 impl Contest<'_> {
+    fn hold(&self, specs: &[Spec], progress: &Progress) -> Result<Outcome, Error> {
+        let dataset = self.dataset;
+        let entrant =
+            |spec: &Spec| Ok(Entrant { recipe: spec.model.recipe()?, features: Features::new(&dataset.schema, spec)? });
+        let entrants: Vec<Entrant> = specs.iter().map(entrant).collect::<Result<_, Error>>()?;
+        let (mut results, mut targets) = (vec![], vec![]);
+        for target in 0..dataset.targets.len() {
+            let (trials, failures) = self.run(&entrants, target, progress)?;
+            targets.push(self.summary(target, &trials[0], failures));
+            results.extend(self.scores(target, &trials));
+        }
+        let inputs = dataset.schema.sheet(&dataset.rows);
+        Ok(Outcome { results, targets, inputs, notices: Vec::new(), sheet_rows: dataset.sheet_rows.clone() })
+    }
+
     /// The trials, best first. A model that fails is set aside, unless all do.
     fn run(
         &self,
@@ -197,7 +224,11 @@ impl Contest<'_> {
             let trial = self.trial(entrant, target, if entrants.len() == 1 { progress } else { stage.inner() });
             stage.step().map(|()| trial.map_err(|error| Failure { model: entrant.recipe.kind, error }))
         };
-        let (mut trials, mut failures) = (vec![], vec![]);
+        let validated = |pipeline: &Pipeline| {
+            let Predictor { validation, within_groups, .. } = pipeline.targets[target].predictor.clone();
+            Trial { kind: pipeline.recipe.kind, validation, within_groups, extras: Extras::default() }
+        };
+        let (mut trials, mut failures) = (Vec::from_iter(self.champion.map(validated)), vec![]);
         for attempt in entrants.par_iter().with_max_len(1).map(attempt).collect::<Result<Vec<_>, _>>()? {
             match attempt {
                 Ok(trial) => trials.push(trial),

@@ -8,14 +8,15 @@ use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validatio
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::dataset::Scatter;
+use crate::dataset::{ColumnRole, Scatter};
 use crate::pipeline::TargetModel;
 use crate::{Dataset, Error, Notice, Pipeline, Study};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
     pub model: Kind,
-    pub inputs: Vec<String>,
+    /// The role of each of the table's columns.
+    pub columns: Vec<ColumnRole>,
     pub targets: Vec<Accuracy>,
     pub notices: Vec<Notice>,
     #[serde(skip)]
@@ -78,7 +79,7 @@ impl Outcome {
         let pipeline = Arc::new(Pipeline::fit(dataset, &study.spec, progress)?);
         Ok(Self {
             model: pipeline.recipe.kind,
-            inputs: pipeline.schema.variables.iter().map(|variable| variable.header.clone()).collect(),
+            columns: dataset.columns.clone(),
             targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(&pipeline, dataset, target)).collect(),
             notices: dataset.notices.clone(),
             pipeline,

@@ -24,6 +24,7 @@ pub mod predict;
 pub mod profile;
 mod recipe;
 pub mod record;
+pub mod run;
 pub mod schema;
 pub mod select;
 pub mod space;

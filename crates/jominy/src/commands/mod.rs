@@ -12,6 +12,7 @@ mod inspect;
 mod optimize;
 mod predict;
 mod record;
+mod run;
 mod select;
 mod serve;
 mod status;
@@ -22,11 +23,14 @@ mod window;
 use clap::Subcommand;
 use jominy_study::Error;
 
+pub use run::Saved;
+
 use crate::context::{Context, Outcome};
 
 /// In the order in which the help lists them.
 #[derive(Subcommand)]
 pub enum Command {
+    Run(run::Run),
     Inspect(inspect::Inspect),
 
     Fit(fit::Fit),
@@ -56,6 +60,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<Box<dyn Outcome>, Error> {
         Ok(match self {
+            Self::Run(command) => Box::new(command.run(context)?),
             Self::Inspect(command) => Box::new(command.run(context)?),
 
             Self::Fit(command) => Box::new(command.run(context)?),

@@ -9,6 +9,8 @@ mod explain;
 mod export;
 mod fit;
 mod init;
+mod run;
+
 mod inspect;
 mod ledger;
 mod select;

@@ -1,6 +1,7 @@
 //! Can the predictions be trusted?
 
 use jominy_study::Notice;
+use jominy_study::dataset::{Reason, Use};
 use jominy_study::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::learn::{Metrics, Scheme, Skill};
 use serde_json::json;
@@ -15,12 +16,31 @@ impl Describe for Outcome {
             let (tone, text) = verdict(accuracy, words);
             evidence(Section::new(title(accuracy, words)).verdict(tone, text), accuracy, words)
         };
-        self.targets.iter().map(section).collect()
+        let mut sections: Vec<Section> = self.targets.iter().map(section).collect();
+        let last = sections.pop().map(|last| last.note(roles(self, words)));
+        sections.extend(last);
+        sections
     }
 
     fn notices(&self) -> &[Notice] {
         &self.notices
     }
+}
+
+/// What the model was given, and what it was not.
+pub(super) fn roles(outcome: &Outcome, words: &Words) -> String {
+    let headers = |uses: &[Use]| {
+        let columns =
+            outcome.columns.iter().filter(|column| uses.contains(&column.role) && column.reason != Reason::Target);
+        columns.map(|column| column.header.clone()).collect::<Vec<_>>()
+    };
+    let fields = json!({
+        "inputs": headers(&[Use::Input]),
+        "conditions": headers(&[Use::Condition]),
+        "group": headers(&[Use::Group]),
+        "unused": headers(&[Use::Property, Use::Ignored]),
+    });
+    words.fill("fit.roles", fields).trim().to_owned()
 }
 
 pub(super) fn title(accuracy: &Accuracy, words: &Words) -> String {

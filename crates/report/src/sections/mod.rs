@@ -15,6 +15,7 @@ mod suggest;
 mod optimize;
 mod predict;
 mod recipes;
+mod run;
 mod select;
 mod tune;
 mod window;

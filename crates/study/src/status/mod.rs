@@ -90,6 +90,11 @@ impl Campaign<'_> {
 }
 
 pub fn status(study: &Study, progress: &Progress) -> Result<Outcome, Error> {
+    status_with(study, None, progress)
+}
+
+/// `fitted` is today's model, where the caller has it already.
+pub fn status_with(study: &Study, fitted: Option<&Pipeline>, progress: &Progress) -> Result<Outcome, Error> {
     let (mut dataset, store) = (study.table_dataset(None)?, study.read_ledger()?);
     let history = store.as_ref().map(ledger::Store::history).transpose()?.unwrap_or_default();
     let saved =
@@ -101,7 +106,7 @@ pub fn status(study: &Study, progress: &Progress) -> Result<Outcome, Error> {
     let by_id: HashMap<&str, &Experiment> = history.experiments.iter().map(|each| (&*each.id, each)).collect();
     let experiments = dataset.ids.iter().map(|id| by_id.get(id.as_deref()?).copied()).collect();
     let campaign = Campaign { dataset: &dataset, experiments };
-    let targets = targets(study, &campaign, &models, progress)?;
+    let targets = targets(study, &campaign, &models, fitted, progress)?;
     let done: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| ledger::has_result(&dataset, row)).collect();
     let done_ids: HashSet<&str> = done.iter().filter_map(|&row| Some(&*campaign.experiments[row]?.id)).collect();
     let state = |each: &Experiment| if done_ids.contains(&*each.id) { State::Measured } else { each.report.state };
@@ -138,6 +143,7 @@ fn targets(
     study: &Study,
     campaign: &Campaign,
     models: &[(u32, Option<Vec<u8>>)],
+    fitted: Option<&Pipeline>,
     progress: &Progress,
 ) -> Result<Vec<TargetStatus>, Error> {
     let dataset = campaign.dataset;
@@ -147,8 +153,9 @@ fn targets(
         scores::add_points(&mut points, campaign, round, || Pipeline::from_bytes(&name, model))?;
     }
     let has_wishes = dataset.targets.iter().any(|target| best::merit(&target.spec, 0.0).is_some());
-    let model = (has_wishes && dataset.check().is_ok()).then(|| Pipeline::fit(dataset, &study.spec, progress));
-    let contest = best::Contest::new(campaign, &study.spec, model.transpose()?.as_ref())?;
+    let model = (fitted.is_none() && has_wishes && dataset.check().is_ok())
+        .then(|| Pipeline::fit(dataset, &study.spec, progress));
+    let contest = best::Contest::new(campaign, &study.spec, model.transpose()?.as_ref().or(fitted))?;
     let status = |(at, points): (usize, Vec<Point>)| {
         let target = &dataset.targets[at];
         let measurement_error = target.scatter.map(|scatter| scatter.floor()).filter(|floor| *floor > 0.0);
