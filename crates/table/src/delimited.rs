@@ -67,7 +67,7 @@ fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'
         }
         decoded => decoded,
     };
-    if text.bytes().take(4096).any(|byte| byte < 8) {
+    if text.bytes().take(4096).filter(|&byte| byte < 8).count() > 2 {
         Err(Error::NotATable { at: at.clone() })
     } else if malformed {
         Err(Error::WrongEncoding { at: at.clone(), encoding: encoding.name().into() })

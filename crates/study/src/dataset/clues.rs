@@ -121,3 +121,22 @@ fn counts_rows(table: &Table) -> bool {
     let counts = |first: f64| column.numbers().zip(0..).all(|(number, row)| number == first + f64::from(row));
     table.columns.len() > 2 && table.rows() >= 10 && column.header.unit.is_none() && first.is_some_and(counts)
 }
+
+/// The columns that hold a target's own quantity at other places: `Position B4` and `Position C6` for `Position A5`.
+pub(super) fn measured_elsewhere(table: &Table, target: usize) -> Vec<usize> {
+    let quantity = |column: &Column| {
+        let (stem, place) = column.header.name.rsplit_once([' ', '_'])?;
+        let is_place = place.len() == 1 || place.contains(|c: char| c.is_ascii_digit());
+        let (count, sum) = column
+            .numbers()
+            .filter(|number| !number.is_nan())
+            .fold((0.0, 0.0), |(count, sum), number| (count + 1.0, sum + number));
+        (is_place && stem.len() > 2).then(|| ((stem.to_owned(), column.header.unit.clone()), sum / count))
+    };
+    let Some((own, mean)) = quantity(&table.columns[target]) else { return Vec::new() };
+    let is_alike = |&column: &usize| {
+        quantity(&table.columns[column]).is_some_and(|(name, other)| name == own && (other / mean - 1.0).abs() < 0.25)
+    };
+    let alike: Vec<usize> = (0..table.columns.len()).filter(|&column| column != target).filter(is_alike).collect();
+    if alike.len() >= 2 { alike } else { Vec::new() }
+}

@@ -7,33 +7,112 @@ use serde::Serialize;
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum DataError {
-    UnknownColumn { name: String, closest: Option<String>, known: Vec<String> },
-    TableSideways { at: Place, name: String },
-    AmbiguousColumn { name: String, known: Vec<String> },
-    MissingColumns { at: Place, missing: Vec<String>, known: Vec<String> },
-    UnitChanged { at: Place, column: String, expected: String, found: String },
-    NeedsNumber { at: Place, column: String, text: String },
-    TwoRoles { column: String, roles: [String; 2] },
-    NoInputs { at: Place, known: Vec<String> },
+    UnknownColumn {
+        name: String,
+        closest: Option<String>,
+        known: Vec<String>,
+    },
+    TableSideways {
+        at: Place,
+        name: String,
+    },
+    AmbiguousColumn {
+        name: String,
+        known: Vec<String>,
+    },
+    MissingColumns {
+        at: Place,
+        missing: Vec<String>,
+        known: Vec<String>,
+    },
+    UnitChanged {
+        at: Place,
+        column: String,
+        expected: String,
+        found: String,
+    },
+    NeedsNumber {
+        at: Place,
+        column: String,
+        text: String,
+    },
+    TwoRoles {
+        column: String,
+        roles: [String; 2],
+    },
+    NoInputs {
+        at: Place,
+        known: Vec<String>,
+    },
     NoInputsDeclared,
-    NoTargetNamed { properties: Vec<String> },
+    NoTargetNamed {
+        properties: Vec<String>,
+    },
     NoData,
-    TooFewMeasured { target: String, found: usize, needed: usize },
-    TooManyMeasured { found: usize, limit: usize },
-    ConstantTarget { target: String, value: f64 },
-    NoRowsLeft { filters: Vec<String> },
-    NoSuchRow { row: u32, first: u32, last: u32 },
-    FilterIsNoCondition { text: String },
-    DerivedFromNonInput { name: String, column: String },
-    UnknownConditionLevel { column: String, value: String, known: Vec<String> },
-    BadConditionValue { column: String, value: String },
-    ConditionWithoutValue { column: String },
-    UnknownCompositionUnit { given: String },
-    CompositionUnitClash { column: String, stated: String, given: String },
-    MixedCompositionUnits { weight: String, atomic: String },
-    BadBalance { name: String },
-    BadTotal { total: f64 },
-    BadWordMeaning { word: String, meaning: String },
+    /// `bare` counts the rows that were left out for having no inputs.
+    TooFewMeasured {
+        target: String,
+        found: usize,
+        needed: usize,
+        bare: Option<usize>,
+    },
+    TooManyMeasured {
+        found: usize,
+        limit: usize,
+    },
+    ConstantTarget {
+        target: String,
+        value: f64,
+    },
+    NoRowsLeft {
+        filters: Vec<String>,
+    },
+    NoSuchRow {
+        row: u32,
+        first: u32,
+        last: u32,
+    },
+    FilterIsNoCondition {
+        text: String,
+    },
+    DerivedFromNonInput {
+        name: String,
+        column: String,
+    },
+    UnknownConditionLevel {
+        column: String,
+        value: String,
+        known: Vec<String>,
+    },
+    BadConditionValue {
+        column: String,
+        value: String,
+    },
+    ConditionWithoutValue {
+        column: String,
+    },
+    UnknownCompositionUnit {
+        given: String,
+    },
+    CompositionUnitClash {
+        column: String,
+        stated: String,
+        given: String,
+    },
+    MixedCompositionUnits {
+        weight: String,
+        atomic: String,
+    },
+    BadBalance {
+        name: String,
+    },
+    BadTotal {
+        total: f64,
+    },
+    BadWordMeaning {
+        word: String,
+        meaning: String,
+    },
 }
 
 /// The cells that were all read in one way. The lists hold the first few.

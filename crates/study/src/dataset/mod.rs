@@ -127,7 +127,17 @@ impl Dataset {
         if self.rows.rows() == 0 {
             return Err(DataError::NoData.into());
         }
-        self.targets.iter().try_for_each(Target::check)
+        let mut checked = self.targets.iter().try_for_each(Target::check);
+        for notice in &self.notices {
+            if let (
+                Err(Error::Data(DataError::TooFewMeasured { bare, .. })),
+                Notice::Data(DataNotice::RowsWithoutInputs { count, .. }),
+            ) = (&mut checked, notice)
+            {
+                *bare = Some(*count);
+            }
+        }
+        checked
     }
 
     /// Takes over a schema that [`Schema::read`] has widened. The rows so far have none of its new elements.

@@ -6,7 +6,7 @@ use jominy_alloy::Element;
 use jominy_table::{Cell, Column, Kind, Table, is_unit};
 use serde::Serialize;
 
-use super::clues::{by_itself, by_name};
+use super::clues::{by_itself, by_name, measured_elsewhere};
 use super::elements::{element_columns, element_named};
 use super::targets::Wanted;
 use super::{DataError, declared, vocabulary};
@@ -83,6 +83,8 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
     let mut roles: Vec<ColumnRole> = (0..table.columns.len()).map(|column| by_itself(table, column)).collect();
     by_neighbours(table, &mut roles);
     for wanted in wanted {
+        let elsewhere = wanted.column.map(|column| measured_elsewhere(table, column)).unwrap_or_default();
+        elsewhere.into_iter().for_each(|column| roles[column].set(Use::Property, Reason::Name));
         wanted.readings.iter().for_each(|&column| roles[column].set(Use::Property, Reason::Reading));
         wanted.deviation.iter().for_each(|&column| roles[column].set(Use::Ignored, Reason::Deviation));
     }

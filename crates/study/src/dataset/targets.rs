@@ -62,7 +62,7 @@ impl Target {
         let (measured, target) = (self.values.iter().filter(|value| !value.is_nan()), self.header.clone());
         let (found, value) = (measured.clone().count(), measured.clone().next().copied().unwrap_or_default());
         if found < FEWEST_ROWS {
-            Err(DataError::TooFewMeasured { target, found, needed: FEWEST_ROWS }.into())
+            Err(DataError::TooFewMeasured { target, found, needed: FEWEST_ROWS, bare: None }.into())
         } else if found > MOST_ROWS {
             Err(DataError::TooManyMeasured { found, limit: MOST_ROWS }.into())
         } else if measured.clone().all(|other| *other == value) {

@@ -15,6 +15,7 @@ use crate::schema::{Role, tidy};
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Oddity {
     LikelyTypo { at: Place, row: u32, column: String, value: f64, low: f64, high: f64, probably: Option<f64> },
+    TwoScales { at: Place, column: String, count: usize, value: f64, low: f64, high: f64 },
     TotalsMiss { count: usize, total: f64, rows: Vec<u32>, sums: Vec<f64> },
     ConstantColumns { columns: Vec<String> },
     TwinColumns { column: String, other: String },
@@ -35,7 +36,11 @@ pub(super) fn find(table: &Table, dataset: &Dataset) -> Vec<Oddity> {
         .iter()
         .enumerate()
         .filter(|(column, role)| (role.is_variable() || is_result(role)) && is_number(*column));
-    let mut oddities: Vec<Oddity> = used.flat_map(|(column, role)| typos(table, column, role, dataset)).collect();
+    let mut oddities: Vec<Oddity> = used
+        .flat_map(|(column, role)| {
+            two_scales(table, column, role).map_or_else(|| typos(table, column, role, dataset), |oddity| vec![oddity])
+        })
+        .collect();
     oddities.extend(totals(dataset));
     oddities.extend(constants(dataset));
     oddities.extend(twins(dataset));
@@ -94,6 +99,31 @@ fn typos(table: &Table, column: usize, role: &ColumnRole, dataset: &Dataset) -> 
     };
     let odd: Vec<f64> = ends.iter().copied().filter(|&end| is_odd(end)).collect();
     numbers.enumerate().filter(|(_, value)| odd.contains(value)).take(3).map(oddity).collect()
+}
+
+/// Several values about a thousand times the rest, or a thousandth of them: micrometres in a column of millimetres.
+fn two_scales(table: &Table, column: usize, role: &ColumnRole) -> Option<Oddity> {
+    let numbers = table.columns[column].numbers();
+    let mut values: Vec<f64> = numbers.clone().filter(|&value| value > 0.0).take(2000).collect();
+    values.sort_by(f64::total_cmp);
+    let gap = values.windows(2).position(|pair| pair[1] > 100.0 * pair[0]).filter(|_| role.element.is_none())?;
+    let (small, large) = values.split_at(gap + 1);
+    let (few, most, factor) = if small.len() < large.len() { (small, large, 1e3) } else { (large, small, 1e-3) };
+    let (low, high) = (most[0], most[most.len() - 1]);
+    let would_fit = few.iter().all(|value| (low / 1.5..=high * 1.5).contains(&(value * factor)));
+    let row = numbers
+        .clone()
+        .position(|value| few.contains(&value))
+        .filter(|_| would_fit && few.len() > 1 && high > low && high < 100.0 * low)?;
+    let value = table.columns[column].cell(row).number()?;
+    Some(Oddity::TwoScales {
+        at: table.place(row, column),
+        column: role.header.clone(),
+        count: few.len(),
+        value,
+        low,
+        high,
+    })
 }
 
 /// Rows short of a total that the others keep, or over 100 in any table of elements.

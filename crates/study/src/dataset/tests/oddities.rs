@@ -18,6 +18,12 @@ fn a_slipped_digit_is_pointed_out_and_a_wide_spread_is_not() {
 }
 
 #[test]
+fn micrometres_among_millimetres_are_pointed_out() {
+    let text = lines("spot (mm),UTS", 12, |row| format!("{},{}", [0.07, 0.08, 0.1, 80.0][row % 4], 500 + row * row));
+    assert!(matches!(&oddities(&text)[..], [Oddity::TwoScales { count: 3, value: 80.0, .. }]));
+}
+
+#[test]
 fn totals_constants_twins_copies_and_giveaways_are_pointed_out() {
     let text = lines("Co,Ni,furnace,T (°C),T (K),index,score,UTS", 12, |row| {
         let source = row.max(1);

@@ -166,6 +166,12 @@ fn neighbours_mark_results_and_a_composition_makes_its_own_name_needless() {
 }
 
 #[test]
+fn the_targets_quantity_at_other_places_is_no_input() {
+    let text = "feed,Position A5,Position B4,Position C6\n1,1.12,1.17,1.07\n2,1.11,1.08,1.09\n";
+    assert_eq!(names(&dataset(text, "targets.B = {}")), ["feed"]);
+}
+
+#[test]
 fn a_study_without_data_takes_its_variables_from_its_file() {
     let study = "composition = { unit = 'wt%', balance = 'Al' }\nconditions = { 'test temperature' = 25 }\n\
                  derived = { 'Mg/Si' = 'Mg / Si', cost = '2 * Mg' }\ntargets = { hardness = {}, cost = {} }\n\
