@@ -5,7 +5,27 @@ Each command of the `jominy` program is a function here, and `Regressor` and `De
 
 from typing import TYPE_CHECKING, Any
 
-from jominy._commands import fit, predict
+from jominy._commands import (
+    backtest,
+    compare,
+    descriptors,
+    design,
+    explain,
+    export,
+    fit,
+    init,
+    inspect,
+    optimize,
+    predict,
+    record,
+    run,
+    select,
+    serve,
+    status,
+    suggest,
+    tune,
+    window,
+)
 from jominy._core import VERSION as __version__
 from jominy._errors import JominyError
 from jominy._results import Model, Result
@@ -13,7 +33,33 @@ from jominy._results import Model, Result
 if TYPE_CHECKING:
     from jominy._estimators import Descriptors, Regressor
 
-__all__ = ["Descriptors", "JominyError", "Model", "Regressor", "Result", "__version__", "fit", "predict"]
+__all__ = [
+    "Descriptors",
+    "JominyError",
+    "Model",
+    "Regressor",
+    "Result",
+    "__version__",
+    "backtest",
+    "compare",
+    "descriptors",
+    "design",
+    "explain",
+    "export",
+    "fit",
+    "init",
+    "inspect",
+    "optimize",
+    "predict",
+    "record",
+    "run",
+    "select",
+    "serve",
+    "status",
+    "suggest",
+    "tune",
+    "window",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -44,7 +44,7 @@ def _model(source: Any) -> Model | None:
 
 
 def _flags(name: str, value: Any) -> list[str]:
-    flag = "-n" if name == "n" else "--" + name.replace("_", "-")
+    flag = "--" + name.replace("_", "-")
     if isinstance(value, bool):
         return [flag] if value else ["--no-descriptors"] if name == "descriptors" else []
     if isinstance(value, Mapping):

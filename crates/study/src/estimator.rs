@@ -190,7 +190,10 @@ pub struct Describer {
 impl Describer {
     /// Descriptors that the element table cannot give for these rows' elements are left out.
     pub fn new(inputs: &Inputs, spec: &Spec, set: DescriptorSet) -> Result<Self, Error> {
-        let schema = inputs.schema(spec)?;
+        let mut spec = spec.clone();
+        // Even a handful of formulas are then a composition, and no category.
+        spec.model.descriptors = Some(true);
+        let schema = inputs.schema(&spec)?;
         let alloy = Alloy::new(&schema, |elements| Descriptors::new(set, elements).without_gaps());
         Ok(Self { alloy: alloy.ok_or(FeatureError::DescriptorsNeedComposition)?, schema })
     }
