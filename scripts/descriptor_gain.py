@@ -38,7 +38,8 @@ with tempfile.TemporaryDirectory() as folder:
     table = Path(folder) / "alloys.csv"
     write_with_systems(table)
     for model, flag in RUNS:
-        command = [JOMINY, "compare", str(table), "--target", "hardness", "--target", "yield strength"]
+        command = [JOMINY, "compare", str(table), "--target", "hardness"]
         command += ["--group", "system", "--cv", "5", "--model", model, "--json", *filter(None, [flag])]
-        for result in json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["results"]:
-            print(f"{result['target']:22}{model:13}{flag or '':18}RMSE {result['rmse']:.0f}  R² {result['r2']:.2f}")
+        results = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["results"]
+        result = next(result for result in results if result["model"] == model)
+        print(f"{model:13}{flag or '':18}RMSE {result['rmse']:.0f} HV  R² {result['r2']:.2f}", flush=True)

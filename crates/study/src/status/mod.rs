@@ -16,8 +16,8 @@ pub use scores::{Point, Score};
 
 use crate::dataset::{Dataset, Scatter};
 use crate::ledger::{self, Change, Experiment, History, Round, Specimen, State};
-use crate::spec::{Level, TargetSpec};
-use crate::{Error, Notice, Pipeline, Study};
+use crate::spec::{Level, ModelSpec, TargetSpec};
+use crate::{Error, Notice, Pipeline, Spec, Study};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
@@ -154,7 +154,7 @@ fn targets(
     }
     let has_wishes = dataset.targets.iter().any(|target| best::merit(&target.spec, 0.0).is_some());
     let model = (fitted.is_none() && has_wishes && dataset.check().is_ok())
-        .then(|| Pipeline::fit(dataset, &study.spec, progress));
+        .then(|| todays_model(dataset, &study.spec, progress));
     let contest = best::Contest::new(campaign, &study.spec, model.transpose()?.as_ref().or(fitted))?;
     let status = |(at, points): (usize, Vec<Point>)| {
         let target = &dataset.targets[at];
@@ -176,6 +176,16 @@ fn targets(
         }
     };
     Ok(points.into_iter().enumerate().map(status).collect())
+}
+
+/// A look at the campaign should be quick, and rating rows that it has seen does not need the whole default blend.
+fn todays_model(dataset: &Dataset, spec: &Spec, progress: &Progress) -> Result<Pipeline, Error> {
+    const MOST_ROWS_FOR_GP: usize = 2_000;
+    let mut spec = spec.clone();
+    if spec.model == ModelSpec::default() && dataset.rows.rows() <= MOST_ROWS_FOR_GP {
+        spec.model.name = Some("gp".into());
+    }
+    Pipeline::fit(dataset, &spec, progress)
 }
 
 /// Every experiment of the ledger, in the form that `record` takes back.
