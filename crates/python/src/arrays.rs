@@ -20,7 +20,7 @@ pub fn numbers(array: &Bound<PyAny>) -> PyResult<Vec<f64>> {
 /// A two-dimensional array of float64, or [`Columns`].
 pub fn inputs(rows: &Bound<PyAny>) -> PyResult<Inputs> {
     if rows.is_instance_of::<PyList>() {
-        return table("X", rows.extract()?).map(Inputs::Table);
+        return table("X", rows.extract()?).map(|table| Inputs::Table(table.into()));
     }
     let buffer = PyBuffer::<f64>::get(rows)?;
     let values = buffer.to_vec(rows.py())?;

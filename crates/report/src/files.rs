@@ -36,3 +36,14 @@ pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], force: bool) -> Res
     files.iter().try_for_each(|(name, _)| check_free(&folder.join(name), force))?;
     Ok(files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes, force))?)
 }
+
+/// Clears away an earlier run's figures, which would pass for the new one's. A figure is known by having all three
+/// forms, so files that the user put here stay.
+pub fn remove_figures(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let forms = ["svg", "png", "csv"].map(|extension| entry.path().with_extension(extension));
+        if forms.iter().all(|form| form.is_file()) {
+            forms.iter().for_each(|form| _ = std::fs::remove_file(form));
+        }
+    }
+}

@@ -25,7 +25,7 @@ pub enum Inputs {
     /// Numbers taken as they are, by position. NaN is a blank.
     Matrix(Matrix),
     /// Read as any table is, with categories and compositions, and matched by name.
-    Table(Table),
+    Table(Box<Table>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -76,6 +76,9 @@ fn save(outcome: Outcome, study: &Study, folder: &Path, context: &Context) -> Re
             _ => write_atomically(path, bytes, force)?,
         }
     }
+    if force {
+        files::remove_figures(&folder.join(FIGURES));
+    }
     files::write_all(folder, &made, force)?;
     let names = [Some(REPORT), next.map(|_| NEXT), Some(MODEL), Some(FIGURES)];
     Ok(Saved {

@@ -18,6 +18,11 @@ fn the_main_job_writes_a_report_a_sheet_a_model_and_figures() {
     }
     assert!(bench.refusal("run heats.csv --maximize hardness -o heats-run").contains("--force"));
     assert!(bench.run("run heats.csv --maximize hardness --model ridge").contains("heats-run-2"));
+
+    bench.write("heats-run/figures/mine.png", "");
+    bench.run("run heats.csv --maximize noise --model ridge -o heats-run --force");
+    assert!(bench.path("heats-run/figures/mine.png").exists());
+    assert!(!bench.path("heats-run/figures/predicted-hardness.png").exists());
 }
 
 #[test]
