@@ -55,6 +55,7 @@ gather! {
         Design(crate::design::DesignNotice),
         Suggest(crate::suggest::SuggestNotice),
         Table(jominy_table::Notice),
+        Features(crate::features::FeatureNotice),
         Data(crate::dataset::DataNotice),
         Oddity(crate::inspect::Oddity),
     }

@@ -16,6 +16,13 @@ pub enum FeatureError {
     DescriptorsNeedComposition,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum FeatureNotice {
+    DescriptorsLeftOut { elements: Vec<String>, count: usize, of: usize },
+    DescriptorsFilledIn { element: String, properties: Vec<&'static str> },
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Features {
     /// One for each of the matrix's first columns.
@@ -60,16 +67,32 @@ impl Features {
                 }
             }
         }
-        let set = match spec.model.descriptors {
-            Some(wanted) => wanted.then_some(DescriptorSet::All),
-            None if !spec.model.select.is_empty() => Some(DescriptorSet::All),
-            None => (spec.model.kind()? == jominy_learn::Kind::Auto).then_some(DescriptorSet::Compact),
-        };
+        let set = descriptor_set(spec)?;
         let alloy = set.and_then(|set| Alloy::new(schema, |elements| Descriptors::new(set, elements).without_gaps()));
         if alloy.is_none() && spec.model.descriptors == Some(true) {
             return Err(FeatureError::DescriptorsNeedComposition.into());
         }
         Ok(Self { sources, alloy })
+    }
+
+    /// Names the elements whose missing properties kept descriptors from the model.
+    pub fn left_out(&self, spec: &Spec) -> Result<Option<FeatureNotice>, Error> {
+        let Some((alloy, set)) = self.alloy.as_ref().zip(descriptor_set(spec)?) else { return Ok(None) };
+        let wanted = Descriptors::new(set, alloy.descriptors.elements());
+        let elements: Vec<String> = wanted.gaps().iter().map(|gap| gap.element.to_string()).collect();
+        let (of, kept) = (wanted.names().len(), alloy.descriptors.names().len());
+        Ok((kept < of).then_some(FeatureNotice::DescriptorsLeftOut { elements, count: of - kept, of }))
+    }
+
+    /// Names each element that `schema` has gained since training and that lacks a property which the model uses.
+    pub fn filled_in(&self, schema: &Schema) -> Vec<FeatureNotice> {
+        let gaps =
+            self.alloy.iter().filter_map(|alloy| alloy.widened(schema)).flat_map(|alloy| alloy.descriptors.gaps());
+        gaps.map(|gap| FeatureNotice::DescriptorsFilledIn {
+            element: gap.element.to_string(),
+            properties: gap.properties,
+        })
+        .collect()
     }
 
     pub fn descriptor_names(&self) -> &[String] {
@@ -120,6 +143,14 @@ impl Features {
     }
 }
 
+fn descriptor_set(spec: &Spec) -> Result<Option<DescriptorSet>, Error> {
+    Ok(match spec.model.descriptors {
+        Some(wanted) => wanted.then_some(DescriptorSet::All),
+        None if !spec.model.select.is_empty() => Some(DescriptorSet::All),
+        None => (spec.model.kind()? == jominy_learn::Kind::Auto).then_some(DescriptorSet::Compact),
+    })
+}
+
 impl Alloy {
     /// None where the schema has no composition, or its unit or base cannot be told.
     pub fn new(schema: &Schema, descriptors: impl FnOnce(&[Element]) -> Descriptors) -> Option<Self> {
@@ -145,10 +176,14 @@ impl Alloy {
         fractions
     }
 
+    /// The same descriptors over the elements that `schema` has gained, if it has gained any.
+    fn widened(&self, schema: &Schema) -> Option<Self> {
+        let elements = schema.variables.iter().filter(|variable| variable.element.is_some()).count();
+        (elements > self.variables.len()).then(|| Self::new(schema, |elements| self.descriptors.over(elements)))?
+    }
+
     pub(crate) fn describe(&self, schema: &Schema, rows: &Matrix) -> Matrix {
-        let has_new_elements =
-            schema.variables.iter().filter(|variable| variable.element.is_some()).count() > self.variables.len();
-        let widened = has_new_elements.then(|| Self::new(schema, |elements| self.descriptors.over(elements))).flatten();
+        let widened = self.widened(schema);
         let alloy = widened.as_ref().unwrap_or(self);
         alloy.descriptors.compute(&alloy.mole_fractions(rows))
     }

@@ -81,7 +81,12 @@ impl Outcome {
             model: pipeline.recipe.kind,
             columns: dataset.columns.clone(),
             targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(&pipeline, dataset, target)).collect(),
-            notices: dataset.notices.clone(),
+            notices: dataset
+                .notices
+                .iter()
+                .cloned()
+                .chain(pipeline.features.left_out(&study.spec)?.map(Notice::from))
+                .collect(),
             pipeline,
         })
     }

@@ -44,7 +44,11 @@ pub fn predict(pipeline: &Pipeline, table: &Table) -> Result<Outcome, Error> {
             .map(|(target, predictions)| Predicted { target: target.header.clone(), predictions })
             .collect(),
         computed: computed.collect(),
-        notices: rows.notices,
+        notices: rows
+            .notices
+            .into_iter()
+            .chain(pipeline.features.filled_in(&rows.schema).into_iter().map(Notice::from))
+            .collect(),
         given: table.sheet(),
         sheet_rows: table.sheet_rows.clone(),
     })

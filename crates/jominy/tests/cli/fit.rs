@@ -64,6 +64,23 @@ fn a_formula_with_an_element_that_training_lacks_is_predicted_as_outside() {
 }
 
 #[test]
+fn a_missing_element_property_is_named_in_training_and_in_prediction() {
+    let bench = Bench::new();
+    let table = |last: &str| {
+        let row = |row: usize| format!("Al{}CoCr{}Ni{last},{}\n", 1 + row % 5, 1 + row / 5, 200 + row * row % 37);
+        "formula,hardness\n".to_owned() + &(0..20).map(row).collect::<String>()
+    };
+    bench.write("metals.csv", table("")).write("nitrided.csv", table("N0.1"));
+    let fit =
+        |name: &str| bench.json(&format!("fit {name}.csv --target hardness --model ridge --descriptors -o {name}"));
+    let has = |found: &serde_json::Value, code: &str| found["notices"].to_string().contains(code);
+    assert!(has(&fit("nitrided"), "descriptors_left_out"));
+    fit("metals");
+    assert!(has(&bench.json("predict metals nitrided.csv"), "descriptors_filled_in"));
+    assert!(!has(&bench.json("predict metals metals.csv"), "descriptors_filled_in"));
+}
+
+#[test]
 fn bad_input_gets_one_message_and_leaves_no_file() {
     let bench = Bench::new();
     bench.write("t.csv", treatments(20)).write("empty.csv", "").write("three.csv", treatments(3));
