@@ -33,7 +33,7 @@ impl Message {
         let fields = serde_json::to_value(source).unwrap_or_default();
         let code = fields["code"].as_str().unwrap_or_default().to_owned();
         let (key, hint) = (format!("{kind}.{code}"), format!("hint.{code}"));
-        let place = Some(place(&fields["at"], words)).filter(|_| !words.placeholders(&key).contains(&"at"));
+        let place = Some(place(&fields["at"], kind == "error" && !words.in_app, words)).filter(|_| !words.placeholders(&key).contains(&"at"));
         let hint = words.find(&hint).map(|_| words.fill(&hint, fields.clone()));
         let said = |text: Option<String>| text.filter(|text| !text.is_empty());
         Self { text: words.fill(&key, fields), place: said(place), hint: said(hint), code, kind }
@@ -68,17 +68,19 @@ pub(crate) fn capitalised(text: &str) -> String {
     text
 }
 
-/// Each field of a place is worded by `place.<field>`.
-pub(crate) fn place(at: &Value, words: &Words) -> String {
+/// Each field of a place is worded by `place.<field>`. A report is passed on, so only errors name the file's folder.
+pub(crate) fn place(at: &Value, with_folder: bool, words: &Words) -> String {
     match at {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Array(places) if places.is_empty() => String::new(),
-        Value::Array(places) => words.list(places.iter().map(|at| place(at, words))),
+        Value::Array(places) => words.list(places.iter().map(|at| place(at, with_folder, words))),
         Value::Object(fields) => {
             let known = fields.iter().filter(|(_, value)| !value.is_null() && *value != "");
             let parts = known.map(|(name, value)| {
                 let key = format!("place.{name}");
+                let path = value.as_str().filter(|_| name == "file" && !with_folder);
+                let value = path.map_or_else(|| value.clone(), |path| json!(path.rsplit(['/', '\\']).next()));
                 words.fill(if words.find(&key).is_some() { &key } else { "place.file" }, json!({ "value": value }))
             });
             parts.collect::<Vec<_>>().join(&words.get("place.comma"))
@@ -90,6 +92,12 @@ pub(crate) fn place(at: &Value, words: &Words) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_report_does_not_tell_where_the_file_is_kept() {
+        let at = json!({ "file": "private/heats.csv", "sheet": null, "cell": "D17" });
+        assert_eq!(Words::default().fill("{at}", json!({ "at": at })), "heats.csv, cell D17");
+    }
 
     #[test]
     fn an_error_says_what_where_and_what_to_do() {

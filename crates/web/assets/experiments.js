@@ -5,7 +5,7 @@ import { Refused, say } from "./server.js";
 
 function batchCard(study, ledger) {
   const kind = study.view.ready ? "suggest" : "design";
-  study.count ??= kind === "design" ? 12 : 6;
+  study.count ??= kind === "design" ? 12 : 8;
   const count = numberBox({ id: "count", min: 1, max: 500, step: 1, required: true }, study.count, (value) => (study.count = value));
   const ask = study.jobButton("suggest", say(`batch.${kind}`), async () => {
     if (!count.reportValidity()) return;

@@ -25,10 +25,11 @@ class Editor {
     return { id: `${key}-${this.header}`, "aria-label": `${this.header}: ${say(`inputs.${key}`)}`, placeholder };
   }
 
-  /** An end left empty is the table's own. */
+  /** An end left empty is the table's own. Without a table, the other end waits for it outside the spec. */
   range() {
     const { observed } = this.variable;
-    const ends = [...(this.entry.range ?? [null, null])];
+    const ends = [...(this.entry.range ?? this.study.halfRanges.get(this.header) ?? [null, null])];
+    this.study.halfRanges.set(this.header, ends);
     const box = (key, at) => numberBox(this.attributes(key, observed?.[at]), ends[at], (value) => {
       ends[at] = value;
       const range = ends.map((end, side) => end ?? observed?.[side]);

@@ -48,7 +48,8 @@ function panel(input, move) {
   const charts = h("div.charts");
   const element = h("div.panel", {},
     h("div.row.spread", {}, h("h3", { title: input.header }, input.header), controls[0]), charts,
-    controls[1] && [controls[1], h("div.ends", {}, input.ends.map((end) => h("span", {}, end)))]);
+    controls[1] && [controls[1], h("div.ends", {}, input.ends.map((end) => h("span", {}, end)))],
+    input.levels.length > 0 && h("div.ends.named", {}, input.levels.map((text) => h("span", { title: text }, text))));
   const update = (now, targets, at) => {
     controls.forEach((control) => control !== document.activeElement && (control.value = Number(now.value.toPrecision(5))));
     element.classList.toggle("outside", now.beyond);

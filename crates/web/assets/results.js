@@ -32,7 +32,7 @@ export async function windowPage(study) {
       return fill(result, study.view.saved ? h("p.lead", {}, say("window.needs_limit")) : message(study.view.problem));
     }
     result.setAttribute("aria-busy", "true");
-    const { html, problem } = await study.call("window", { probability: Number(study.probability) });
+    const { html, problem } = await study.call("window", { chance: Number(study.probability) });
     if (mine !== asked) return;
     result.removeAttribute("aria-busy");
     fill(result, html ? sections(html) : message(problem));

@@ -14,7 +14,7 @@ export class Study {
   #dirty = false;
 
   constructor(name, redraw) {
-    Object.assign(this, { name, redraw, job: null, drafts: new Map() });
+    Object.assign(this, { name, redraw, job: null, drafts: new Map(), halfRanges: new Map() });
   }
 
   call(action, body, parameters) {

@@ -4,7 +4,6 @@ use axum::http::StatusCode;
 use jominy_report::{Message, Words};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -56,19 +55,6 @@ impl Fault {
     }
 
     pub fn message(&self, words: &Words) -> Message {
-        words.error(&fields(self))
+        words.error(self)
     }
-}
-
-pub fn notice(notice: &impl Serialize, words: &Words) -> Message {
-    words.notice(&fields(notice))
-}
-
-/// The place's file is named without its folder, which the page's user never typed.
-fn fields(source: &impl Serialize) -> Value {
-    let mut fields = json!(source);
-    if let Some(Value::String(file)) = fields.pointer_mut("/at/file") {
-        *file = file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-    }
-    fields
 }

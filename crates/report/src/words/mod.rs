@@ -49,7 +49,7 @@ impl Language {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Words {
     pub language: Language,
-    in_app: bool,
+    pub(crate) in_app: bool,
 }
 
 impl Words {

@@ -62,7 +62,7 @@ fn show(value: &Value, form: &str, words: &Words) -> String {
     let text = match value {
         Value::Null => return numbers::MISSING.to_owned(),
         Value::Array(items) => return words.list(items.iter().map(|item| show(item, form, words))),
-        Value::Object(_) => return crate::message::place(value, words),
+        Value::Object(_) => return crate::message::place(value, false, words),
         Value::Bool(yes) if form.is_empty() => words.get(if *yes { "answer.yes" } else { "answer.no" }),
         Value::Bool(yes) => yes.to_string(),
         Value::String(text) => text.clone(),

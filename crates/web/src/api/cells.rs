@@ -11,7 +11,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answer, Call, view};
-use crate::fault;
 
 const MOST_ROWS: usize = 100;
 /// A wide table gets fewer rows, so that the page stays quick.
@@ -35,7 +34,7 @@ pub fn page(call: &Call) -> Answer {
     let typo = |oddity: &Oddity| match oddity {
         Oddity::LikelyTypo { row, column, .. } => {
             let column = found.columns.iter().position(|known| known.label == *column)?;
-            Some(((*row, column), fault::notice(oddity, words).sentence(words)))
+            Some(((*row, column), words.notice(oddity).sentence(words)))
         }
         _ => None,
     };

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::App;
-use crate::fault::{self, Fault, Refusal};
+use crate::fault::{Fault, Refusal};
 use crate::folder::Folder;
 use crate::jobs::Job;
 
@@ -137,7 +137,7 @@ fn words(words: &Words) -> Value {
 fn described(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
     use jominy_study::Notice::{Data, Table};
     let own = outcome.notices().iter().filter(|notice| !matches!(notice, Data(_) | Table(_)));
-    let notices = Section::new(words.get("page.notices")).list(own.map(|n| fault::notice(n, words).sentence(words)));
+    let notices = Section::new(words.get("page.notices")).list(own.map(|n| words.notice(n).sentence(words)));
     outcome.sections(words).into_iter().chain(Some(notices).filter(|section| !section.blocks.is_empty())).collect()
 }
 

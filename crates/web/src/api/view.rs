@@ -14,8 +14,11 @@ use jominy_table::{ReadOptions, Table};
 use serde_json::{Map, Value, json};
 
 use super::{Call, results};
-use crate::fault::{self, Fault};
+use crate::fault::Fault;
 use crate::folder::Folder;
+
+/// What may stand between a name and its number.
+const GAPS: [char; 4] = [' ', '_', '-', '#'];
 
 pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused: Option<Fault>) -> Value {
     let (words, spec) = (&call.words, &study.spec);
@@ -83,8 +86,8 @@ fn summary(found: &inspect::Outcome, words: &Words) -> String {
 }
 
 fn notices(found: &inspect::Outcome, words: &Words) -> Vec<jominy_report::Message> {
-    let oddities = found.oddities.iter().map(|oddity| fault::notice(oddity, words));
-    oddities.chain(found.notices.iter().map(|notice| fault::notice(notice, words))).collect()
+    let oddities = found.oddities.iter().map(|oddity| words.notice(oddity));
+    oddities.chain(found.notices.iter().map(|notice| words.notice(notice))).collect()
 }
 
 fn faulty_constraints(dataset: &Dataset, spec: &Spec, words: &Words) -> Map<String, Value> {
@@ -124,7 +127,15 @@ fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Da
         Values::Texts { .. } => (column.reason == Reason::Target).then(|| entry(&column.label, 0, None)),
     };
     let columns = found.map_or(&[][..], |found| &found.columns);
-    let mut entries: Vec<Value> = columns.iter().filter(is_offered).filter_map(offer).collect();
+    let offered: Vec<&ColumnSummary> = columns.iter().filter(is_offered).collect();
+    let mut entries = Vec::new();
+    for column in &offered {
+        match readings_stem(column, &offered) {
+            Some(stem) if column.name == format!("{stem}1") => entries.push(entry(stem.trim_end_matches(GAPS), 0, None)),
+            Some(_) => {}
+            None => entries.extend(offer(column)),
+        }
+    }
 
     let is_column = |name: &str| columns.iter().any(|column| column.label == name || column.letter == name);
     let targets = dataset.map_or(&[][..], |dataset| &dataset.targets);
@@ -137,6 +148,13 @@ fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Da
         }
     }
     entries
+}
+
+/// `HV` for one of the readings `HV1`, `HV2`…, which are offered as one property.
+fn readings_stem<'a>(column: &'a ColumnSummary, offered: &[&ColumnSummary]) -> Option<&'a str> {
+    let stem = column.name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let has = |number| offered.iter().any(|other| other.name == format!("{stem}{number}"));
+    (column.reason != Reason::Target && stem != column.name && !stem.is_empty() && has(1) && has(2)).then_some(stem)
 }
 
 fn variables(dataset: &Dataset) -> Vec<Value> {
