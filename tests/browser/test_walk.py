@@ -76,7 +76,7 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
 
     page.locator("#run-goals").click()
     report = page.frame_locator("#report")
-    expect(report.locator(".verdict").first).to_contain_text(hardness.split()[0])
+    expect(report.locator(".verdict").first).to_contain_text(hardness.split()[0], ignore_case=True)
     expect(report.locator("html")).to_have_attribute("lang", re.compile(language))
     expect(report.locator("figure svg").first).to_be_visible()
 
@@ -92,6 +92,12 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
     assert float(balance.inner_text()) == pytest.approx(100 - 0.5 - mg)
     assert float(prediction.inner_text()) < before - 5
     expect(chance).to_contain_text("%")
+
+    page.locator("#tab-window").click()
+    expect(page.locator("#window svg").first).to_be_visible()
+    wide = page.locator("#window table").first.inner_text()
+    by_id(page, f"at_least-{hardness}").fill("96")
+    expect(page.locator("#window table").first).not_to_have_text(wide, use_inner_text=True)
 
     page.locator("#tab-experiments").click()
     suggest(page, 4, "R1-01")

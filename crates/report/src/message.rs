@@ -33,7 +33,8 @@ impl Message {
         let fields = serde_json::to_value(source).unwrap_or_default();
         let code = fields["code"].as_str().unwrap_or_default().to_owned();
         let (key, hint) = (format!("{kind}.{code}"), format!("hint.{code}"));
-        let place = Some(place(&fields["at"], kind == "error" && !words.in_app, words)).filter(|_| !words.placeholders(&key).contains(&"at"));
+        let place = Some(place(&fields["at"], kind == "error" && !words.in_app, words))
+            .filter(|_| !words.placeholders(&key).contains(&"at"));
         let hint = words.find(&hint).map(|_| words.fill(&hint, fields.clone()));
         let said = |text: Option<String>| text.filter(|text| !text.is_empty());
         Self { text: words.fill(&key, fields), place: said(place), hint: said(hint), code, kind }

@@ -7,9 +7,12 @@ use jominy_learn::Prediction;
 use jominy_learn::statistics::{quantile, range};
 use serde::{Deserialize, Serialize};
 
+use crate::demands::{Demands, has_limits};
 use crate::schema::{Kind, Role, Schema, tidy};
-use crate::spec::Goal;
-use crate::{Pipeline, Spec};
+use crate::space::declared_constraints;
+use crate::spec::{Goal, TargetSpec};
+use crate::surrogate::{Calibrated, belief};
+use crate::{Dataset, Error, Pipeline, Spec};
 
 const POINTS: usize = 17;
 /// Beyond this many, only the first inputs get a curve.
@@ -49,19 +52,23 @@ pub struct Input {
 
 #[derive(Clone, Debug)]
 pub struct Response {
+    /// Its place among the pipeline's.
+    pub target: usize,
+    pub limits: [f64; 2],
     pub prediction: Prediction,
     pub chance: Option<f64>,
     /// For each input, along its grid. None where the other parts would leave no room.
     pub curves: Vec<Vec<Option<Prediction>>>,
 }
 
-pub fn profile(pipeline: &Pipeline, spec: &Spec, options: &Options) -> Outcome {
-    let schema = &pipeline.schema;
+/// The limits and conditions are `dataset`'s, and may have changed since the pipeline was fitted.
+pub fn profile(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> {
+    let (schema, demands) = (&pipeline.schema, Demands::new(dataset, pipeline)?);
     let is_set = |&variable: &usize| matches!(schema.variables[variable].role, Role::Free | Role::Condition);
     let inputs = (0..schema.variables.len()).filter(is_set).filter_map(|variable| Input::new(pipeline, spec, variable));
     let inputs: Vec<Input> = inputs.take(MOST_INPUTS).collect();
 
-    let mut row = start(pipeline);
+    let mut row = start(&demands);
     let given = (0..).zip(&options.row).filter_map(|(variable, value)| Some((variable, (*value)?)));
     for (variable, value) in given.filter(|&(variable, value)| allows(&inputs, schema, variable, value)) {
         row[variable] = value;
@@ -80,25 +87,29 @@ pub fn profile(pipeline: &Pipeline, spec: &Spec, options: &Options) -> Outcome {
     };
     let places: Vec<Vec<Option<usize>>> =
         inputs.iter().map(|input| input.grid.iter().map(|&value| place(input.variable, value)).collect()).collect();
-    let response = |(found, target): (Vec<Prediction>, &crate::pipeline::TargetModel)| Response {
-        prediction: found[0],
-        chance: chance(found[0], target.spec.limits()),
-        curves: places.iter().map(|curve| curve.iter().map(|place| Some(found[(*place)?])).collect()).collect(),
+    let x = pipeline.encode(&rows);
+    let response = |(model, wish): &(Calibrated, &TargetSpec)| {
+        let (found, (low, high)) = (pipeline.targets[model.target].predictor.predict(&x), wish.limits());
+        Response {
+            target: model.target,
+            limits: [low, high],
+            prediction: found[0],
+            chance: has_limits(wish).then(|| belief(&found[0]).log_chance_within(low, high).exp()),
+            curves: places.iter().map(|curve| curve.iter().map(|place| Some(found[(*place)?])).collect()).collect(),
+        }
     };
-    let targets: Vec<Response> = pipeline.predict(&rows).into_iter().zip(&pipeline.targets).map(response).collect();
-    let is_broken = |text: &&String| schema.expression(text).is_ok_and(|test| !test.holds(&row));
-    Outcome {
-        chance: targets.iter().filter_map(|target| target.chance).reduce(|all, one| all * one),
-        broken: spec.constraints.iter().filter(is_broken).cloned().collect(),
+    let targets: Vec<Response> = demands.targets.iter().map(response).collect();
+    let limited = targets.iter().filter(|target| target.chance.is_some());
+    let beliefs: Vec<_> = limited.map(|target| belief(&target.prediction)).collect();
+    let constraints = declared_constraints(dataset, spec)?;
+    let broken = constraints.iter().filter(|constraint| !constraint.holds(&row));
+    Ok(Outcome {
+        chance: (!beliefs.is_empty()).then(|| demands.specification().chance(&beliefs)),
+        broken: broken.map(|constraint| constraint.text().to_owned()).collect(),
         row,
         inputs,
         targets,
-    }
-}
-
-fn chance(prediction: Prediction, (low, high): (f64, f64)) -> Option<f64> {
-    let below = |limit: f64| jominy_plan::normal::cdf((limit - prediction.mean) / prediction.sd);
-    (low.is_finite() || high.is_finite()).then(|| below(high) - below(low))
+    })
 }
 
 impl Input {
@@ -163,14 +174,15 @@ fn set(schema: &Schema, row: &mut [f64], variable: usize, value: f64) {
 }
 
 /// A row that was really made, under the study's conditions where there is one, with its blanks filled.
-fn start(pipeline: &Pipeline) -> Vec<f64> {
-    let Some(target) = pipeline.targets.iter().min_by_key(|target| target.spec.goal.is_none()) else {
+fn start(Demands { pipeline, dataset, targets, .. }: &Demands) -> Vec<f64> {
+    let Some((model, wish)) = targets.iter().min_by_key(|(_, wish)| wish.goal.is_none()) else {
         return vec![f64::NAN; pipeline.schema.variables.len()];
     };
-    let aim = target.spec.aim.unwrap_or_else(|| quantile(&target.measured.values, 0.5));
+    let target = &pipeline.targets[model.target];
+    let aim = wish.aim.unwrap_or_else(|| quantile(&target.measured.values, 0.5));
     let merit = |(row, value): (usize, f64)| {
-        let is_held = pipeline.conditions.iter().all(|(at, held)| pipeline.rows[(row, *at)] == held.middle());
-        match target.spec.goal {
+        let is_held = dataset.conditions.iter().all(|(at, held)| pipeline.rows[(row, *at)] == held.middle());
+        match wish.goal {
             Some(Goal::Maximize) => (is_held, value),
             Some(Goal::Minimize) => (is_held, -value),
             None => (is_held, -(value - aim).abs()),
@@ -179,7 +191,7 @@ fn start(pipeline: &Pipeline) -> Vec<f64> {
     let measured = target.measured.rows.iter().copied().zip(target.measured.values.iter().copied());
     let best = measured.reduce(|best, other| if merit(other) > merit(best) { other } else { best });
     let mut row = pipeline.rows.row(best.map_or(0, |(row, _)| row)).to_vec();
-    pipeline.conditions.iter().for_each(|(at, held)| row[*at] = held.middle());
+    dataset.conditions.iter().for_each(|(at, held)| row[*at] = held.middle());
     for (variable, value) in row.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
         let mut known: Vec<f64> = pipeline.rows.column(variable).filter(|value| !value.is_nan()).collect();
         known.sort_by(f64::total_cmp);
@@ -194,10 +206,10 @@ mod tests {
     use jominy_table::{ReadOptions, Table};
 
     use super::*;
-    use crate::{Dataset, study_file};
+    use crate::study_file;
 
     /// Simulated: hardness is 50 + Cr - Ni, and Fe is the balance unless the composition is given as formulas.
-    fn fitted(as_formulas: bool) -> (Pipeline, Spec) {
+    fn fitted(as_formulas: bool) -> (Spec, Dataset, Pipeline) {
         let line = |index: u32| {
             let (cr, ni) = (f64::from(5 + index * 7 % 55), f64::from(5 + index * 13 % 35));
             let hardness = 50.0 + cr - ni + f64::from(index % 3);
@@ -211,13 +223,17 @@ mod tests {
         let table = Table::from_bytes("simulated.csv", text.as_bytes(), &ReadOptions::default()).unwrap();
         let toml = "constraints = ['Cr < 50']\nmodel.name = 'ridge'\ntargets.hardness.at_least = 61";
         let spec = study_file::parse(toml, "").unwrap();
-        (Pipeline::fit(&Dataset::new(&table, &spec, None).unwrap(), &spec, &Progress::new()).unwrap(), spec)
+        let dataset = Dataset::new(&table, &spec, None).unwrap();
+        let pipeline = Pipeline::fit(&dataset, &spec, &Progress::new()).unwrap();
+        (spec, dataset, pipeline)
     }
 
     #[test]
     fn the_balance_gives_way_until_none_is_left() {
-        let (pipeline, spec) = fitted(false);
-        let at = |moves: &[(usize, f64)]| profile(&pipeline, &spec, &Options { moves: moves.into(), row: vec![] });
+        let (spec, dataset, pipeline) = fitted(false);
+        let at = |moves: &[(usize, f64)]| {
+            profile(&spec, &dataset, &pipeline, &Options { moves: moves.into(), row: vec![] }).unwrap()
+        };
         let even = at(&[(1, 30.0), (2, 20.0), (0, 1.0), (9, 1.0)]);
         assert_eq!(even.row, [50.0, 30.0, 20.0]);
         assert!((even.chance.unwrap() - 0.5).abs() < 0.15 && even.broken.is_empty());
@@ -233,10 +249,12 @@ mod tests {
 
     #[test]
     fn without_a_balance_the_other_parts_keep_their_ratio() {
-        let (pipeline, spec) = fitted(true);
+        let (spec, dataset, pipeline) = fitted(true);
         let [fe, cr, ni] = ["Fe", "Cr", "Ni"].map(|name| pipeline.schema.find(name).unwrap());
-        let before = profile(&pipeline, &spec, &Options::default()).row;
-        let after = profile(&pipeline, &spec, &Options { moves: vec![(cr, before[cr] / 2.0)], row: vec![] }).row;
+        let before = profile(&spec, &dataset, &pipeline, &Options::default()).unwrap().row;
+        let after = profile(&spec, &dataset, &pipeline, &Options { moves: vec![(cr, before[cr] / 2.0)], row: vec![] })
+            .unwrap()
+            .row;
         assert_eq!(after[cr], before[cr] / 2.0);
         assert!((after.iter().sum::<f64>() - before.iter().sum::<f64>()).abs() < 1e-9);
         assert!((after[fe] / after[ni] - before[fe] / before[ni]).abs() < 1e-9);

@@ -48,7 +48,7 @@ async function draw(focus) {
   const drawing = ++drawings;
   if (study) study.checked = () => {};
   const content = await (study ? PAGES[page](study) : homePage()).catch((error) => {
-    if (error instanceof Refused) return message(error.problem);
+    if (error instanceof Refused) return [study?.staleness(), message(error.problem)];
     throw error;
   });
   if (drawing !== drawings) return;

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use jominy_base::Progress;
 use jominy_report::Language;
-use jominy_study::{Pipeline, status};
+use jominy_study::{Dataset, Pipeline, status};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use fault::Refusal;
@@ -45,6 +45,8 @@ struct App {
     /// Held from checking a study file's revision until it is written.
     editing: Mutex<()>,
     model: Memo<Pipeline>,
+    /// The profiler's, so that a slider's every move does not read the table again.
+    dataset: Memo<Dataset>,
     rounds: Memo<status::Outcome>,
 }
 
@@ -62,6 +64,7 @@ impl Server {
             quick: pool().map_err(io::Error::other)?,
             editing: Mutex::default(),
             model: Memo::default(),
+            dataset: Memo::default(),
             rounds: Memo::default(),
         };
         Ok(Self { listener, port, app: Arc::new(app) })

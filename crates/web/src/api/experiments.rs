@@ -61,8 +61,8 @@ pub fn suggest(call: &Call) -> Answer {
     issue(call, "suggest", |app, folder, study, count, progress| {
         let (options, dataset) = (suggest::Options { count, ..Default::default() }, study.dataset()?);
         let is_fresh = results::freshness(folder, &study.spec, Some(&dataset)) == Some("fresh");
-        let outcome = match is_fresh.then(|| results::model(app, folder, study).ok()).flatten() {
-            Some(pipeline) => suggest::suggest_with(study, &dataset, &pipeline, &options, progress)?,
+        let outcome = match is_fresh.then(|| results::model(app, folder).ok()).flatten() {
+            Some((pipeline, _)) => suggest::suggest_with(study, &dataset, &pipeline, &options, progress)?,
             None => suggest::suggest(study, &options, progress)?,
         };
         let round = outcome.round.clone();

@@ -95,6 +95,7 @@ pub fn answer(action: &str, call: &Call) -> Answer {
         "replace" => studies::replace(call),
         "cells" => cells::page(call),
         "run" => results::run(call),
+        "window" => results::window(call),
         "profile" => quick(profiler::profile),
         "suggest" => experiments::suggest(call),
         "design" => experiments::design(call),

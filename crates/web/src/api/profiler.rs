@@ -1,31 +1,33 @@
 //! The profiler's numbers, worded and ready to draw.
 
 use jominy_report::{Words, figure, numbers};
-use jominy_study::Pipeline;
 use jominy_study::learn::Prediction;
 use jominy_study::learn::statistics::range;
 use jominy_study::pipeline::TargetModel;
 use jominy_study::profile::{Input, Outcome, Response};
 use jominy_study::schema::Role;
+use jominy_study::{Dataset, Pipeline, study_file};
 use serde_json::{Value, json};
 
 use super::{Answer, Call, results};
 
 pub fn profile(call: &Call) -> Answer {
     let (folder, words) = (call.folder()?, &call.words);
-    let study = folder.study()?;
-    let pipeline = results::model(&call.app, &folder, &study)?;
-    let found = jominy_study::profile::profile(&pipeline, &study.spec, &call.json()?);
+    let (study, (pipeline, model)) = (folder.study()?, results::model(&call.app, &folder)?);
+    let dataset = call.app.dataset.get(model + &study_file::to_toml(&study.spec), || study.dataset())?;
+    dataset.check()?;
+    let found = jominy_study::profile::profile(&study.spec, &dataset, &pipeline, &call.json()?)?;
     let inputs: Vec<Value> = found.inputs.iter().map(|each| input(each, &pipeline, &found.row)).collect();
-    let targets: Vec<Value> = pipeline.targets.iter().zip(&found.targets).map(|pair| target(pair, words)).collect();
-    let limits: Vec<String> = pipeline.targets.iter().filter_map(limits).collect();
+    let responses = || found.targets.iter().map(|response| (&pipeline.targets[response.target], response));
+    let targets: Vec<Value> = responses().map(|pair| target(pair, words)).collect();
+    let limits: Vec<String> = responses().filter_map(limits).collect();
     Ok(json!({
         "row": found.row,
         "inputs": inputs,
         "targets": targets,
         "chance": found.chance.map(numbers::percent),
         "specification": words.list(limits),
-        "followers": followers(&pipeline, &found.row, words),
+        "followers": followers(&dataset, &found.row, words),
         "warnings": warnings(&pipeline, &found, words),
     }))
 }
@@ -46,7 +48,7 @@ fn input(input: &Input, pipeline: &Pipeline, row: &[f64]) -> Value {
 
 /// The axis spans the measurements and the limits, so that it holds still while sliders move.
 fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value {
-    let (found, (at_least, at_most)) = (response.prediction, model.spec.limits());
+    let (found, [at_least, at_most]) = (response.prediction, response.limits);
     let (low, high) = range(model.measured.values.iter().copied().chain([at_least, at_most]).filter(|v| v.is_finite()));
     let ends = [low - 0.15 * (high - low), high + 0.2 * (high - low)];
     let point = |found: Prediction| json!({ "mean": found.mean, "low": found.low, "high": found.high });
@@ -64,8 +66,8 @@ fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value 
     })
 }
 
-fn limits(model: &TargetModel) -> Option<String> {
-    let (low, high) = model.spec.limits();
+fn limits((model, response): (&TargetModel, &Response)) -> Option<String> {
+    let [low, high] = response.limits;
     let (name, from, to) = (&model.name, numbers::number(low), numbers::number(high));
     match (low.is_finite(), high.is_finite()) {
         (true, true) => Some(format!("{from} ≤ {name} ≤ {to}")),
@@ -76,15 +78,15 @@ fn limits(model: &TargetModel) -> Option<String> {
 }
 
 /// What follows from the sliders: the balance, derived inputs and computed targets.
-fn followers(pipeline: &Pipeline, row: &[f64], words: &Words) -> Vec<Value> {
+fn followers(dataset: &Dataset, row: &[f64], words: &Words) -> Vec<Value> {
     let entry =
         |header: &str, value: f64, note| json!({ "header": header, "text": numbers::number(value), "note": note });
-    let variables = pipeline.schema.variables.iter().zip(row).filter_map(|(variable, &value)| match variable.role {
+    let variables = dataset.schema.variables.iter().zip(row).filter_map(|(variable, &value)| match variable.role {
         Role::Balance => Some(entry(&variable.header, value, Some(words.get("web.profiler.balance")))),
         Role::Derived(_) => Some(entry(&variable.header, value, None)),
         Role::Free | Role::Condition => None,
     });
-    variables.chain(pipeline.computed.iter().map(|each| entry(&each.name, each.expr.eval(row), None))).collect()
+    variables.chain(dataset.computed.iter().map(|each| entry(&each.name, each.expr.eval(row), None))).collect()
 }
 
 fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> {

@@ -3,13 +3,15 @@
 use std::fs;
 use std::sync::Arc;
 
+use jominy_base::Progress;
 use jominy_report::{Describe, Language, Words, figure, files};
-use jominy_study::{Dataset, Pipeline, Spec, Study, study_file};
+use jominy_study::window::window_with;
+use jominy_study::{Dataset, Pipeline, Spec, run, study_file};
 use jominy_table::write_atomically;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Answer, Call};
+use super::{Answer, Call, described};
 use crate::App;
 use crate::fault::{Fault, Refusal};
 use crate::folder::{Folder, cannot_write, digest};
@@ -50,9 +52,14 @@ pub fn run(call: &Call) -> Answer {
     let study = folder.study_at(&call.json::<Run>()?.revision)?;
     let job = call.app.jobs.start(&call.parameters.study, "run", move |progress| {
         let fingerprint = fingerprint(&study.spec, &study.dataset()?);
-        let outcome = jominy_study::fit::fit(&study, progress)?;
-        progress.check()?;
-        keep(&folder, &outcome, &outcome.pipeline, &fingerprint, &words)?;
+        let mut outcome = run::run(&study, &run::Options::default(), progress)?;
+        // Goals are tried out by running, so a run commits to no round, and its batch must not borrow a round's ids.
+        if let run::Next::Suggested(batch) = &mut outcome.next {
+            batch.round = None;
+            batch.experiments.iter_mut().zip(1u32..).for_each(|(each, number)| each.id = number.to_string());
+        }
+        progress.stage("writing", 1).inner().check()?;
+        keep(&folder, &outcome, &outcome.fit.pipeline, &fingerprint, &words)?;
         Ok(json!({}))
     })?;
     Ok(job.view(&words))
@@ -80,20 +87,21 @@ fn keep(
     made.iter().try_for_each(|(name, bytes)| Ok(write_atomically(&folder.file(name)?, bytes, true)?))
 }
 
-/// The latest run's model, under today's goals, limits and conditions.
-pub fn model(app: &App, folder: &Folder, study: &Study) -> Result<Arc<Pipeline>, Fault> {
+/// The latest run's model, and what tells it from any other.
+pub fn model(app: &App, folder: &Folder) -> Result<(Arc<Pipeline>, String), Fault> {
     let path = folder.file(MODEL_FILE)?;
     let written = path.metadata().and_then(|file| file.modified()).map_err(|_| Refusal::NotRunYet)?;
-    app.model.get(digest((&path, written, study_file::to_toml(&study.spec))), || {
-        let (mut pipeline, today) = (Pipeline::load(&path)?, study.dataset()?);
-        for target in &mut pipeline.targets {
-            let same = today.targets.iter().find(|other| other.header == target.header);
-            target.spec = same.map(|same| same.spec.clone()).unwrap_or_default();
-        }
-        // Both name variables by their place.
-        if today.schema.variables == pipeline.schema.variables {
-            (pipeline.conditions, pipeline.computed) = (today.conditions, today.computed);
-        }
-        Ok(pipeline)
-    })
+    let key = digest((&path, written));
+    Ok((app.model.get(key.clone(), || Pipeline::load(&path))?, key))
+}
+
+/// By the latest run's model, under today's limits.
+pub fn window(call: &Call) -> Answer {
+    let (folder, options) = (call.folder()?, call.json()?);
+    let sections = || {
+        let (study, (pipeline, _)) = (folder.study()?, model(&call.app, &folder)?);
+        let find = |progress: &Progress| window_with(&study.spec, &study.dataset()?, &pipeline, &options, progress);
+        Ok(described(&call.app.jobs.errand(&folder.name, "window", find)?, &call.words))
+    };
+    call.shown(sections())
 }

@@ -131,7 +131,9 @@ fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Da
     let mut entries = Vec::new();
     for column in &offered {
         match readings_stem(column, &offered) {
-            Some(stem) if column.name == format!("{stem}1") => entries.push(entry(stem.trim_end_matches(GAPS), 0, None)),
+            Some(stem) if column.name == format!("{stem}1") => {
+                entries.push(entry(stem.trim_end_matches(GAPS), 0, None))
+            }
             Some(_) => {}
             None => entries.extend(offer(column)),
         }

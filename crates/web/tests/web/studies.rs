@@ -61,7 +61,8 @@ fn a_study_file_written_by_hand_is_kept_when_it_is_first_edited() {
 fn numbered_readings_are_offered_as_one_property() {
     let root = tempdir().unwrap();
     let client = Client::start(root.path());
-    let rows: String = (0..12).map(|row| format!("{},{},{},{}\n", 150 + 7 * row, 80 + row, 81 + row, 83 + row)).collect();
+    let rows: String =
+        (0..12).map(|row| format!("{},{},{},{}\n", 150 + 7 * row, 80 + row, 81 + row, 83 + row)).collect();
     client.post("create", "name=heats.csv", format!("ageing (°C),HV1,HV2,HV3\n{rows}"));
     let offered = |view: &serde_json::Value| json!([view["properties"][0]["header"], view["properties"][1]]);
     assert_eq!(offered(&client.ask("open", json!({}))), json!(["HV", null]));
