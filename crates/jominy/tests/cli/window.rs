@@ -55,15 +55,17 @@ fn the_true_worst_corner_meets_the_chance_and_the_window_is_not_timid() {
 }
 
 #[test]
-fn errors_that_rise_and_fall_together_leave_a_wider_window_than_opposed_ones() {
+fn errors_that_rise_and_fall_together_give_a_better_joint_chance_than_opposed_ones() {
     let bench = Bench::new();
-    let width = |sign: f64| {
-        let results = |x: [f64; 4], noise| format!("{:.3},{:.3}", 10.0 * x[0] + noise, 10.0 * x[0] + sign * noise);
+    // At the best recipe, each limit alone is met half the time.
+    let chance = |sign: f64| {
+        let results = |x: [f64; 4], noise| format!("{:.3},{:.3}", 50.0 * x[0] + noise, 50.0 * x[0] + sign * noise);
         bench.write("t.csv", process(0, "y,z", results));
-        1.0 - ends(&bench.json("window t.csv --require y>=4 --require z>=4 --model gp"), "a")[0]
+        let found = bench.json("window t.csv --require y>=45 --require z>=45 --range a=0..0.9 --ignore b --ignore c --ignore d --model ridge");
+        found["recipes"][0]["chance"].as_f64().unwrap()
     };
-    let (together, opposed) = (width(1.0), width(-1.0));
-    assert!(together > opposed + 0.01 && opposed > 0.2, "{together} {opposed}");
+    let (together, opposed) = (chance(1.0), chance(-1.0));
+    assert!(together > 0.35 && opposed < 0.17, "{together} {opposed}");
 }
 
 #[test]
@@ -120,4 +122,17 @@ fn without_a_window_it_says_so_and_gives_the_best_chance() {
     assert!(bench.run(line).contains("No window meets"));
     assert!(bench.refusal("window t.csv --maximize hardness").contains("--require"));
     assert!(bench.refusal(&format!("{line} --chance 100%")).contains("100%"));
+}
+
+#[test]
+fn a_side_narrower_than_the_printed_step_keeps_a_width() {
+    let mut text = "a,b,y\n".to_owned();
+    for row in 0..60 {
+        let a = (10.0 * uniform(0, row)).round() / 10.0;
+        writeln!(text, "{a},{:.2},{:.3}", uniform(1, row), 10.0 * a + 0.02 * normal(2, row)).unwrap();
+    }
+    let bench = Bench::new();
+    let found = bench.write("t.csv", text).json("window t.csv --require 4.6<=y<=5.4 --model ridge");
+    let [low, high] = ends(&found, "a");
+    assert!((0.46..0.48).contains(&low) && (0.52..0.54).contains(&high), "{}", found["ranges"]);
 }

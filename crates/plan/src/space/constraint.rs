@@ -44,7 +44,7 @@ impl Constraint {
     }
 
     /// The variables inside a `nonzero(..)`.
-    pub(crate) fn counted(&self) -> Vec<usize> {
+    pub fn counted(&self) -> Vec<usize> {
         counted(&self.expr)
     }
 

@@ -3,7 +3,7 @@
 use jominy_base::Matrix;
 
 use super::limits::Limits;
-use super::{Problem, Ratio, Side, caution};
+use super::{Problem, Ratio, Side, caution, grain};
 use crate::normal::quantile;
 use crate::{Axis, Constraint, Dimension, Space};
 
@@ -63,14 +63,20 @@ impl<'a> Frame<'a> {
         (value - low) / (high - low)
     }
 
-    /// Moves each end inward to an open value. A side with none inside it closes on the nearest.
+    /// Moves each end inward to an open value, a round one if it can. A side with none inside it closes on the nearest.
     pub fn snapped(&self, extent: &Extent) -> Extent {
         let mut snapped = extent.clone();
         for (side, (_, axis)) in self.axes.iter().enumerate() {
             let [low, high] = extent[side];
-            let inside = axis.within(self.value(side, low - 1e-6), self.value(side, high + 1e-6));
+            let inside = axis.within(self.value(side, low - 1e-9), self.value(side, high + 1e-9));
             let nearest = axis.snap(self.value(side, low.midpoint(high)));
-            let ends = inside.map_or([nearest; 2], |ends| ends.map(|index| axis.value(index)));
+            let [low, high] = inside.map_or([nearest; 2], |ends| ends.map(|index| axis.value(index)));
+            let (grain, bounds) = (grain([low, high]), axis.bounds());
+            let round = |end: f64, steps: f64| {
+                let is_kept = end == bounds.0 || end == bounds.1 || !axis.contains(steps * grain);
+                if is_kept { end } else { steps * grain }
+            };
+            let ends = [round(low, (low / grain - 1e-6).ceil()), round(high, (high / grain + 1e-6).floor())];
             snapped[side] = ends.map(|value| self.share(side, value));
         }
         snapped

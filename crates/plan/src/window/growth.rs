@@ -9,11 +9,11 @@ use super::frame::{Extent, Frame, point};
 use super::probe::{Probe, corners, scattered};
 
 /// Added to each width, so that a closed side does not make every box alike.
-const PADDING: f64 = 0.01;
+const PADDING: f64 = 0.003;
 /// A face moves by at most the reach times its side's width plus this.
 const STRIDE: f64 = 0.15;
 /// What a program pays, in ln volume, for each whole range by which it leaves a spot on the wrong side.
-const PENALTY: f64 = 1e3;
+const PENALTY: f64 = 1e4;
 
 pub(super) struct Draft<'a> {
     pub frame: Frame<'a>,

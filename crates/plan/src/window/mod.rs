@@ -8,10 +8,12 @@ mod caution;
 mod frame;
 mod growth;
 mod limits;
+mod map;
 mod probe;
 
-use frame::{Extent, Frame};
+use frame::Frame;
 use jominy_base::{Cancelled, Matrix, Progress, Seed};
+pub use map::Map;
 use rayon::prelude::*;
 
 use crate::normal::quantile;
@@ -20,7 +22,6 @@ use crate::{Axis, Space, Specification};
 pub const CONFIDENCE: f64 = 0.95;
 const STARTS: usize = 3;
 const MOST_RATIOS: usize = 3;
-const CELLS_ON_A_MAP: usize = 21;
 
 pub struct Problem<'a> {
     pub space: &'a Space,
@@ -67,19 +68,15 @@ pub struct Side {
     pub bounds: [f64; 2],
 }
 
-/// The assured chance over the two tightest sides, or the only one, with the others at their worst.
-#[derive(Clone, Debug)]
-pub struct Map {
-    pub sides: Vec<usize>,
-    pub at: Vec<Vec<f64>>,
-    /// The first side runs fastest.
-    pub chances: Vec<f64>,
-}
-
 impl Side {
     pub fn share(&self) -> f64 {
         (self.range[1] - self.range[0]) / (self.bounds[1] - self.bounds[0])
     }
+}
+
+/// The power of ten that cuts a range into 50 to 500 steps.
+pub fn grain([low, high]: [f64; 2]) -> f64 {
+    10f64.powi(((high - low) / 50.0).max(1e-100).log10().floor() as i32)
 }
 
 impl Problem<'_> {
@@ -131,37 +128,7 @@ fn describe(draft: &growth::Draft) -> Window {
         centre: frame.rows_at(extent, &[vec![0.5; extent.len()]]).into_values(),
         checked: rows.select_rows(&order),
         is_tight: margins[order[0]] < quantile(frame.problem.chance) + 1.0,
-        map: map(frame, extent, &sides, &weakest, *caution),
+        map: Map::new(frame, extent, &sides, &weakest, *caution),
         sides,
     }
-}
-
-fn map(frame: &Frame, extent: &Extent, sides: &[Side], weakest: &[Vec<f64>], caution: f64) -> Option<Map> {
-    let mut tightest: Vec<usize> = (0..sides.len()).collect();
-    tightest.sort_by(|&a, &b| sides[a].share().total_cmp(&sides[b].share()));
-    tightest.truncate(2);
-    let steps = |&side: &usize| {
-        let reach = (extent[side][1] - extent[side][0]).max(0.1);
-        let (low, high) = ((extent[side][0] - reach).max(0.0), (extent[side][1] + reach).min(1.0));
-        (0..CELLS_ON_A_MAP).map(|step| low + (high - low) * step as f64 / (CELLS_ON_A_MAP - 1) as f64).collect()
-    };
-    let steps: Vec<Vec<f64>> = tightest.iter().map(steps).collect();
-    let others = weakest.iter().map(|spot| {
-        (0..spot.len()).map(|side| if tightest.contains(&side) { 0.0 } else { spot[side] }).collect::<Vec<_>>()
-    });
-    let others = probe::spaced(others, 6);
-    let cell = |cell: usize, spot: &Vec<f64>| {
-        let mut point = frame::point(extent, spot);
-        for (place, &side) in tightest.iter().enumerate() {
-            point[side] = steps[place][cell / CELLS_ON_A_MAP.pow(place as u32) % CELLS_ON_A_MAP];
-        }
-        point
-    };
-    let cells = 0..CELLS_ON_A_MAP.pow(tightest.len() as u32);
-    let rows = frame.rows(cells.flat_map(|at| others.iter().map(move |spot| cell(at, spot))));
-    let worst = |margins: &[f64]| crate::normal::cdf(margins.iter().copied().fold(f64::INFINITY, f64::min));
-    let chances = frame.assured_margins(&rows, caution).chunks(others.len()).map(worst).collect();
-    let values = |(&side, steps): (&usize, &Vec<f64>)| steps.iter().map(|&share| frame.value(side, share)).collect();
-    let at = tightest.iter().zip(&steps).map(values).collect();
-    (!tightest.is_empty()).then_some(Map { sides: tightest, at, chances })
 }

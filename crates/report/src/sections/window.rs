@@ -6,14 +6,13 @@ use jominy_table::{Sheet, Value};
 use serde_json::json;
 
 use super::recipes;
-use crate::figure::{Axis, Bars, Chart, Colour, HeatMap, Layer, Palette, Xy};
+use crate::figure::{Axis, Chart, Colour, HeatMap, Layer, Palette, Xy};
 use crate::numbers::{MISSING, number, percent, significant, with_unit};
 use crate::{Describe, Figure, Section, Table, Tone, Words};
 
 /// A side with more of its range than this is no restriction worth naming.
 const WHOLE: f64 = 0.97;
 const MOST_NAMED: usize = 3;
-const MOST_DRAWN: usize = 30;
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
@@ -27,9 +26,9 @@ impl Describe for Outcome {
         let limit = limiting(self, if found.is_tight { "window.limiting" } else { "window.not_limiting" }, words);
         let section = section
             .table(ranges(found, words))
+            .paragraph(left_out(found, words))
             .paragraph(words.sentences([limit, words.fill("window.worst", json!({ "chance": found.worst_chance }))]))
             .figure(map(self, found, words))
-            .figure(widths(found, words))
             .heading(words.get("window.confirm"));
         let remark = |run: usize| words.get(if run == 0 { "window.centre" } else { "window.weak_point" });
         let remarks: Vec<String> = (0..self.runs.recipes.len()).map(remark).collect();
@@ -74,7 +73,7 @@ pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
     let named: Vec<String> = named.chain(found.levels.iter().map(|(name, level)| at(name, text(level)))).collect();
     let key = if named.is_empty() {
         "anywhere"
-    } else if tight.len() > MOST_NAMED {
+    } else if tight.len() > MOST_NAMED || found.inputs.iter().any(is_left_out) {
         "found_and_more"
     } else {
         "found"
@@ -88,6 +87,15 @@ pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
 
 fn sides(found: &Found) -> impl Iterator<Item = &Range> + Clone {
     found.inputs.iter().filter(|input| input.standing == Standing::Side)
+}
+
+fn is_left_out(input: &Range) -> bool {
+    input.standing == Standing::Held && input.range == [0.0; 2]
+}
+
+fn left_out(found: &Found, words: &Words) -> String {
+    let names: Vec<&String> = found.inputs.iter().filter(|input| is_left_out(input)).map(|input| &input.name).collect();
+    if names.is_empty() { String::new() } else { words.fill("window.left_out", json!({ "inputs": names })) }
 }
 
 fn text(level: &Value) -> String {
@@ -133,7 +141,7 @@ fn ranges(found: &Found, words: &Words) -> Table {
             if input.tolerance_fits == Some(true) { "window.tolerances.fits" } else { "window.tolerances.misfit" };
         let tolerance = input.tolerance.map(|tolerance| words.fill(key, json!({ "tolerance": tolerance })));
         let centre = Some(input.centre.to_string())
-            .filter(|text| text.len() <= 8)
+            .filter(|text| text.len() <= 7)
             .unwrap_or_else(|| significant(input.centre, 4));
         let cells = [input.input.clone(), span(input.range), centre, standing];
         cells.into_iter().chain(has_tolerances.then(|| tolerance.unwrap_or_default())).collect::<Vec<_>>()
@@ -144,7 +152,7 @@ fn ranges(found: &Found, words: &Words) -> Table {
         .map(|(name, level)| vec![name.clone(), text(level), String::new(), words.get("window.standing.held")]);
     let headers = ["explain.input", "window.range", "window.centre", "window.share"].into_iter();
     let headers = headers.chain(has_tolerances.then_some("window.tolerances.header")).map(|key| words.get(key));
-    Table::new(headers).rows(found.inputs.iter().map(row).chain(levels))
+    Table::new(headers).rows(found.inputs.iter().filter(|input| !is_left_out(input)).map(row).chain(levels))
 }
 
 fn map(outcome: &Outcome, found: &Found, words: &Words) -> Figure {
@@ -168,19 +176,4 @@ fn map(outcome: &Outcome, found: &Found, words: &Words) -> Figure {
     };
     Figure::panels("window-map", words.get("window.map.title"), found.map.iter().map(|map| (String::new(), chart(map))))
         .caption(words.get("window.map.caption"))
-}
-
-fn widths(found: &Found, words: &Words) -> Figure {
-    let drawn = sides(found).take(MOST_DRAWN);
-    let part = |part: fn(&Range) -> f64| {
-        drawn.clone().map(move |side| (part(side) - side.bounds[0]) / (side.bounds[1] - side.bounds[0]))
-    };
-    let axis = Axis::new(words.get("window.widths.axis")).percent().including(0.0).including(1.0);
-    let chart = Bars::new(axis, drawn.clone().map(|side| format!("{}: {}", side.input, span(side.range))))
-        .series("", part(|side| side.centre))
-        .error_bars(part(|side| side.range[0]), part(|side| side.range[1]))
-        .dots();
-    let panels = drawn.clone().next().map(|_| (String::new(), chart));
-    Figure::panels("window-ranges", words.get("window.widths.title"), panels)
-        .caption(words.get("window.widths.caption"))
 }

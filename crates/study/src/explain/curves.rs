@@ -2,8 +2,8 @@
 
 use jominy_base::expr::Operator;
 use jominy_base::{Cancelled, Expr, Matrix, Progress};
-use jominy_learn::Prediction;
 use jominy_learn::statistics::{mean, quantile, range};
+use jominy_learn::{Prediction, Predictor};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -14,8 +14,11 @@ use crate::schema::Role;
 
 const POINTS_ON_A_CURVE: usize = 25;
 const POINTS_ON_A_MAP: usize = 15;
-/// A curve turns when it comes back by this share of its whole swing.
-const TURN: f64 = 0.2;
+/// A curve turns when it comes back by this share of its whole swing, and by this share of the model's error.
+const TURN: f64 = 0.12;
+const TURN_IN_ERRORS: f64 = 0.3;
+/// The ratio of amounts that span more than this factor says little but that one of them is nearly absent.
+const STEADY: f64 = 10.0;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Curve {
@@ -38,6 +41,7 @@ pub struct Curve {
 #[serde(tag = "shape", rename_all = "snake_case")]
 pub enum Trend {
     Flat,
+    Unclear,
     Rises,
     Falls,
     Peaks { at: f64 },
@@ -112,7 +116,7 @@ fn free_input(subject: &Subject, name: &str) -> Result<usize, Error> {
     free.contains(&variable).then_some(variable).ok_or_else(refusal)
 }
 
-/// The study's derived ratios, or else that of two elements which act together and are in every row.
+/// The study's derived ratios, or else that of two elements which act together and are never nearly absent.
 fn ratios(subject: &Subject, strongest: Option<[usize; 2]>) -> Vec<Along> {
     let variables = &subject.schema().variables;
     let derived = variables.iter().filter_map(|variable| match &variable.role {
@@ -120,8 +124,10 @@ fn ratios(subject: &Subject, strongest: Option<[usize; 2]>) -> Vec<Along> {
         _ => None,
     });
     let derived: Vec<Along> = derived.collect();
-    let is_present =
-        |&at: &usize| variables[at].element.is_some() && !subject.rows.column(at).any(|value| value <= 0.0);
+    let is_present = |&at: &usize| {
+        let (low, high) = range(subject.rows.column(at));
+        variables[at].element.is_some() && high <= STEADY * low
+    };
     let total = |at: usize| subject.rows.column(at).filter(|value| !value.is_nan()).sum::<f64>();
     let larger_first = |[a, b]: [usize; 2]| if total(a) >= total(b) { Along::Ratio(a, b) } else { Along::Ratio(b, a) };
     let found = strongest.filter(|pair| derived.is_empty() && pair.iter().all(is_present)).map(larger_first);
@@ -175,7 +181,7 @@ impl Along {
         let one = |row| predictions.iter().skip(row).step_by(rows.rows()).map(|found| found.mean).collect();
         Some(Curve {
             is_ratio: matches!(self, Self::Ratio(..)),
-            trend: trend(&input, &at, &mean, subject.target.predictor.target_sd),
+            trend: trend(&input, &at, &mean, &subject.target.predictor),
             low: edge(-1.0),
             high: edge(1.0),
             individual: (0..rows.rows()).map(one).collect(),
@@ -222,17 +228,21 @@ fn grid(input: &Input, points: usize) -> Option<Vec<f64>> {
     Some((0..points).map(|step| low + (high - low) * step as f64 / (points - 1) as f64).collect())
 }
 
-fn trend(input: &Input, at: &[f64], curve: &[f64], target_sd: f64) -> Trend {
+fn trend(input: &Input, at: &[f64], curve: &[f64], predictor: &Predictor) -> Trend {
     let by_height = |a: &usize, b: &usize| curve[*a].total_cmp(&curve[*b]);
     let (top, bottom) = ((0..at.len()).max_by(by_height).unwrap_or(0), (0..at.len()).min_by(by_height).unwrap_or(0));
     let (swing, first, last) = (curve[top] - curve[bottom], curve[0], curve[at.len() - 1]);
     let (fall, rise) = (curve[top] - first.max(last), first.min(last) - curve[bottom]);
-    if swing < 0.05 * target_sd {
+    if swing < 0.05 * predictor.target_sd {
         Trend::Flat
     } else if !input.levels.is_empty() {
         Trend::Levels { highest: input.levels[top].clone(), lowest: input.levels[bottom].clone() }
-    } else if fall.max(rise) < TURN * swing {
-        if last > first { Trend::Rises } else { Trend::Falls }
+    } else if fall.max(rise) < (TURN * swing).max(TURN_IN_ERRORS * predictor.calibration.unit) {
+        match (last - first) / swing {
+            0.5.. => Trend::Rises,
+            ..-0.5 => Trend::Falls,
+            _ => Trend::Unclear,
+        }
     } else if fall >= rise {
         Trend::Peaks { at: vertex(at, curve, top) }
     } else {

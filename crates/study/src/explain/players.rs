@@ -191,15 +191,14 @@ fn sole_source(schema: &Schema, variable: usize) -> Option<usize> {
             sources.next()?.filter(|&first| sources.all(|source| source == Some(first)))
         }
         Role::Balance => None,
-        _ if is_part && schema.composition.as_ref().is_some_and(|whole| whole.total.is_some()) && !has_rest(schema) => {
+        _ if is_part
+            && schema.composition.as_ref().is_some_and(|whole| whole.total.is_some())
+            && !schema.has_rest() =>
+        {
             None
         }
         _ => Some(variable),
     }
-}
-
-fn has_rest(schema: &Schema) -> bool {
-    schema.balance().is_some() || schema.composition.as_ref().is_some_and(|whole| whole.base.is_some())
 }
 
 /// Scales the parts to their total where no balance can make it up: there is none, or it would fall below zero.

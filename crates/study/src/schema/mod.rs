@@ -150,6 +150,11 @@ impl Schema {
         self.variables.iter().position(|variable| variable.role == Role::Balance)
     }
 
+    /// Whether a balance makes up the composition, with a variable of its own or without.
+    pub(crate) fn has_rest(&self) -> bool {
+        self.balance().is_some() || self.composition.as_ref().is_some_and(|composition| composition.base.is_some())
+    }
+
     /// Recomputes the balance and the derived variables.
     pub fn complete(&self, row: &mut [f64]) {
         if let (Some(composition), Some(balance)) = (&self.composition, self.balance()) {

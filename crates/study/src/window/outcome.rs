@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use jominy_base::Matrix;
 use jominy_learn::statistics::range;
-use jominy_plan::window::{CONFIDENCE, Problem, Side, Window};
+use jominy_plan::window::{CONFIDENCE, Problem, Side, Window, grain};
 use jominy_plan::{Dimension, Ranking};
 use jominy_table::Value;
 use serde::Serialize;
@@ -204,6 +204,22 @@ fn outward(low: f64, high: f64) -> [f64; 2] {
 fn runs(problem: &Problem, window: &Window) -> Matrix {
     let settable = |row: &[f64]| {
         let mut snapped = row.to_vec();
+        for side in window.sides.iter().filter(|side| side.range[0] < side.range[1]) {
+            let (grain, [low, high]) = (grain(side.range), side.range);
+            let inside = ((row[side.variable] / grain).round() * grain).clamp(low, high);
+            snapped[side.variable] =
+                side.range.into_iter().find(|end| (end - row[side.variable]).abs() < 1e-6 * grain).unwrap_or(inside);
+        }
+        // A ratio's top is no side, and gets the digits that its own span calls for.
+        for top in problem
+            .ratios
+            .iter()
+            .map(|ratio| ratio.top)
+            .filter(|&top| window.sides.iter().all(|side| side.variable != top))
+        {
+            let grain = grain(range(window.checked.column(top)).into()) / 10.0;
+            snapped[top] = (row[top] / grain).round() * grain;
+        }
         problem.space.snap(&mut snapped);
         problem
             .conditions

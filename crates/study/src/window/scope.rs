@@ -4,15 +4,17 @@ use jominy_base::Expr;
 use jominy_base::expr::Operator;
 use jominy_learn::statistics::range;
 use jominy_plan::window::Ratio;
-use jominy_plan::{Axis, Dimension, Space};
+use jominy_plan::{Axis, Constraint, Dimension, Space};
 
 use crate::schema::Role;
 use crate::space::{Grain, Open, declarations};
 use crate::spec::InputSpec;
 use crate::{Dataset, Error, Spec};
 
-/// An input printed in fewer steps than this gets a further decimal, or rounding inward would cost much of its side.
-const FEWEST_STEPS: usize = 30;
+/// With no step declared, a side may be this much finer than the table prints, or a narrow one would round to nothing.
+const FINER: f64 = 100.0;
+/// Whole numbers with fewer steps than this are counts, which stay whole.
+const MOST_COUNTED: usize = 20;
 
 pub(super) fn space(dataset: &Dataset, spec: &Spec) -> Result<Space, Error> {
     let (whole, declared) = (Open::new(dataset, spec, Grain::Between)?.whole, declarations(dataset, spec));
@@ -28,8 +30,14 @@ pub(super) fn space(dataset: &Dataset, spec: &Spec) -> Result<Space, Error> {
         changed.map_or_else(|| whole.dimensions()[variable].clone(), Dimension::Chosen)
     };
     let dimensions = declared.iter().enumerate().map(dimension).collect();
+    // Beside a balance, an addition that was absent may have a little room too, unless the user counts them.
+    let has_rest = dataset.schema.has_rest();
+    let is_kept = |test: &&Constraint| {
+        !has_rest || test.counted().is_empty() || spec.constraints.iter().any(|own| own == test.text())
+    };
+    let constraints = whole.constraints().iter().filter(is_kept).cloned().collect();
     // Constraints that hold only beyond the data are met there, and the window is then refused for its distance.
-    Ok(Space::new(dimensions, whole.constraints().to_vec()).unwrap_or(whole))
+    Ok(Space::new(dimensions, constraints).unwrap_or(whole))
 }
 
 /// None where the axis has no value between `low` and `high`.
@@ -38,9 +46,10 @@ fn within_data(axis: &Axis, input: &InputSpec, (low, high): (f64, f64)) -> Optio
     if axis.is_listed() {
         return Axis::levels(&(ends[0]..=ends[1]).map(|index| axis.value(index)).collect::<Vec<_>>());
     }
-    let has_gap = ends[0] < ends[1] && axis.value(ends[0] + 1) - axis.value(ends[0]) > 1.5 * axis.step();
-    let is_coarse = input.step.is_none() && axis.step() < 1.0 && ends[1] - ends[0] < FEWEST_STEPS;
-    let step = if is_coarse { axis.step() / 10.0 } else { axis.step() };
+    let is_declared = input.step.is_some() || input.or_zero;
+    let has_gap = is_declared && ends[0] < ends[1] && axis.value(ends[0] + 1) - axis.value(ends[0]) > 1.5 * axis.step();
+    let is_count = axis.step() >= 1.0 && ends[1] - ends[0] < MOST_COUNTED;
+    let step = if input.step.is_some() || is_count { axis.step() } else { axis.step() / FINER };
     let cut = Axis::steps(axis.value(ends[0] + usize::from(has_gap)), axis.value(ends[1]), step)?;
     Some(if has_gap { cut.or_zero() } else { cut })
 }
@@ -54,7 +63,7 @@ pub(super) fn ratios(dataset: &Dataset) -> Vec<Ratio> {
         };
         let (&Expr::Variable(top), &Expr::Variable(bottom)) = (&**top, &**bottom) else { return None };
         let (low, high) = Some(range(dataset.rows.column(variable))).filter(|(low, high)| low < high)?;
-        let step = 10f64.powi((high - low).log10().floor() as i32 - 2);
+        let step = 10f64.powi((high - low).log10().floor() as i32 - 3);
         Some(Ratio { variable, top, bottom, axis: Axis::steps((low / step).ceil() * step, high, step)? })
     };
     (0..dataset.schema.variables.len()).filter_map(ratio).collect()

@@ -116,7 +116,7 @@ pub(super) fn map(found: &Explanation, Map { inputs, at, mean }: &Map, words: &W
     let [x, y] = inputs.each_ref().map(|input| rows.clone().map(|row| input.values[row]));
     let scale = target_axis("fit.figure.predicted", found, words);
     let chart = HeatMap::new((axis(&inputs[0]), &at[0]), (axis(&inputs[1]), &at[1]), scale, mean);
-    figure("map", found, words, vec![chart.layer(Layer::points(x, y).colour(Colour::Muted))])
+    figure("map", found, words, vec![chart.layer(Layer::points(x, y).colour(Colour::Series(1)))])
 }
 
 pub(super) fn permutation(found: &Explanation, words: &Words) -> Figure {
