@@ -14,6 +14,8 @@ const FOLDS: usize = 4;
 const FOREST_FOLDS: usize = 10;
 /// Grown over all of a forest's folds together.
 const FOREST_TREES: usize = 300;
+/// Those small forests, each short of a tenth of the rows, err more than the whole one will.
+const FOREST_ALLOWANCE: f64 = 0.95;
 /// With many rows, further folds are not tried once this many rows have been held out.
 const ENOUGH_ROWS: usize = 600;
 
@@ -64,10 +66,12 @@ impl Trial {
             }
             _ => self.refitted(learner, prepared, &self.folds, progress)?,
         };
+        let allowance =
+            if self.one_at_a_time && matches!(learner, Learner::Forest(_)) { FOREST_ALLOWANCE } else { 1.0 };
         let errors = |at: usize| {
             let (rows, predicted) =
                 (self.seen.rows[at].iter().filter(|&&row| !prepared.censored[row]), predictions[at]);
-            rows.map(move |&row| (predicted - prepared.y[row]) * prepared.weights[row].sqrt())
+            rows.map(move |&row| allowance * (predicted - prepared.y[row]) * prepared.weights[row].sqrt())
         };
         Ok(self.scored().flat_map(errors).collect())
     }

@@ -51,11 +51,14 @@ impl Outlook {
         outliers: 0.0,
         bend: 0.0,
     };
-    pub const SMOOTH: Self = Self { noise: -1.7, relevance: 0.5, outliers: 0.8, bend: 1.0, ..Self::PLAIN };
-    pub const ADDITIVE: Self = Self { signal: -2.0, additive: -1.5, bend: 1.0, ..Self::PLAIN };
-    pub const ROUGH: Self =
-        Self { spacing: Spacing::Unskewed, signal: -1.0, roughness: 0.0, outliers: 0.7, ..Self::PLAIN };
-    pub const RANKED: Self = Self { spacing: Spacing::Ranked, outliers: 0.0, ..Self::ROUGH };
+    /// Every member of a blend may bend the target.
+    const BLENDED: Self = Self { bend: 1.0, ..Self::PLAIN };
+    const JAGGED: Self = Self { signal: -1.0, roughness: 0.0, ..Self::BLENDED };
+
+    pub const SMOOTH: Self = Self { noise: -1.7, relevance: 0.5, outliers: 0.8, ..Self::BLENDED };
+    pub const ADDITIVE: Self = Self { signal: -2.0, additive: -1.5, ..Self::BLENDED };
+    pub const ROUGH: Self = Self { spacing: Spacing::Unskewed, outliers: 0.7, ..Self::JAGGED };
+    pub const RANKED: Self = Self { spacing: Spacing::Ranked, noise: -3.2, relevance: 1.5, ..Self::JAGGED };
 }
 
 #[derive(Clone, Debug)]
@@ -85,7 +88,7 @@ impl Prior {
         for (setting, sd) in [(RATE, 1.0), (ROUGH_RATE, 1.0), (ADDITIVE, 1.7), (SLOPE, 2.0)] {
             prior.add_score((0..inputs).map(|input| (of_input(input, setting), sd)));
         }
-        let relevance = [(RATE, outlook.relevance), (ROUGH_RATE, 0.8), (ADDITIVE, 1.5), (SLOPE, 1.0)];
+        let relevance = [(RATE, outlook.relevance), (ROUGH_RATE, outlook.relevance), (ADDITIVE, 1.5), (SLOPE, 1.0)];
         for factor in factors {
             prior.add_score(
                 factor.iter().flat_map(|&input| relevance.map(|(setting, sd)| (of_input(input, setting), sd))),

@@ -102,3 +102,11 @@ fn a_mistyped_measurement_is_the_first_suspect_and_clean_tables_seldom_have_one(
     assert!((0..5).all(|seed| suspects(seed, 4.0).first().is_some_and(|suspect| suspect.row == 7)));
     assert!((0..30).filter(|&seed| !suspects(seed, 0.0).is_empty()).count() <= 4);
 }
+
+#[test]
+fn errors_that_grow_with_the_target_get_intervals_that_do() {
+    let mut data = table(400, 1, 0.1, 1, |_| 1.0);
+    (0..400).for_each(|row| data.y[row] *= 1.0 + 20.0 * data.x[(row, 0)]);
+    let found = predictor(&Recipe::new(Kind::Ridge), &data).predict(&Matrix::new(2, 1, vec![0.1, 0.9]));
+    assert!(found[0].sd < 0.6 && (1.6..2.2).contains(&found[1].sd), "{found:?}");
+}
