@@ -1,10 +1,12 @@
 //! `descriptors`: every row of a table again, with its alloy descriptors.
 
+use std::sync::Arc;
+
 pub use jominy_alloy::DescriptorSet;
 use jominy_alloy::Descriptors;
 pub use jominy_alloy::descriptors::Definition;
 use jominy_base::Matrix;
-use jominy_table::Sheet;
+use jominy_table::{Sheet, Table};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +44,7 @@ pub enum DescriptorNotice {
 }
 
 pub fn descriptors(study: &Study, options: &Options) -> Result<Outcome, Error> {
-    let table = study.read_table()?.ok_or(DataError::NoData)?;
+    let table = study.read_table()?.map_or_else(|| ledger_table(study).map(Arc::new), Ok)?;
     let mut spec = study.spec.clone();
     spec.model.descriptors = Some(true);
     let (dataset, table) = Dataset::survey(&table, &spec)?;
@@ -63,6 +65,17 @@ pub fn descriptors(study: &Study, options: &Options) -> Result<Outcome, Error> {
         notices,
         given: table.sheet(),
     })
+}
+
+/// The experiments of a study that has no table of its own.
+fn ledger_table(study: &Study) -> Result<Table, Error> {
+    let sheet = crate::status::sheet(&study.history()?, &study.dataset()?);
+    if sheet.rows() == 0 {
+        return Err(DataError::NoData.into());
+    }
+    let values = |column: usize| (0..sheet.rows()).map(|row| sheet.value(row, column)).collect();
+    let columns = sheet.headers().iter().enumerate().map(|(column, header)| (header.clone(), values(column)));
+    Ok(Table::from_columns(&study.name(), columns.collect())?)
 }
 
 /// What is said of roles and of fitting does not bear on descriptors.

@@ -47,6 +47,17 @@ fn every_descriptor_has_a_meaning() {
 }
 
 #[test]
+fn a_study_without_a_table_describes_its_ledger() {
+    let bench = Bench::new();
+    let study = "[composition]\nunit = 'wt%'\nbalance = 'Al'\n[inputs]\nMg.range = [1, 5]\n[targets]\nhardness = {}\n";
+    assert!(bench.write("study.toml", study).refusal("descriptors study.toml").contains("no experiments"));
+    bench.run("design study.toml -n 4 -o first.csv");
+    bench.run("descriptors study.toml -o out.csv");
+    assert_eq!(column(&bench.read("out.csv"), "Mg"), column(&bench.read("first.csv"), "Mg"));
+    assert!(column(&bench.read("out.csv"), "mixing_entropy").iter().all(|cell| cell.parse::<f64>().unwrap() > 0.0));
+}
+
+#[test]
 fn a_table_without_a_composition_is_refused() {
     let bench = Bench::new();
     assert!(bench.write("in.csv", treatments(12)).refusal("descriptors in.csv -o out.csv").contains("--unit"));
