@@ -16,7 +16,7 @@ const APART: [f64; 3] = [0.25, 0.1, 0.03];
 /// Any score of a recipe that misses the chance is below any other.
 const RULED_OUT: f64 = -1e9;
 /// Searches along the front, beyond one for each goal.
-const BLENDS: usize = 7;
+const BLENDS: usize = 9;
 const MOST_ON_A_FRONT: usize = 200;
 /// Of each search, so many of the best rows are kept.
 const KEPT: usize = 600;
@@ -207,8 +207,7 @@ impl Search<'_> {
         let effort = Effort { samples: 0, rounds: 6, parents: 4, children: 128 };
         for blend in (0..BLENDS).rev() {
             // The last search, with equal weights, is for the compromise.
-            let weight = |goal: usize| 0.05 + (0.5 + (blend * (goal + 1)) as f64 * 0.618_034).fract();
-            let weights: Vec<f64> = (0..spans.len()).map(weight).collect();
+            let weights = if blend > 0 { toward_widest_gap(&shares, blend) } else { vec![1.0; spans.len()] };
             let worth =
                 |merits: &[f64]| -regret(merits.iter().zip(&spans).map(|(&merit, &span)| share(merit, span)), &weights);
             let (starts, seed) = (rows.select_rows(&spread(&shares, MOST_ON_A_FRONT)), self.seed.index(blend));
@@ -230,6 +229,16 @@ fn regret(shares: impl Iterator<Item = f64>, weights: &[f64]) -> f64 {
     let gaps = shares.zip(weights).map(|(share, weight)| weight * (1.0 - share));
     let (largest, sum) = gaps.fold((f64::NEG_INFINITY, 0.0), |(largest, sum), gap| (largest.max(gap), sum + gap));
     largest + 0.02 * sum
+}
+
+/// Weights whose least regret lies in the middle of the front's widest gap along one goal, a different one each turn.
+fn toward_widest_gap(shares: &Matrix, turn: usize) -> Vec<f64> {
+    let (goal, mut points) = (turn % shares.cols(), shares.iter_rows().collect::<Vec<_>>());
+    points.sort_by(|a, b| a[goal].total_cmp(&b[goal]));
+    let gap = |ends: &&[&[f64]]| ends[1][goal] - ends[0][goal];
+    let widest = points.windows(2).max_by(|a, b| gap(a).total_cmp(&gap(b)));
+    let weight = |goal: usize| widest.map_or(1.0, |ends| 1.0 / (1.01 - ends[0][goal].midpoint(ends[1][goal])));
+    (0..shares.cols()).map(weight).collect()
 }
 
 /// Some of a front: the compromise, each goal's own best, and then each time the furthest from those before it.
