@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use jominy_base::Matrix;
 use serde::{Deserialize, Serialize};
 
+use crate::Readings;
+
 /// What a column of the input matrix stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Feature {
@@ -27,8 +29,8 @@ pub struct Data {
     pub features: Vec<Feature>,
     /// A weight of 2 counts as the row twice.
     pub weights: Vec<f64>,
-    /// The standard error of each measurement, in the target's unit.
-    pub errors: Option<Vec<f64>>,
+    /// What each row tells of the scatter behind its value.
+    pub readings: Option<Vec<Readings>>,
     /// The heat or source of each row. A group is never split across folds.
     pub groups: Option<Vec<usize>>,
     /// Rows known only as a bound: they train at their limit and are left out of error figures.
@@ -40,11 +42,16 @@ impl Data {
     pub fn new(x: Matrix, y: Vec<f64>) -> Self {
         assert_eq!(x.rows(), y.len(), "each row needs a target value");
         let (features, weights, censored) = (vec![Feature::Number; x.cols()], vec![1.0; y.len()], vec![false; y.len()]);
-        Self { x, y, features, weights, errors: None, groups: None, censored }
+        Self { x, y, features, weights, readings: None, groups: None, censored }
     }
 
     pub fn rows(&self) -> usize {
         self.y.len()
+    }
+
+    /// The standard error of each measurement, in the target's unit, as these rows alone tell it.
+    pub fn errors(&self) -> Option<Vec<f64>> {
+        Readings::errors(self.readings.as_ref()?)
     }
 
     /// A copy of some rows. An outer fold trains on one, so held-out rows are out of its reach.
@@ -54,7 +61,7 @@ impl Data {
             y: pick(&self.y, rows),
             features: self.features.clone(),
             weights: pick(&self.weights, rows),
-            errors: self.errors.as_ref().map(|errors| pick(errors, rows)),
+            readings: self.readings.as_ref().map(|readings| pick(readings, rows)),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
             censored: pick(&self.censored, rows),
         }

@@ -60,7 +60,7 @@ impl Predictor {
         let calibration = Calibration::new(&validation);
         let usual_spread = root_mean_square(validation.held_out.iter().map(|row| row.spread));
         let usual_distance = mean(&validation.held_out.iter().map(|row| row.distance).collect::<Vec<_>>());
-        let reducible = match (fitted.model.process(), &data.errors) {
+        let reducible = match (fitted.model.process(), data.errors()) {
             (Some(process), _) => {
                 1.0 / (1.0 + (process.noise_sd() * fitted.preprocessing.target.width / usual_spread).powi(2))
             }

@@ -37,8 +37,7 @@ pub struct Prepared {
 impl Prepared {
     pub(crate) fn new(preprocessing: &Preprocessing, data: &Data) -> Self {
         let target = preprocessing.target;
-        let errors: Option<Vec<f64>> =
-            data.errors.as_ref().map(|errors| errors.iter().map(|e| e / target.width).collect());
+        let errors: Option<Vec<f64>> = data.errors().map(|errors| errors.iter().map(|e| e / target.width).collect());
         let mut weights = data.weights.clone();
         if let Some(errors) = &errors {
             weights.iter_mut().zip(precisions(errors)).for_each(|(weight, precision)| *weight *= precision);

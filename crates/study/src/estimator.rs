@@ -97,7 +97,7 @@ impl Estimator {
             rows: (0..kept.len()).collect(),
             values,
             weights,
-            errors: None,
+            readings: None,
             censored: vec![false; kept.len()],
         };
         let fitted = draft.recipe.fit(&draft.data(&measured), draft.seed, progress)?;

@@ -1,7 +1,7 @@
 //! Everything between a row of the user's table and its predictions, fitted and calibrated.
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Prediction, Predictor, Recipe, Scheme};
+use jominy_learn::{Data, Prediction, Predictor, Readings, Recipe, Scheme};
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::{Computed, Dataset, Held, Scatter, Target};
@@ -48,7 +48,8 @@ pub struct Measured {
     pub values: Vec<f64>,
     /// A weight of 2 counts as the row twice.
     pub weights: Vec<f64>,
-    pub errors: Option<Vec<f64>>,
+    /// None where no row has any scatter.
+    pub readings: Option<Vec<Readings>>,
     pub censored: Vec<bool>,
 }
 
@@ -57,16 +58,16 @@ impl Measured {
         let target = &dataset.targets[target];
         target.check()?;
         let rows: Vec<usize> = (0..target.values.len()).filter(|&row| !target.values[row].is_nan()).collect();
-        let errors = target.errors.as_ref().map(|errors| pick(errors, &rows));
+        let readings = Some(pick(&target.readings, &rows)).filter(|all| all.iter().any(|own| own.has_scatter()));
         let (values, censored) = (pick(&target.values, &rows), pick(&target.censored, &rows));
-        Ok(Self { values, weights: vec![1.0; rows.len()], errors, censored, rows })
+        Ok(Self { values, weights: vec![1.0; rows.len()], readings, censored, rows })
     }
 
     pub(crate) fn data(&self, features: &Features, schema: &Schema, rows: &Matrix, groups: Option<&[usize]>) -> Data {
         Data {
             features: features.kinds(schema),
             weights: self.weights.clone(),
-            errors: self.errors.clone(),
+            readings: self.readings.clone(),
             groups: groups.map(|groups| pick(groups, &self.rows)),
             censored: self.censored.clone(),
             ..Data::new(features.encode(schema, &rows.select_rows(&self.rows)), self.values.clone())

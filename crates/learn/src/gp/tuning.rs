@@ -153,7 +153,7 @@ mod tests {
         // The last rows repeat the first ones' inputs, so that replicates take part.
         let x = Matrix::from_fn(21, 3, |row, col| ((row % 19 * (col + 2)) as f64).sin());
         let mut data = Data::new(x, (0..21).map(|row| f64::from(row).cos()).collect());
-        data.errors = Some((0..21).map(|row| 0.05 + 0.01 * f64::from(row)).collect());
+        data.readings = Some((0..21).map(|row| crate::Readings::stated(0.05 + 0.01 * f64::from(row))).collect());
         let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
         let seen = Observations::new(&prepared, &Sample::all(21));
         for shape in [Shape::Rbf, Shape::Matern] {

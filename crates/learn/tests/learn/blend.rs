@@ -2,7 +2,7 @@
 
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::blend::{Member, View};
-use jominy_learn::{Data, Error, Feature, Fitted, Kind, Metrics, Model, Recipe};
+use jominy_learn::{Data, Error, Feature, Fitted, Kind, Metrics, Model, Readings, Recipe};
 
 use crate::simulated::{fit, largest_gap, table};
 
@@ -58,7 +58,8 @@ fn the_error_input_is_learnt_from_the_inputs_alone() {
     let mut data = table(40, 2, 0.0, 1, |x| 1.0 + (5.0 * x[0]).sin().powi(2));
     let recipe = Recipe { error_input: true, ..Recipe::new(Kind::Ridge) };
     assert_eq!(recipe.fit(&data, Seed::new(1), &Progress::new()), Err(Error::NoMeasurementErrors));
-    data.errors = Some(data.y.iter().map(|y| 0.1 * y).collect());
+    let readings = |&y: &f64| Readings::of([-2.0 * y, 2.0 * y].into_iter().cycle().take(400)).1;
+    data.readings = Some(data.y.iter().map(readings).collect());
     let fitted = fit(&recipe, &data);
     assert!(largest_gap(&fitted.predict(&data.x), &data.y) < 0.05);
 

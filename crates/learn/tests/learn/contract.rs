@@ -1,7 +1,7 @@
 //! What every learner must do.
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Fitted, Kind, Recipe, Sample, Scaling, Scheme, Selection, Step, Validation};
+use jominy_learn::{Data, Fitted, Kind, Readings, Recipe, Sample, Scaling, Scheme, Selection, Step, Validation};
 
 use crate::simulated::{fit, friedman, largest_gap, prepare, recipe};
 
@@ -95,7 +95,8 @@ fn two_rows_or_a_constant_target_still_fit() {
 
 #[test]
 fn held_out_rows_cannot_change_the_pipeline_that_predicts_them() {
-    let data = with_gaps();
+    let readings = (0..24).map(|row| Readings::stated(0.1 * f64::from(row % 7)));
+    let data = Data { readings: Some(readings.collect()), ..with_gaps() };
     for recipe in every_recipe() {
         let validate = |data: &Data| {
             let scheme = Scheme::Holdout { share: 0.3 };
@@ -106,6 +107,7 @@ fn held_out_rows_cannot_change_the_pipeline_that_predicts_them() {
         let mut spoiled = data.clone();
         for (at, held_out) in before.iter().enumerate() {
             spoiled.y[held_out.row] = -1e3 * at as f64;
+            spoiled.readings.as_mut().unwrap()[held_out.row] = Readings::stated(1e3);
             spoiled.x.row_mut(held_out.row).iter_mut().filter(|_| at > 0).for_each(|x| *x = 50.0 + at as f64);
         }
         let after = validate(&spoiled);

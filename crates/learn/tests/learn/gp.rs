@@ -2,7 +2,7 @@
 
 use jominy_base::Matrix;
 use jominy_learn::gp::Posterior;
-use jominy_learn::{Data, Kind, Metrics, Recipe};
+use jominy_learn::{Data, Kind, Metrics, Readings, Recipe};
 use serde::Deserialize;
 
 use crate::simulated::{fit, friedman, largest_gap, recipe, table};
@@ -52,11 +52,11 @@ fn inputs_that_play_no_part_get_the_longest_length_scales() {
 #[test]
 fn the_noise_is_never_below_the_known_measurement_error() {
     let exact = table(30, 2, 0.0, 1, |x| x[0] + x[1]);
-    let noise = |errors| {
-        let fitted = fit(&Recipe::new(Kind::Gp), &Data { errors, ..exact.clone() });
+    let noise = |readings| {
+        let fitted = fit(&Recipe::new(Kind::Gp), &Data { readings, ..exact.clone() });
         fitted.model.process().unwrap().noise_sd() * fitted.preprocessing.target.width
     };
-    assert!(noise(None) < 0.01 && noise(Some(vec![0.1; 30])) >= 0.1);
+    assert!(noise(None) < 0.01 && noise(Some(vec![Readings::stated(0.1); 30])) >= 0.1);
 }
 
 #[test]

@@ -167,12 +167,12 @@ fn best(columns: &[(&TargetSpec, Vec<f64>)], meets: &[bool]) -> (Sought, Vec<usi
 fn revealed(dataset: &Dataset, rows: &[usize]) -> Dataset {
     let target = |target: &Target| Target {
         values: pick(&target.values, rows),
-        errors: target.errors.as_ref().map(|errors| pick(errors, rows)),
+        readings: pick(&target.readings, rows),
         censored: pick(&target.censored, rows),
-        scatter: target.scatter,
+
         ..Target::new(&target.header, target.spec.clone())
     };
-    Dataset {
+    let mut known = Dataset {
         schema: dataset.schema.clone(),
         rows: dataset.rows.select_rows(rows),
         sheet_rows: pick(&dataset.sheet_rows, rows),
@@ -182,5 +182,7 @@ fn revealed(dataset: &Dataset, rows: &[usize]) -> Dataset {
         groups: dataset.groups.as_ref().map(|groups| Groups { ids: pick(&groups.ids, rows), ..groups.clone() }),
         // The table's rows stand at the conditions that they were measured at.
         ..Dataset::default()
-    }
+    };
+    known.estimate_scatter();
+    known
 }

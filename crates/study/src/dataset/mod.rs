@@ -20,6 +20,7 @@ pub(crate) mod vocabulary;
 use std::borrow::Cow;
 
 use jominy_base::Matrix;
+use jominy_learn::Readings;
 use jominy_table::{Decimal, ReadOptions, Table, key};
 
 pub use conditions::Held;
@@ -28,7 +29,7 @@ pub(crate) use elements::{element_columns, element_named};
 pub use error::{Cases, DataError, DataNotice};
 use inputs::Inputs;
 pub(crate) use inputs::holds_codes;
-pub(crate) use replicates::Readings;
+
 pub use replicates::Scatter;
 pub use roles::{ColumnRole, Reason, Use};
 pub use targets::{Computed, FEWEST_ROWS, MOST_ROWS, Target};
@@ -164,18 +165,15 @@ impl Dataset {
             target.values.push(values.get(index).copied().unwrap_or(f64::NAN));
             target.censored.push(false);
             target.readings.push(Readings::default());
-            target
-                .errors
-                .iter_mut()
-                .for_each(|errors| errors.push(target.scatter.map_or(0.0, |scatter| scatter.floor())));
         }
     }
 
-    /// Pools the measurement error afresh, after rows or values have been added.
-    pub(crate) fn estimate_errors(&mut self) {
-        let recipes = replicates::recipes(&self.rows);
+    /// Pools the measurement error afresh, after rows or values have changed.
+    pub(crate) fn estimate_scatter(&mut self) {
+        let is_idle = self.targets.is_empty() || self.rows.cols() == 0;
+        let recipes = if is_idle { Vec::new() } else { replicates::recipes(&self.rows) };
         for target in &mut self.targets {
-            replicates::estimate(target, &target.readings.clone(), &recipes);
+            target.scatter = replicates::scatter(target, &recipes);
         }
     }
 
@@ -228,12 +226,7 @@ impl Dataset {
     }
 
     /// Makes one row of each specimen's readings, drops rows that say nothing of their inputs, and estimates errors.
-    fn take_measurements(
-        &mut self,
-        table: &Table,
-        measured: Vec<(Target, Vec<Readings>)>,
-        notices: &mut Vec<DataNotice>,
-    ) {
+    fn take_measurements(&mut self, table: &Table, measured: Vec<Target>, notices: &mut Vec<DataNotice>) {
         let labels = self
             .columns
             .iter()
@@ -265,16 +258,14 @@ impl Dataset {
             self.ids = first.iter().map(|&row| self.ids[row].clone()).collect();
             self.groups.iter_mut().for_each(|groups| groups.ids = first.iter().map(|&row| groups.ids[row]).collect());
         }
-        let recipes =
-            if measured.is_empty() || self.rows.cols() == 0 { Vec::new() } else { replicates::recipes(&self.rows) };
-        for (mut target, mut readings) in measured {
+        for mut target in measured {
             if let Some(specimens) = &specimens {
-                replicates::average(&mut target, &mut readings, specimens);
+                replicates::average(&mut target, specimens);
                 target.source.iter_mut().for_each(|(_, _, rows)| rows.clone_from(&self.sheet_rows));
             }
-            replicates::estimate(&mut target, &readings, &recipes);
             self.targets.push(target);
         }
+        self.estimate_scatter();
     }
 }
 
@@ -312,7 +303,7 @@ fn derived_targets(
     table: &Table,
     spec: &Spec,
     inputs: &Inputs,
-    measured: &mut Vec<(Target, Vec<Readings>)>,
+    measured: &mut Vec<Target>,
 ) -> Result<Vec<Computed>, Error> {
     let mut computed = Vec::new();
     for (name, text) in spec.derived.iter().filter(|(name, _)| declared::is_target(spec, name)) {
@@ -329,9 +320,12 @@ fn derived_targets(
                 .evaluate(table, &expr, &others)
                 .into_iter()
                 .map(|value| if value.is_finite() { value } else { f64::NAN });
-            let target =
-                Target { values: values.collect(), censored: vec![false; table.rows()], ..Target::new(name, wish) };
-            measured.push((target, vec![Readings::default(); table.rows()]));
+            measured.push(Target {
+                values: values.collect(),
+                censored: vec![false; table.rows()],
+                readings: vec![Readings::default(); table.rows()],
+                ..Target::new(name, wish)
+            });
         }
     }
     Ok(computed)

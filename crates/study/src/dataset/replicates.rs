@@ -1,12 +1,10 @@
 //! Measurement error, from repeated readings of one specimen and from specimens made again.
-//!
-//! A variance from a few readings is itself noisy, so each is drawn toward the pooled one:
-//!
-//!   s̃² = (ν s² + ν₀ s²_pooled) / (ν + ν₀)
 
 use std::collections::HashMap;
 
 use jominy_base::Matrix;
+use jominy_learn::Readings;
+use jominy_learn::statistics::root_mean_square;
 use jominy_table::{Kind, Table};
 use serde::{Deserialize, Serialize};
 
@@ -32,84 +30,29 @@ impl Scatter {
     }
 }
 
-/// ν₀: the pooled variance counts as this many degrees of freedom.
-const PRIOR: f64 = 4.0;
-/// A `±` does not say how many readings stand behind it. Five is usual.
-const STATED: f64 = 4.0;
-/// Fewer degrees of freedom than this tell nothing.
-const FEWEST: f64 = 3.0;
-
-/// What one row tells of the scatter behind its value. The ledger stores these fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Readings {
-    squares: f64,
-    freedom: f64,
-    /// How many readings the value is the mean of.
-    count: f64,
-}
-
-impl Readings {
-    /// The mean, which is NaN for no values, and the scatter about it.
-    pub fn of(values: impl Iterator<Item = f64> + Clone) -> (f64, Self) {
-        let count = values.clone().count() as f64;
-        let mean = values.clone().sum::<f64>() / count;
-        let squares = values.map(|value| (value - mean).powi(2)).sum();
-        (mean, Self { squares, freedom: (count - 1.0).max(0.0), count })
-    }
-
-    /// A stated error is taken as the value's own.
-    pub fn stated(error: f64) -> Self {
-        Self { squares: STATED * error * error, freedom: STATED, count: 1.0 }
-    }
-
-    pub fn has_scatter(self) -> bool {
-        self.freedom > 0.0
-    }
-
-    pub fn is_mean(self) -> bool {
-        self.count > 1.0
-    }
-
-    fn shrunk(self, pooled: f64) -> f64 {
-        (self.squares + PRIOR * pooled) / (self.freedom + PRIOR)
-    }
-}
-
-fn pooled<'a>(all: impl Iterator<Item = &'a Readings>) -> Option<f64> {
-    let (squares, freedom) =
-        all.fold((0.0, 0.0), |(squares, freedom), one| (squares + one.squares, freedom + one.freedom));
-    (freedom >= FEWEST && squares > 0.0).then(|| squares / freedom)
-}
-
-/// Sets a target's scatter and errors. `recipes` lists the sets of rows that have equal inputs.
-pub(crate) fn estimate(target: &mut Target, readings: &[Readings], recipes: &[Vec<usize>]) {
+/// The scatter that a target's measurements show. It is reported, and weighs no row: the learners pool their own
+/// inside each fold. `recipes` lists the sets of rows that have equal inputs.
+pub(crate) fn scatter(target: &Target, recipes: &[Vec<usize>]) -> Option<Scatter> {
     let is_exact = |row: &usize| !target.values[*row].is_nan() && !target.censored[*row];
-    let measured = (0..target.values.len()).filter(is_exact);
-    let within = pooled(readings.iter());
-    let variances: Vec<f64> =
-        readings.iter().map(|own| within.map_or(0.0, |pooled| own.shrunk(pooled) / own.count.max(1.0))).collect();
-    let of_mean = within.map(|_| {
-        (measured.clone().map(|row| variances[row]).sum::<f64>() / measured.clone().count().max(1) as f64).sqrt()
+    let within = Readings::pooled(&target.readings);
+    let of_mean = within.map(|pooled| {
+        let exact = (0..target.values.len()).filter(is_exact);
+        root_mean_square(exact.map(|row| target.readings[row].error(pooled))).max(0.0)
     });
-
     let remade = |rows: &Vec<usize>| {
-        let rows: Vec<usize> = rows.iter().copied().filter(is_exact).collect();
-        let (_, scatter) = Readings::of(rows.iter().map(|&row| target.values[row]));
+        let values: Vec<f64> = rows.iter().copied().filter(is_exact).map(|row| target.values[row]).collect();
         // The very same value twice is more likely one result copied than a repeat.
-        let is_copy = rows.windows(2).all(|pair| target.values[pair[0]] == target.values[pair[1]]);
-        (!is_copy).then_some((rows, scatter))
+        let is_copy = values.windows(2).all(|pair| pair[0] == pair[1]);
+        (!is_copy).then(|| (values.len() - 1, Readings::of(values.into_iter()).1))
     };
-    let remade: Vec<(Vec<usize>, Readings)> = recipes.iter().filter_map(remade).collect();
-    let between = pooled(remade.iter().map(|(_, scatter)| scatter));
-    let repeats = remade.iter().map(|(rows, _)| rows.len() - 1).sum();
-    // Rows with equal inputs set no errors here: the learners pool their scatter inside each fold.
-    // A few stated errors are reported, but say too little of the other rows to weigh them.
-    let has_readings =
-        within.is_some() && 4 * readings.iter().filter(|own| own.freedom > 0.0).count() >= measured.count();
-    let scatter = Scatter { readings: within.map(f64::sqrt), of_mean, specimens: between.map(f64::sqrt), repeats };
-    target.errors = has_readings.then(|| variances.into_iter().map(f64::sqrt).collect());
-    target.readings = readings.to_vec();
-    target.scatter = within.or(between).map(|_| scatter);
+    let (repeats, remade): (Vec<usize>, Vec<Readings>) = recipes.iter().filter_map(remade).unzip();
+    let between = Readings::pooled(&remade);
+    within.or(between).map(|_| Scatter {
+        readings: within.map(f64::sqrt),
+        of_mean,
+        specimens: between.map(f64::sqrt),
+        repeats: repeats.iter().sum(),
+    })
 }
 
 /// The sets of two or more rows with equal inputs. Rows with a blank are not known to be equal.
@@ -142,15 +85,15 @@ pub(crate) fn specimens(labels: &[Option<usize>], rows: &Matrix) -> Option<Vec<V
 }
 
 /// Makes each specimen's rows into one, whose value is their mean.
-pub(crate) fn average(target: &mut Target, readings: &mut Vec<Readings>, specimens: &[Vec<usize>]) {
+pub(crate) fn average(target: &mut Target, specimens: &[Vec<usize>]) {
     let of = |rows: &Vec<usize>| {
         let measured = rows.iter().filter(|&&row| !target.values[row].is_nan());
         let (mean, scatter) = Readings::of(measured.clone().map(|&row| target.values[row]));
-        let alone = measured.clone().next().filter(|_| scatter.count == 1.0).map(|&row| readings[row]);
+        let alone = measured.clone().next().filter(|_| !scatter.is_mean()).map(|&row| target.readings[row]);
         (mean, (measured.clone().any(|&row| target.censored[row]), alone.unwrap_or(scatter)))
     };
     let (values, (censored, scatter)) = specimens.iter().map(of).unzip();
-    (target.values, target.censored, *readings) = (values, censored, scatter);
+    (target.values, target.censored, target.readings) = (values, censored, scatter);
 }
 
 /// Columns such as `HV1` to `HV10`.
@@ -166,7 +109,7 @@ impl Numbered {
         let differs = |row: usize| {
             let (mean, scatter) =
                 Readings::of(self.columns.iter().filter_map(|&reading| table.columns[reading].cell(row).number()));
-            let value = table.columns[column].cell(row).number().filter(|_| scatter.count > 1.0)?;
+            let value = table.columns[column].cell(row).number().filter(|_| scatter.is_mean())?;
             Some((value - mean).abs() > 0.005 * mean.abs())
         };
         let rows: Vec<bool> = (0..table.rows().min(200)).filter_map(differs).collect();

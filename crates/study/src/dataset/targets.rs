@@ -1,10 +1,11 @@
 //! Finds each target's columns and reads its values.
 
 use jominy_base::Expr;
+use jominy_learn::Readings;
 use jominy_table::{Cell, Form, Header, Kind, Place, Table, key};
 use serde::{Deserialize, Serialize};
 
-use super::replicates::{self, Readings, Scatter};
+use super::replicates::{self, Scatter};
 use super::{DataError, DataNotice, declared, vocabulary};
 use crate::schema::read::check_numbers;
 use crate::schema::values::Tally;
@@ -21,13 +22,12 @@ pub struct Target {
     pub spec: TargetSpec,
     /// NaN where it was not measured.
     pub values: Vec<f64>,
-    /// The standard error of each value, where its readings or the table tell it.
-    pub errors: Option<Vec<f64>>,
+
     /// Values known only as a bound.
     pub censored: Vec<bool>,
     pub scatter: Option<Scatter>,
     /// What each row tells of the scatter behind its value.
-    pub(crate) readings: Vec<Readings>,
+    pub readings: Vec<Readings>,
     /// The sheet and column that it came from, and the sheet rows of the values that did.
     pub(crate) source: Option<(Place, u32, Vec<u32>)>,
 }
@@ -87,8 +87,7 @@ impl Target {
         let column = lookup::pair(&[lookup::Entry::from(&variable)], table)?.pop().flatten();
         let Some(wanted) = Wanted::new(table, &self.header, column, self.spec.clone()) else { return Ok(None) };
         let mut tally = Tally::default();
-        let (mut target, readings) = wanted.read(table, &mut tally)?;
-        replicates::estimate(&mut target, &readings, &[]);
+        let target = wanted.read(table, &mut tally)?;
         Ok(Some((
             Self { header: self.header.clone(), name: self.name.clone(), unit: self.unit.clone(), ..target },
             tally.notices().collect(),
@@ -200,8 +199,8 @@ impl Wanted {
         Self { spec, column: Some(column), readings, deviation: (0..table.columns.len()).find(is_deviation), header }
     }
 
-    /// The target without its errors, and what each row tells of them.
-    pub fn read(&self, table: &Table, tally: &mut Tally) -> Result<(Target, Vec<Readings>), DataError> {
+    /// The target, as yet without its scatter.
+    pub fn read(&self, table: &Table, tally: &mut Tally) -> Result<Target, DataError> {
         let Variable { header, name, unit, .. } = Variable::of(&self.header, schema::Kind::Number { decimals: 0 });
         let columns: Vec<usize> = self.column.iter().chain(&self.readings).copied().collect();
         for &column in &columns {
@@ -222,7 +221,7 @@ impl Wanted {
 
         let source = Some((table.source.place.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
         let mut target = Target { header, name, unit, spec: self.spec.clone(), source, ..Target::default() };
-        let mut all = Vec::with_capacity(table.rows());
+
         for row in 0..table.rows() {
             let own = self.column.and_then(|column| measurement(table, row, column, tally));
             let repeated: Vec<Measurement> =
@@ -236,9 +235,9 @@ impl Wanted {
             }
             target.values.push(value);
             target.censored.push(own.map_or(repeated.iter().any(|reading| reading.is_bound), |own| own.is_bound));
-            all.push(stated.filter(|_| repeated.len() < 2 && !value.is_nan()).unwrap_or(readings));
+            target.readings.push(stated.filter(|_| repeated.len() < 2 && !value.is_nan()).unwrap_or(readings));
         }
-        Ok((target, all))
+        Ok(target)
     }
 }
 

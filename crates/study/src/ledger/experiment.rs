@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 use jominy_base::Matrix;
-use jominy_learn::Prediction;
+use jominy_learn::{Prediction, Readings};
 use jominy_table::{Sheet, Value};
 use serde::{Deserialize, Serialize};
 
 use super::Notice;
 use crate::Error;
-use crate::dataset::{DataError, Readings};
+use crate::dataset::DataError;
 use crate::schema::{Rows, Schema};
 use crate::spec::Level;
 

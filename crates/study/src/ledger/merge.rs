@@ -65,7 +65,7 @@ pub(crate) fn merge(dataset: &mut Dataset, experiments: &[Experiment], filters: 
     }
     let count = dataset.rows.rows() - table_rows;
     dataset.notices.extend((count > 0 && table_rows > 0).then(|| Notice::LedgerRowsAdded { count }.into()));
-    dataset.estimate_errors();
+    dataset.estimate_scatter();
     Ok(())
 }
 

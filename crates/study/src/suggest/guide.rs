@@ -36,7 +36,7 @@ impl<'a> Guide<'a> {
         let scores = scores(&known.values.iter().map(|&value| sense.merit(value)).collect::<Vec<_>>());
         let mut measured = vec![f64::NAN; pipeline.rows.rows()];
         known.rows.iter().zip(&scores).for_each(|(&row, &score)| measured[row] = score);
-        let data = Data { y: scores, errors: None, ..pipeline.data(known) };
+        let data = Data { y: scores, readings: None, ..pipeline.data(known) };
         let forest = Recipe::new(Kind::ExtraTrees).set("trees", TREES)?;
         let (process, trees) =
             rayon::join(|| Recipe::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));

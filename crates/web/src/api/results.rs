@@ -33,9 +33,10 @@ pub fn report_file(language: Language) -> String {
 
 /// Changes whenever a run's results would.
 pub fn fingerprint(spec: &Spec, dataset: &Dataset) -> String {
-    let measured = dataset.targets.iter().flat_map(|target| target.values.iter().chain(target.errors.iter().flatten()));
+    let measured = dataset.targets.iter().flat_map(|target| &target.values);
     let numbers: Vec<u64> = dataset.rows.iter_rows().flatten().chain(measured).map(|value| value.to_bits()).collect();
-    let marks: Vec<_> = dataset.targets.iter().map(|target| &target.censored).collect();
+    let marks: Vec<_> =
+        dataset.targets.iter().map(|target| (&target.censored, json!(target.readings).to_string())).collect();
     let groups = dataset.groups.as_ref().map(|groups| &groups.ids);
     digest((study_file::to_toml(spec), json!(dataset.schema).to_string(), numbers, marks, groups))
 }

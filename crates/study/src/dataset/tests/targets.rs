@@ -1,3 +1,5 @@
+use jominy_learn::Readings;
+
 use super::*;
 
 #[test]
@@ -47,7 +49,10 @@ fn numbered_columns_of_the_target_are_readings_and_other_numbered_columns_are_in
         let target = &data.targets[0];
         assert_eq!((names(&data), &target.values[..]), (vec!["x1", "x2"], &[80.0, 90.0][..]), "{header}");
         // Variances of 1 and 9 on two degrees of freedom each, drawn toward their mean of 5, over three readings.
-        assert_row(target.errors.as_ref().unwrap(), &[(22.0f64 / 6.0 / 3.0).sqrt(), (38.0f64 / 6.0 / 3.0).sqrt()]);
+        assert_row(
+            &Readings::errors(&target.readings).unwrap(),
+            &[(22.0f64 / 6.0 / 3.0).sqrt(), (38.0f64 / 6.0 / 3.0).sqrt()],
+        );
         assert_eq!(target.scatter.unwrap().readings, Some(5f64.sqrt()));
     }
 }
@@ -56,7 +61,11 @@ fn numbered_columns_of_the_target_are_readings_and_other_numbered_columns_are_in
 fn a_stated_error_or_a_column_of_deviations_gives_the_measurement_error() {
     for text in ["x,y\n1,80±2\n2,90±2\n", "x,y,SD\n1,80,2\n2,90,2\n", "y std,x,y\n2,1,80\n2,2,90\n"] {
         let data = dataset(text, "targets.y = {}");
-        assert_eq!((names(&data), data.targets[0].errors.clone()), (vec!["x"], Some(vec![2.0, 2.0])), "{text}");
+        assert_eq!(
+            (names(&data), Readings::errors(&data.targets[0].readings)),
+            (vec!["x"], Some(vec![2.0, 2.0])),
+            "{text}"
+        );
     }
 }
 
