@@ -51,6 +51,11 @@ impl Sense {
         }
     }
 
+    /// None where there is no value.
+    pub fn best(self, values: impl Iterator<Item = f64>) -> Option<f64> {
+        values.max_by(|&a, &b| self.merit(a).total_cmp(&self.merit(b)))
+    }
+
     /// The belief about [`Self::merit`]. The miss from an aim is a folded normal, taken here by its two moments.
     pub fn merit_of(self, belief: Belief) -> Belief {
         match self {

@@ -83,10 +83,6 @@ pub(crate) fn check_chance(chance: f64) -> Result<f64, DemandError> {
     is_sensible.then_some(chance).ok_or_else(|| DemandError::BadChance { given: chance.to_string() })
 }
 
-pub(crate) fn has_limits(spec: &TargetSpec) -> bool {
-    spec.limits() != (f64::NEG_INFINITY, f64::INFINITY)
-}
-
 impl<'a> Demands<'a> {
     pub fn new(dataset: &'a Dataset, pipeline: &'a Pipeline) -> Result<Self, DemandError> {
         let columns =
@@ -102,11 +98,11 @@ impl<'a> Demands<'a> {
 
     /// The targets that have limits, in the order of [`Self::specification`].
     pub fn limited(&self) -> impl Iterator<Item = &'a TargetModel> {
-        self.targets.iter().filter(|(_, spec)| has_limits(spec)).map(|(model, _)| &self.pipeline.targets[model.target])
+        self.targets.iter().filter(|(_, spec)| spec.has_limits()).map(|(model, _)| &self.pipeline.targets[model.target])
     }
 
     pub fn specification(&self) -> Specification<'_> {
-        let limited = self.targets.iter().filter(|(_, spec)| has_limits(spec));
+        let limited = self.targets.iter().filter(|(_, spec)| spec.has_limits());
         let requirements =
             limited.map(|(model, spec)| Requirement { model, low: spec.limits().0, high: spec.limits().1 });
         let errors: Vec<Vec<f64>> =

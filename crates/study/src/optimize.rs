@@ -6,7 +6,7 @@ use jominy_plan::front::non_dominated;
 use jominy_plan::{Effort, Ranking, Seen, Sense, Space, Specification, Surrogate, Want, normal};
 use serde::{Deserialize, Serialize};
 
-use crate::demands::{Demand, DemandError, Demands, Recipes, USUAL_CHANCE, check_chance, has_limits};
+use crate::demands::{Demand, DemandError, Demands, Recipes, USUAL_CHANCE, check_chance};
 use crate::space::{Grain, Open};
 use crate::surrogate::Worst;
 use crate::{Dataset, Error, Notice, Pipeline, Spec, Study};
@@ -106,7 +106,7 @@ pub fn optimize_with(
 fn check(dataset: &Dataset, options: &Options) -> Result<(), Error> {
     crate::suggest::check_count(options.count)?;
     check_chance(options.chance)?;
-    let is_asked = dataset.targets.iter().any(|target| target.spec.sense().is_some() || has_limits(&target.spec))
+    let is_asked = dataset.targets.iter().any(|target| !target.spec.wants().is_empty())
         || dataset.computed.iter().any(|computed| computed.spec.sense().is_some());
     if is_asked { Ok(()) } else { Err(DemandError::NothingToOptimize.into()) }
 }

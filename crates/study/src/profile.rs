@@ -5,12 +5,13 @@
 use jominy_base::Matrix;
 use jominy_learn::Prediction;
 use jominy_learn::statistics::{quantile, range};
+use jominy_plan::Sense;
 use serde::{Deserialize, Serialize};
 
-use crate::demands::{Demands, has_limits};
+use crate::demands::Demands;
 use crate::schema::{Kind, Role, Schema, tidy};
 use crate::space::declared_constraints;
-use crate::spec::{Goal, TargetSpec};
+use crate::spec::TargetSpec;
 use crate::surrogate::{Calibrated, belief};
 use crate::{Dataset, Error, Pipeline, Spec};
 
@@ -94,7 +95,7 @@ pub fn profile(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, options: &Op
             target: model.target,
             limits: [low, high],
             prediction: found[0],
-            chance: has_limits(wish).then(|| belief(&found[0]).log_chance_within(low, high).exp()),
+            chance: wish.has_limits().then(|| belief(&found[0]).log_chance_within(low, high).exp()),
             curves: places.iter().map(|curve| curve.iter().map(|place| Some(found[(*place)?])).collect()).collect(),
         }
     };
@@ -179,14 +180,10 @@ fn start(Demands { pipeline, dataset, targets, .. }: &Demands) -> Vec<f64> {
         return vec![f64::NAN; pipeline.schema.variables.len()];
     };
     let target = &pipeline.targets[model.target];
-    let aim = wish.aim.unwrap_or_else(|| quantile(&target.measured.values, 0.5));
+    let middle = quantile(&target.measured.values, 0.5);
     let merit = |(row, value): (usize, f64)| {
         let is_held = dataset.conditions.iter().all(|(at, held)| pipeline.rows[(row, *at)] == held.middle());
-        match wish.goal {
-            Some(Goal::Maximize) => (is_held, value),
-            Some(Goal::Minimize) => (is_held, -value),
-            None => (is_held, -(value - aim).abs()),
-        }
+        (is_held, wish.sense().unwrap_or(Sense::Aim(middle)).merit(value))
     };
     let measured = target.measured.rows.iter().copied().zip(target.measured.values.iter().copied());
     let best = measured.reduce(|best, other| if merit(other) > merit(best) { other } else { best });

@@ -164,6 +164,16 @@ impl TargetSpec {
         let (low, high) = around.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         (self.at_least.map_or(low, |limit| limit.max(low)), self.at_most.map_or(high, |limit| limit.min(high)))
     }
+
+    pub fn has_limits(&self) -> bool {
+        self.limits() != (f64::NEG_INFINITY, f64::INFINITY)
+    }
+
+    /// A blank meets no limit.
+    pub fn allows(&self, value: f64) -> bool {
+        let (low, high) = self.limits();
+        (low..=high).contains(&value) || !self.has_limits()
+    }
 }
 
 impl std::fmt::Display for Level {

@@ -51,7 +51,7 @@ impl TargetSpec {
     /// Its objective and then its limits, as far as it has them.
     pub fn wants(&self) -> Vec<Want> {
         let (low, high) = self.limits();
-        let limits = (low.is_finite() || high.is_finite()).then_some(Want::Within(low, high));
+        let limits = self.has_limits().then_some(Want::Within(low, high));
         self.sense().map(Want::Best).into_iter().chain(limits).collect()
     }
 }

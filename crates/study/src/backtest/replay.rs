@@ -59,9 +59,7 @@ impl<'a> Finished<'a> {
             .iter()
             .map(|computed| (&computed.spec, rows.iter_rows().map(|row| computed.expr.eval(row)).collect()));
         let columns: Vec<(&TargetSpec, Vec<f64>)> = measured.chain(computed).collect();
-        let meets = |recipe: usize| {
-            columns.iter().all(|(spec, values)| (spec.limits().0..=spec.limits().1).contains(&values[recipe]))
-        };
+        let meets = |recipe: usize| columns.iter().all(|(spec, values)| spec.allows(values[recipe]));
         let meets: Vec<bool> = (0..members.len()).map(meets).collect();
         let (sought, best) = best(&columns, &meets);
         match members.len() - best.len() {
@@ -129,7 +127,7 @@ impl<'a> Finished<'a> {
     fn best_among(&self, done: &[usize]) -> f64 {
         let Some(sense) = self.dataset.targets[self.target].spec.sense() else { return f64::NAN };
         let values = done.iter().filter(|&&recipe| self.meets[recipe]).map(|&recipe| self.values[recipe]);
-        values.max_by(|&a, &b| sense.merit(a).total_cmp(&sense.merit(b))).unwrap_or(f64::NAN)
+        sense.best(values).unwrap_or(f64::NAN)
     }
 }
 

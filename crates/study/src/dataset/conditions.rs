@@ -7,6 +7,7 @@ use jominy_table::{Cell, key};
 use serde::{Deserialize, Serialize};
 
 use super::{DataError, DataNotice};
+use crate::ledger::is_close;
 use crate::schema::{Kind, Role, Schema, Variable};
 use crate::spec::{ConditionSpec, Level};
 use crate::{Error, Spec};
@@ -20,6 +21,13 @@ pub enum Held {
 }
 
 impl Held {
+    pub fn covers(self, value: f64) -> bool {
+        match self {
+            Self::At(wanted) => is_close(value, wanted),
+            Self::Over(low, high) => (low..=high).contains(&value),
+        }
+    }
+
     pub fn middle(self) -> f64 {
         match self {
             Self::At(value) => value,

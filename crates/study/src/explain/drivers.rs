@@ -2,11 +2,12 @@
 
 use jominy_base::{Cancelled, Progress};
 use jominy_learn::statistics::{mean, root_mean_square};
+use jominy_plan::Sense;
 use serde::Serialize;
 
 use super::players::{Input, Players};
 use super::{Budget, Method};
-use crate::spec::{Goal, TargetSpec};
+use crate::spec::TargetSpec;
 
 /// A pair is named once its strength is this share of the predictions' deviation.
 const NOTABLE: f64 = 0.03;
@@ -93,11 +94,7 @@ impl Shares {
 }
 
 fn best(spec: &TargetSpec, predictions: &[f64]) -> usize {
-    let merit = |row: usize| match (spec.aim, spec.goal) {
-        (Some(aim), _) => -(predictions[row] - aim).abs(),
-        (_, Some(Goal::Minimize)) => -predictions[row],
-        _ => predictions[row],
-    };
+    let merit = |row: usize| spec.sense().unwrap_or(Sense::Maximize).merit(predictions[row]);
     (0..predictions.len()).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0)
 }
 

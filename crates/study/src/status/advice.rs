@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::best::{meets, merit};
+use super::best::merit;
 use super::{Score, Step};
 use crate::spec::TargetSpec;
 
@@ -34,7 +34,7 @@ pub enum Advice {
 impl Advice {
     pub(super) fn new(spec: &TargetSpec, progress: &[Step], scores: &[Score], noise: Option<f64>) -> Option<Self> {
         let (latest, _) = (progress.last()?, merit(spec, 0.0)?);
-        if !latest.best.is_some_and(|best| meets(spec, best)) {
+        if !latest.best.is_some_and(|best| spec.allows(best)) {
             return Some(Self::NotMet);
         }
         if spec.goal.is_none() && (spec.aim.is_none() || spec.within.is_some()) {

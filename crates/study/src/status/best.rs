@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use jominy_base::Expr;
 use jominy_learn::Prediction;
 use jominy_table::key;
 use serde::Serialize;
 
 use super::{Campaign, Step};
-use crate::dataset::Held;
 use crate::ledger::{self, Forecast, Inputs, is_close};
 use crate::schema::Variable;
-use crate::spec::{Goal, InputSpec, Level, TargetSpec};
+use crate::space::declared_constraints;
+use crate::spec::{InputSpec, Level, TargetSpec};
 use crate::{Error, Pipeline, Spec};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -29,18 +28,8 @@ pub struct Best {
 /// Higher is better. None where nothing is wanted of the target.
 pub(super) fn merit(spec: &TargetSpec, value: f64) -> Option<f64> {
     let (low, high) = spec.limits();
-    match (spec.goal, spec.aim) {
-        (Some(Goal::Maximize), _) => Some(value),
-        (Some(Goal::Minimize), _) => Some(-value),
-        (None, Some(aim)) => Some(-(value - aim).abs()),
-        (None, None) => Some((value - low).min(high - value)).filter(|margin| margin.is_finite()),
-    }
-}
-
-/// A blank meets no limit.
-pub(super) fn meets(spec: &TargetSpec, value: f64) -> bool {
-    let (low, high) = spec.limits();
-    (low..=high).contains(&value) || (low, high) == (f64::NEG_INFINITY, f64::INFINITY)
+    let margin = Some((value - low).min(high - value)).filter(|margin| margin.is_finite());
+    spec.sense().map(|sense| sense.merit(value)).or(margin)
 }
 
 pub(super) struct Contest<'a> {
@@ -61,14 +50,12 @@ impl<'a> Contest<'a> {
         for (row, aimed) in rows.into_iter().zip(ledger::lab_rows(schema, &aims)?.values.iter_rows()) {
             recipes.row_mut(row).copy_from_slice(&aimed[..dataset.rows.cols()]);
         }
-        let constraints =
-            spec.constraints.iter().map(|text| schema.expression(text)).collect::<Result<Vec<Expr>, _>>()?;
+        let constraints = declared_constraints(dataset, spec)?;
         let inputs: Vec<_> =
             spec.inputs.iter().filter_map(|(name, input)| Some((schema.find(name).ok()?, input))).collect();
         let is_allowed = |recipe: &[f64]| {
             constraints.iter().all(|constraint| constraint.holds(recipe))
                 && inputs.iter().all(|&(at, input)| permits(input, &schema.variables[at], recipe[at]))
-                && dataset.computed.iter().all(|computed| meets(&computed.spec, computed.expr.eval(recipe)))
         };
         let allowed = (0..recipes.rows()).filter(|&row| is_allowed(recipes.row(row))).collect();
         let mut held = dataset.rows.clone();
@@ -115,7 +102,7 @@ impl<'a> Contest<'a> {
     ) -> Option<usize> {
         let targets = &self.campaign.dataset.targets;
         let meets_others =
-            |&row: &usize| (0..targets.len()).all(|at| at == target || meets(&targets[at].spec, value(at, row)));
+            |&row: &usize| (0..targets.len()).all(|at| at == target || targets[at].spec.allows(value(at, row)));
         let merits =
             rows.filter(meets_others).filter_map(|row| Some((row, merit(&targets[target].spec, value(target, row))?)));
         merits.filter(|(_, merit)| !merit.is_nan()).max_by(|one, other| one.1.total_cmp(&other.1)).map(|(row, _)| row)
@@ -131,10 +118,7 @@ impl<'a> Contest<'a> {
                 Some(Some(Level::Number(aimed))) => *aimed,
                 _ => dataset.rows[(row, at)],
             };
-            match held {
-                Held::At(wanted) => is_close(value, wanted),
-                Held::Over(low, high) => (low..=high).contains(&value),
-            }
+            held.covers(value)
         })
     }
 

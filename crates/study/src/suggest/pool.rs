@@ -5,7 +5,7 @@ use jominy_plan::{Candidates, Distance};
 use jominy_table::Table;
 
 use super::{SuggestError, SuggestNotice};
-use crate::dataset::Held;
+
 use crate::schema::{Kind, Role};
 use crate::space::{declarations, declared_axis, declared_constraints, shared};
 use crate::{Dataset, Error, Notice, Spec};
@@ -70,10 +70,7 @@ pub(crate) fn allowed(rows: &Matrix, dataset: &Dataset, spec: &Spec) -> Result<V
             (value, Some([low, high])) if input.values.is_none() => (low..=high).contains(&value),
             (value, _) => axis.contains(value),
         });
-        let held = conditions.iter().all(|&&(variable, held)| match held {
-            Held::At(value) => row[variable] == value,
-            Held::Over(low, high) => (low..=high).contains(&row[variable]),
-        });
+        let held = conditions.iter().all(|&&(variable, held)| held.covers(row[variable]));
         within
             && held
             && constraints.iter().all(|constraint| constraint.holds(row))

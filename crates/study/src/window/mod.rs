@@ -11,7 +11,7 @@ pub use outcome::{Found, Limit, Map, Outcome, Range, Standing};
 use serde::Deserialize;
 
 use crate::dataset::Held;
-use crate::demands::{DemandError, Demands, USUAL_CHANCE, check_chance, has_limits};
+use crate::demands::{DemandError, Demands, USUAL_CHANCE, check_chance};
 use crate::{Dataset, Error, Pipeline, Spec, Study};
 
 /// However dense the table, a point this near to one of its rows, in ranges, is within the data.
@@ -32,7 +32,7 @@ impl Default for Options {
 
 /// Whether there is a specification to find a window for.
 pub fn is_wanted(dataset: &Dataset) -> bool {
-    dataset.targets.iter().any(|target| has_limits(&target.spec))
+    dataset.targets.iter().any(|target| target.spec.has_limits())
 }
 
 pub fn window(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
