@@ -11,6 +11,7 @@ use jominy_table::{Sheet, Value};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::dataset::Held;
 use crate::pipeline::TargetModel;
 use crate::spec::TargetSpec;
 use crate::surrogate::{Calibrated, Scenarios, Worst};
@@ -47,7 +48,7 @@ pub struct Demand {
     pub spec: TargetSpec,
     /// None for a target that is computed.
     pub skill: Option<Skill>,
-    /// None without a goal.
+    /// Among the rows that were tested under the conditions. None without a goal, or without such a row.
     pub best_measured: Option<f64>,
 }
 
@@ -139,11 +140,16 @@ impl<'a> Demands<'a> {
 
     /// The modelled targets, then the computed ones.
     pub fn described(&self) -> Vec<Demand> {
+        self.described_under(&self.dataset.conditions)
+    }
+
+    /// Only rows at these conditions can be the best measured, or the mildest test would be.
+    pub fn described_under(&self, conditions: &[(usize, Held)]) -> Vec<Demand> {
+        let is_held = |row: usize| conditions.iter().all(|&(at, held)| held.covers(self.pipeline.rows[(row, at)]));
         let modelled = self.targets.iter().map(|&(model, spec)| {
             let TargetModel { header, name, unit, measured, predictor, .. } = &self.pipeline.targets[model.target];
-            let best = |sense: Sense| {
-                measured.values.iter().copied().max_by(|&a, &b| sense.merit(a).total_cmp(&sense.merit(b)))
-            };
+            let held = measured.rows.iter().zip(&measured.values).filter(|&(&row, _)| is_held(row));
+            let best = |sense: Sense| sense.best(held.map(|(_, &value)| value));
             let (skill, best_measured) = (Some(predictor.validation.skill()), spec.sense().and_then(best));
             Demand {
                 target: header.clone(),
@@ -166,6 +172,13 @@ impl<'a> Demands<'a> {
         Self { targets: self.targets.clone(), scenarios: Scenarios::new(&self.dataset.schema, &[]), ..*self }
     }
 
+    /// That a new part meets every limit at once, at the worst setting of the conditions. None without limits.
+    pub fn chances(&self, rows: &Matrix) -> Option<Vec<f64>> {
+        let specification = self.specification();
+        (!specification.requirements.is_empty())
+            .then(|| self.least(&specification, rows, |beliefs| specification.chance(beliefs)))
+    }
+
     /// Each target is predicted at the setting of the conditions that suits it least.
     pub fn recipes(&self, rows: &Matrix) -> Recipes {
         let predict = |(model, spec): &(Calibrated, &TargetSpec)| {
@@ -176,10 +189,9 @@ impl<'a> Demands<'a> {
         };
         let (predicted, inputs) =
             (self.targets.iter().map(predict).collect::<Vec<_>>(), self.dataset.schema.sheet(rows));
-        let specification = self.specification();
-        let chances = self.least(&specification, rows, |beliefs| specification.chance(beliefs));
+        let chances = self.chances(rows);
         let recipe = |row: usize| Recipe {
-            inputs: inputs.headers().iter().cloned().zip(inputs.row(row)).collect(),
+            inputs: inputs.named_row(row).collect(),
             predictions: predicted.iter().map(|(header, found)| ((*header).clone(), found[row])).collect(),
             computed: self
                 .dataset
@@ -187,7 +199,7 @@ impl<'a> Demands<'a> {
                 .iter()
                 .map(|own| (own.name.clone(), own.expr.eval(rows.row(row))))
                 .collect(),
-            chance: (!specification.requirements.is_empty()).then_some(chances[row]),
+            chance: chances.as_ref().map(|chances| chances[row]),
             outside: predicted.iter().any(|(_, found)| found[row].outside),
         };
         Recipes { recipes: (0..rows.rows()).map(recipe).collect(), inputs }

@@ -111,8 +111,7 @@ pub fn design(study: &Study, options: &Options, progress: &Progress) -> Result<O
     let round =
         study.file.as_ref().map(|_| NewRound::new(&history, design.method.name(), &dataset.schema, &rows, None));
     let inputs = dataset.schema.sheet(&rows);
-    let experiment =
-        |(row, id)| Experiment { id, inputs: inputs.headers().iter().cloned().zip(inputs.row(row)).collect() };
+    let experiment = |(row, id)| Experiment { id, inputs: inputs.named_row(row).collect() };
     let is_drawn = |&&variable: &&usize| variables[variable].levels().is_empty() && !space.shared().contains(&variable);
     let free = space.free().iter().filter(is_drawn);
     Ok(Outcome {

@@ -43,6 +43,11 @@ impl Sheet {
         self.columns[column].value(row)
     }
 
+    /// Each value with its header.
+    pub fn named_row(&self, row: usize) -> impl Iterator<Item = (String, Value)> {
+        self.headers().iter().cloned().zip(self.row(row))
+    }
+
     pub fn row(&self, row: usize) -> Vec<Value> {
         self.columns.iter().map(|cells| cells.value(row)).collect()
     }

@@ -58,3 +58,16 @@ fn an_aim_is_met_and_a_target_without_a_goal_is_refused() {
     assert!((found["recipes"][0]["predictions"]["hardness (HV)"]["mean"].as_f64().unwrap() - 95.0).abs() < 0.5);
     assert!(bench.refusal("optimize t.csv --target hardness").contains("--maximize"));
 }
+
+#[test]
+fn the_best_measured_was_tested_under_the_conditions() {
+    let bench = Bench::new();
+    let rows: String = (1..=12).map(|a| format!("{a},25,{}\n{a},600,{}\n", 100 + 3 * a, 40 + 3 * a)).collect();
+    bench.write("t.csv", format!("a,T,y\n{rows}"));
+    for command in ["optimize", "suggest"] {
+        let line = format!("{command} t.csv --maximize y --range a=1..20 --model ridge -n 2 --at T=");
+        let best = |at: &str| bench.json(&format!("{line}{at}"))["targets"][0]["best_measured"].as_f64();
+        assert_eq!(["600", "25", "300"].map(best), [Some(76.0), Some(136.0), None], "{command}");
+        assert!(!bench.run(&format!("{line}300")).contains("best measured"), "{command}");
+    }
+}

@@ -2,24 +2,24 @@
 
 use jominy_study::Notice;
 use jominy_study::demands::{Demand, Recipe};
-use jominy_study::learn::Prediction;
+
 use jominy_study::optimize::Outcome;
 use jominy_table::Sheet;
 use serde_json::json;
 
-use super::recipes;
-use crate::figure::{Bars, Colour, Layer, Xy};
+use super::recipes::{self, Listed};
+use crate::figure::{Colour, Layer, Xy};
 use crate::numbers::{interval, label, number, rounded, with_unit};
 use crate::{Describe, Figure, Section, Tone, Words};
 
-const MOST_DRAWN: usize = 40;
 const MOST_PANELS: usize = 6;
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
         let (tone, text) = verdict(self, words);
         let section = Section::new(words.get("optimize.title")).verdict(tone, text);
-        let mut section = recipes::tables(section, &self.best, &remarks(self, words), words).figure(front(self, words));
+        let mut section =
+            Listed::from(&self.best).tables(section, "", &remarks(self, words), words).figure(front(self, words));
         for demand in self.targets.iter().filter(|demand| demand.skill.is_some() && !demand.spec.wants().is_empty()) {
             section = section.figure(intervals(self, demand, words));
         }
@@ -27,7 +27,7 @@ impl Describe for Outcome {
     }
 
     fn sheet(&self, _: &Words) -> Option<Sheet> {
-        Some(recipes::sheet(&self.best))
+        Some(Listed::from(&self.best).sheet())
     }
 
     fn notices(&self) -> &[Notice] {
@@ -116,26 +116,7 @@ fn front(outcome: &Outcome, words: &Words) -> Figure {
 }
 
 fn intervals(outcome: &Outcome, demand: &Demand, words: &Words) -> Figure {
-    let drawn = outcome.best.recipes.iter().take(MOST_DRAWN);
-    let part =
-        |part: fn(&Prediction) -> f64| drawn.clone().map(move |recipe| part(&recipe.predictions[&demand.target]));
-    let mut chart =
-        Bars::new(label(&demand.name, demand.unit.as_deref()), recipes::ids(&outcome.best).iter().take(MOST_DRAWN))
-            .series("", part(|found| found.mean))
-            .error_bars(part(|found| found.low), part(|found| found.high))
-            .dots();
-    let (low, high) = demand.spec.limits();
-    let lines = [
-        ("best_measured", demand.best_measured),
-        ("aim", demand.spec.aim),
-        ("at_least", Some(low)),
-        ("at_most", Some(high)),
-    ];
-    for (name, value) in lines {
-        if let Some(value) = value.filter(|value| value.is_finite()) {
-            chart = chart.reference(words.get(&format!("suggest.line.{name}")), value);
-        }
-    }
+    let chart = Listed::from(&outcome.best).intervals(demand, words);
     let title = words.fill("optimize.figure", json!({ "target": demand.name }));
     Figure::new(format!("best-{}", demand.name), title, chart).caption(words.get("suggest.caption"))
 }

@@ -12,16 +12,26 @@ use crate::{Describe, Section, Table, Tone, Words};
 /// The sheet has them all.
 const ROWS_SHOWN: usize = 20;
 
+type Part = fn(&Prediction) -> f64;
+
+/// A target's columns in a sheet: what each adds to its header, and what it holds.
+pub(super) const PARTS: [(&str, Part); 4] =
+    [("pred", |found| found.mean), ("sd", |found| found.sd), ("low", |found| found.low), ("high", |found| found.high)];
+
+/// A prediction and its interval, as a table shows them.
+pub(super) fn cells(found: &Prediction) -> [String; 2] {
+    [rounded(found.mean, found.sd), interval(found.low, found.high)]
+}
+
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
         let outside = self.outside.iter().filter(|&&outside| outside).count();
         let headers = self.targets.iter().flat_map(|target| [target.target.clone(), words.get("predict.interval")]);
         let headers = [words.get("predict.row")].into_iter().chain(headers).chain([words.get("predict.outside")]);
         let row = |row: usize| {
-            let found = self.targets.iter().map(move |target| target.predictions[row]);
-            let cells = found.flat_map(|found| [rounded(found.mean, found.sd), interval(found.low, found.high)]);
+            let found = self.targets.iter().flat_map(move |target| cells(&target.predictions[row]));
             let flag = if self.outside[row] { words.get("answer.yes") } else { String::new() };
-            [self.sheet_rows[row].to_string()].into_iter().chain(cells).chain([flag])
+            [self.sheet_rows[row].to_string()].into_iter().chain(found).chain([flag])
         };
         let mut section = Section::new(words.fill("predict.title", json!({ "rows": self.rows })));
         if outside > 0 {
@@ -37,13 +47,9 @@ impl Describe for Outcome {
     fn sheet(&self, _: &Words) -> Option<Sheet> {
         let mut sheet = self.given.clone();
         for target in &self.targets {
-            let mut push = |suffix: &str, part: fn(&Prediction) -> f64| {
+            for (suffix, part) in PARTS {
                 sheet.push_column(format!("{}_{suffix}", target.target), target.predictions.iter().map(part));
-            };
-            push("pred", |found| found.mean);
-            push("sd", |found| found.sd);
-            push("low", |found| found.low);
-            push("high", |found| found.high);
+            }
         }
         self.computed.iter().for_each(|(name, values)| sheet.push_column(name, values.iter().copied()));
         sheet.push_column("outside", self.outside.iter().map(|&outside| f64::from(outside)));

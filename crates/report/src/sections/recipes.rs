@@ -1,4 +1,4 @@
-//! What the recipes of `optimize` and the confirmation runs of `window` have in common.
+//! Recipes with their predictions, as `suggest`, `optimize` and `window` all list them.
 
 use jominy_study::demands::{Demand, Recipe, Recipes};
 use jominy_study::learn::{Prediction, Skill};
@@ -6,69 +6,102 @@ use jominy_table::{Sheet, Value};
 use serde_json::json;
 
 use super::experiments::{Inputs, with_blank_results, with_ids};
-use crate::numbers::{interval, number, percent, rounded, with_unit};
+use super::predict::{self, PARTS};
+use crate::figure::Bars;
+use crate::numbers::{label, number, percent, rounded, with_unit};
 use crate::{Section, Table, Words};
 
-pub(super) fn ids(found: &Recipes) -> Vec<String> {
-    (1..=found.recipes.len()).map(|id| id.to_string()).collect()
+/// The sheet has them all.
+const MOST_DRAWN: usize = 40;
+
+pub(super) struct Listed<'a> {
+    pub ids: Vec<String>,
+    pub recipes: Vec<&'a Recipe>,
+    pub inputs: &'a Sheet,
+    /// Whether the ids are a ledger's.
+    pub is_ledgered: bool,
 }
 
-/// The inputs, then the predictions. `remarks` gives each recipe's last cell, unless it is empty.
-pub(super) fn tables(section: Section, found: &Recipes, remarks: &[String], words: &Words) -> Section {
-    let Some(first) = found.recipes.first() else { return section };
-    let (inputs, ids) = (Inputs::new(&found.inputs), ids(found));
-    let targets = first.predictions.keys().flat_map(|target| [target.clone(), words.get("predict.interval")]);
-    let headers = ["id".to_owned()].into_iter().chain(targets).chain(first.computed.keys().cloned());
-    let headers =
-        headers.chain(first.chance.map(|_| words.get("suggest.chance"))).chain(remarks.first().map(|_| String::new()));
-    let row = |(at, recipe): (usize, &Recipe)| {
-        let mut cells = vec![ids[at].clone() + if recipe.outside { " *" } else { "" }];
-        cells.extend(
-            recipe
-                .predictions
-                .values()
-                .flat_map(|found| [rounded(found.mean, found.sd), interval(found.low, found.high)]),
-        );
-        cells.extend(recipe.computed.values().map(|&value| number(value)).chain(recipe.chance.map(percent)));
-        cells.into_iter().chain(remarks.get(at).cloned())
-    };
-    let outside = found.recipes.iter().filter(|recipe| recipe.outside).count();
-    section
-        .table(inputs.table(ids.iter()))
-        .paragraph(inputs.common(words))
-        .table(Table::new(headers).rows(found.recipes.iter().enumerate().map(row)))
-        .note(if outside > 0 { words.fill("suggest.outside_note", json!({ "rows": outside })) } else { String::new() })
+impl<'a> From<&'a Recipes> for Listed<'a> {
+    fn from(Recipes { recipes, inputs }: &'a Recipes) -> Self {
+        let ids = (1..=recipes.len()).map(|id| id.to_string()).collect();
+        Self { ids, recipes: recipes.iter().collect(), inputs, is_ledgered: false }
+    }
 }
 
-/// With blank columns for the results, so that it can be filled in and added to the table.
-pub(super) fn sheet(found: &Recipes) -> Sheet {
-    let Some(first) = found.recipes.first() else { return Sheet::new() };
-    let mut sheet = with_blank_results(with_ids(&found.inputs, ids(found).iter(), false), first.predictions.keys());
-    let as_shown = |text: String| Value::from(text.parse::<f64>().ok());
-    for target in first.predictions.keys() {
-        let mut push = |suffix: &str, part: fn(&Prediction) -> f64| {
-            let predicted = found.recipes.iter().map(|recipe| &recipe.predictions[target]);
-            sheet.push_column(
-                format!("{target}_{suffix}"),
-                predicted.map(|found| as_shown(rounded(part(found), found.sd))),
-            );
+impl Listed<'_> {
+    /// The inputs, then the predictions. Any `remarks` make a last column, under `header`.
+    pub fn tables(&self, section: Section, header: &str, remarks: &[String], words: &Words) -> Section {
+        let Some(first) = self.recipes.first() else { return section };
+        let targets = first.predictions.keys().flat_map(|target| [target.clone(), words.get("predict.interval")]);
+        let headers = ["id".to_owned()].into_iter().chain(targets).chain(first.computed.keys().cloned());
+        let headers = headers
+            .chain(first.chance.map(|_| words.get("suggest.chance")))
+            .chain(remarks.first().map(|_| header.into()));
+        let row = |(at, recipe): (usize, &&Recipe)| {
+            let mut cells = vec![self.ids[at].clone() + if recipe.outside { " *" } else { "" }];
+            cells.extend(recipe.predictions.values().flat_map(predict::cells));
+            cells.extend(recipe.computed.values().map(|&value| number(value)).chain(recipe.chance.map(percent)));
+            cells.into_iter().chain(remarks.get(at).cloned())
         };
-        push("pred", |found| found.mean);
-        push("sd", |found| found.sd);
-        push("low", |found| found.low);
-        push("high", |found| found.high);
+        let (inputs, outside) = (Inputs::new(self.inputs), self.recipes.iter().filter(|recipe| recipe.outside).count());
+        section
+            .table(inputs.table(self.ids.iter()))
+            .paragraph(inputs.common(words))
+            .table(Table::new(headers).rows(self.recipes.iter().enumerate().map(row)))
+            .note(if outside > 0 {
+                words.fill("suggest.outside_note", json!({ "rows": outside }))
+            } else {
+                String::new()
+            })
     }
-    for name in first.computed.keys() {
-        sheet.push_column(name, found.recipes.iter().map(|recipe| as_shown(format!("{:.9e}", recipe.computed[name]))));
+
+    /// With blank columns for the results, so that it can be filled in.
+    pub fn sheet(&self) -> Sheet {
+        let (Some(first), recipes) = (self.recipes.first(), || self.recipes.iter()) else { return Sheet::new() };
+        let sheet = with_ids(self.inputs, self.ids.iter(), self.is_ledgered);
+        let mut sheet = with_blank_results(sheet, first.predictions.keys());
+        let as_shown = |text: String| Value::from(text.parse::<f64>().ok());
+        for target in first.predictions.keys() {
+            for (suffix, part) in PARTS {
+                let predicted = recipes().map(|recipe| &recipe.predictions[target]);
+                let shown = predicted.map(|found| as_shown(rounded(part(found), found.sd)));
+                sheet.push_column(format!("{target}_{suffix}"), shown);
+            }
+        }
+        for name in first.computed.keys() {
+            sheet.push_column(name, recipes().map(|recipe| as_shown(format!("{:.9e}", recipe.computed[name]))));
+        }
+        if first.chance.is_some() {
+            sheet.push_column(
+                "chance",
+                recipes().map(|recipe| recipe.chance.map(|chance| (chance * 1e3).round() / 1e3)),
+            );
+        }
+        sheet.push_column("outside", recipes().map(|recipe| f64::from(recipe.outside)));
+        sheet
     }
-    if first.chance.is_some() {
-        sheet.push_column(
-            "chance",
-            found.recipes.iter().map(|recipe| recipe.chance.map(|chance| (chance * 1e3).round() / 1e3)),
-        );
+
+    /// Each recipe's interval for one modelled target, against what is asked of it.
+    pub fn intervals(&self, demand: &Demand, words: &Words) -> Bars {
+        let drawn = self.recipes.iter().take(MOST_DRAWN);
+        let part =
+            |part: fn(&Prediction) -> f64| drawn.clone().map(move |recipe| part(&recipe.predictions[&demand.target]));
+        let chart = Bars::new(label(&demand.name, demand.unit.as_deref()), self.ids.iter().take(MOST_DRAWN))
+            .series("", part(|found| found.mean))
+            .error_bars(part(|found| found.low), part(|found| found.high))
+            .dots();
+        let (low, high) = demand.spec.limits();
+        let lines = [
+            ("best_measured", demand.best_measured),
+            ("aim", demand.spec.aim),
+            ("at_least", Some(low)),
+            ("at_most", Some(high)),
+        ];
+        let lines =
+            lines.into_iter().filter_map(|(name, value)| Some((name, value.filter(|value| value.is_finite())?)));
+        lines.fold(chart, |chart, (name, value)| chart.reference(words.get(&format!("suggest.line.{name}")), value))
     }
-    sheet.push_column("outside", found.recipes.iter().map(|recipe| f64::from(recipe.outside)));
-    sheet
 }
 
 /// `hardness ≥ 95 HV`, for each modelled target that has limits.

@@ -5,7 +5,7 @@ use jominy_study::window::{Found, Map, Outcome, Range, Standing};
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
-use super::recipes;
+use super::recipes::{self, Listed};
 use crate::figure::{Axis, Chart, Colour, HeatMap, Layer, Palette, Xy};
 use crate::numbers::{MISSING, number, percent, significant, with_unit};
 use crate::{Describe, Figure, Section, Table, Tone, Words};
@@ -21,7 +21,7 @@ impl Describe for Outcome {
         let Some(found) = &self.window else {
             let section = section
                 .paragraph(words.sentences([limiting(self, "window.hardest", words), words.get("window.advice")]));
-            return vec![recipes::tables(section, &self.runs, &[], words)];
+            return vec![Listed::from(&self.runs).tables(section, "", &[], words)];
         };
         let limit = limiting(self, if found.is_tight { "window.limiting" } else { "window.not_limiting" }, words);
         let section = section
@@ -33,12 +33,12 @@ impl Describe for Outcome {
         let remark = |run: usize| words.get(if run == 0 { "window.centre" } else { "window.weak_point" });
         let remarks: Vec<String> = (0..self.runs.recipes.len()).map(remark).collect();
         let method = words.fill("window.method", json!({ "chance": self.chance, "confidence": self.confidence }));
-        vec![recipes::tables(section, &self.runs, &remarks, words).note(method)]
+        vec![Listed::from(&self.runs).tables(section, "", &remarks, words).note(method)]
     }
 
     /// The confirmation runs.
     fn sheet(&self, _: &Words) -> Option<Sheet> {
-        Some(recipes::sheet(&self.runs))
+        Some(Listed::from(&self.runs).sheet())
     }
 
     fn notices(&self) -> &[Notice] {

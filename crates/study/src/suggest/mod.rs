@@ -16,9 +16,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use adviser::{Adviser, with_model};
-pub use outcome::{Experiment, Outcome, Reason, Wanted};
+pub use outcome::{Experiment, Outcome, Reason};
 use pool::Pool;
 
+use crate::demands::Demands;
 use crate::ledger::{History, NewRound};
 use crate::space::{Grain, Open};
 use crate::{Dataset, Error, Notice, Pipeline, Study};
@@ -133,6 +134,7 @@ impl Source<'_> {
         options: &Options,
         progress: &Progress,
     ) -> Result<Outcome, Error> {
+        let demands = Demands::new(dataset, pipeline)?;
         let (pending, failed) = (&history.pending(dataset)?, &history.failed(dataset)?);
         let adviser = Adviser { pipeline, spec: &study.spec, strategy: options.strategy, pending, failed };
         let (candidates, mut notices): (_, Vec<Notice>) = match self {
@@ -169,6 +171,6 @@ impl Source<'_> {
             .file
             .as_ref()
             .map(|_| NewRound::new(history, options.strategy.name(), &dataset.schema, &rows, Some(pipeline)));
-        Ok(Outcome { notices, ..Outcome::new(pipeline, options.strategy, &picks, &rows, inputs, round) })
+        Ok(Outcome { notices, ..Outcome::new(&demands, options.strategy, &picks, &rows, inputs, round) })
     }
 }

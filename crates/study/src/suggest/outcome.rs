@@ -1,15 +1,13 @@
 //! A batch as the user gets it: predictions in the targets' own units, the chance of meeting the limits, and reasons.
 
-use indexmap::IndexMap;
 use jominy_base::Matrix;
-use jominy_learn::{Kind, Prediction};
-use jominy_plan::{Pick, Rule, Sense, Space, Strategy, Surrogate, Want};
-use jominy_table::{Sheet, Value};
+use jominy_learn::Kind;
+use jominy_plan::{Pick, Rule, Sense, Space, Strategy, Want};
+use jominy_table::Sheet;
 use serde::Serialize;
 
+use crate::demands::{Demand, Demands, Recipe};
 use crate::ledger::NewRound;
-use crate::pipeline::TargetModel;
-use crate::spec::TargetSpec;
 use crate::surrogate::{Calibrated, Scenarios, Worst};
 use crate::{Notice, Pipeline};
 
@@ -18,7 +16,8 @@ pub struct Outcome {
     pub strategy: Strategy,
     /// The model behind the printed predictions.
     pub model: Kind,
-    pub targets: Vec<Wanted>,
+    /// Those that are measured.
+    pub targets: Vec<Demand>,
     pub experiments: Vec<Experiment>,
     pub notices: Vec<Notice>,
     /// The experiments' inputs as the user's own columns.
@@ -30,26 +29,10 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Wanted {
-    pub target: String,
-    pub name: String,
-    pub unit: Option<String>,
-    #[serde(flatten)]
-    pub spec: TargetSpec,
-    /// None for a target with nothing to maximise, minimise or aim at.
-    pub best_measured: Option<f64>,
-}
-
-#[derive(Clone, Debug, Serialize)]
 pub struct Experiment {
     pub id: String,
-    pub inputs: IndexMap<String, Value>,
-    /// Under each target's header.
-    pub predictions: IndexMap<String, Prediction>,
-    pub computed: IndexMap<String, f64>,
-    /// That a new measurement meets every limit, the targets' errors taken as independent. None without limits.
-    pub chance: Option<f64>,
-    pub outside: bool,
+    #[serde(flatten)]
+    pub recipe: Recipe,
     pub reason: Reason,
 }
 
@@ -73,90 +56,56 @@ pub enum Reason {
 
 impl Outcome {
     pub(super) fn new(
-        pipeline: &Pipeline,
+        demands: &Demands,
         strategy: Strategy,
         picks: &[Pick],
         rows: &Matrix,
         inputs: Sheet,
         round: Option<NewRound>,
     ) -> Self {
-        let (targets, predictions) =
-            (pipeline.targets.iter().map(Wanted::new).collect::<Vec<_>>(), pipeline.predict(rows));
-        let (ids, chances) = (crate::design::ids(round.as_ref(), picks.len()), chances(pipeline, rows));
-        let experiment = |(row, id): (usize, String)| {
-            let predicted: Vec<Prediction> = predictions.iter().map(|of_target| of_target[row]).collect();
-            let computed = pipeline.computed.iter();
-            Experiment {
-                id,
-                inputs: inputs.headers().iter().cloned().zip(inputs.row(row)).collect(),
-                computed: computed.map(|computed| (computed.name.clone(), computed.expr.eval(rows.row(row)))).collect(),
-                chance: chances.as_ref().map(|chances| chances[row]),
-                outside: predicted.iter().any(|prediction| prediction.outside),
-                reason: Reason::new(picks[row].rule, pipeline, &targets, &predicted),
-                predictions: targets.iter().map(|wanted| wanted.target.clone()).zip(predicted).collect(),
-            }
+        // A pool's rows may stand at conditions of their own.
+        let mut conditions = demands.dataset.conditions.clone();
+        conditions.retain(|&(at, held)| rows.column(at).all(|value| held.covers(value)));
+        let (mut targets, chances) = (demands.described_under(&conditions), demands.chances(rows));
+        let experiment = |(row, (id, recipe)): (usize, (String, Recipe))| {
+            let (reason, chance) =
+                (Reason::new(picks[row].rule, &targets, &recipe), chances.as_ref().map(|all| all[row]));
+            Experiment { id, recipe: Recipe { inputs: inputs.named_row(row).collect(), chance, ..recipe }, reason }
         };
-        let experiments = ids.into_iter().enumerate().map(experiment).collect();
-        Self { strategy, model: pipeline.recipe.kind, targets, experiments, notices: vec![], inputs, round }
-    }
-}
-
-impl Wanted {
-    fn new(model: &TargetModel) -> Self {
-        let best = |sense: Sense| {
-            model.measured.values.iter().copied().max_by(|&a, &b| sense.merit(a).total_cmp(&sense.merit(b)))
-        };
-        let TargetModel { header, name, unit, spec, .. } = model;
-        Self {
-            target: header.clone(),
-            name: name.clone(),
-            unit: unit.clone(),
-            spec: spec.clone(),
-            best_measured: spec.sense().and_then(best),
-        }
+        let (ids, recipes) =
+            (crate::design::ids(round.as_ref(), picks.len()), demands.as_given().recipes(rows).recipes);
+        let experiments = ids.into_iter().zip(recipes).enumerate().map(experiment).collect();
+        targets.truncate(demands.targets.len());
+        Self { strategy, model: demands.pipeline.recipe.kind, targets, experiments, notices: vec![], inputs, round }
     }
 }
 
 impl Reason {
-    fn new(rule: Rule, pipeline: &Pipeline, targets: &[Wanted], predicted: &[Prediction]) -> Self {
-        let pursued = targets
-            .iter()
-            .zip(predicted)
-            .filter_map(|(wanted, found)| Some((wanted.spec.sense()?, wanted.best_measured?, found)));
-        let computed = pipeline.computed.iter().filter(|computed| computed.spec.sense().is_some()).count();
-        match (rule, &pursued.collect::<Vec<_>>()[..], computed) {
+    fn new(rule: Rule, targets: &[Demand], recipe: &Recipe) -> Self {
+        let goals = targets.iter().filter_map(|demand| {
+            Some((demand.spec.sense()?, demand.best_measured, recipe.predictions.get(&demand.target)))
+        });
+        match (rule, &goals.collect::<Vec<_>>()[..]) {
             (Rule::Doubt, ..) => Self::LeastKnown,
             (Rule::Gap, ..) => Self::FillsGap,
             (Rule::Band { .. }, ..) => Self::SpreadOut,
             (Rule::Random, ..) => Self::Random,
-            (_, [], 0) => Self::MeetsLimits,
+            (_, []) => Self::MeetsLimits,
             (Rule::GainOnMeasured, ..) => Self::GainOnMeasured,
             (Rule::GainOnPredicted, ..) => Self::GainOnPredicted,
             (Rule::Mean, ..) => Self::BestPrediction,
-            (_, [(Sense::Aim(aim), _, found)], 0) if (found.low..=found.high).contains(aim) => Self::NearAim,
-            (_, &[(sense, best, found)], 0) => {
+            (_, [(Sense::Aim(aim), _, Some(found))]) if (found.low..=found.high).contains(aim) => Self::NearAim,
+            (_, &[(sense, Some(best), Some(found))]) => {
                 match [found.mean, found.low, found.high].map(|value| sense.merit(value) > sense.merit(best)) {
                     [true, ..] => Self::PredictedToBeat,
                     [_, true, _] | [_, _, true] => Self::CouldBeat,
                     _ => Self::Promising,
                 }
             }
-            (_, [], 1) => Self::Promising,
+            (_, [_]) => Self::Promising,
             _ => Self::TradeOff,
         }
     }
-}
-
-/// Each limit is judged at the setting of the conditions that suits it least.
-fn chances(pipeline: &Pipeline, rows: &Matrix) -> Option<Vec<f64>> {
-    let scenarios = &Scenarios::new(&pipeline.schema, &pipeline.conditions);
-    let of_target = |(target, model): (usize, &TargetModel)| {
-        let want @ Want::Within(low, high) = model.spec.wants().pop()? else { return None };
-        let beliefs = Worst { model: &Calibrated { pipeline, target }, want, scenarios }.believe(rows);
-        Some(beliefs.iter().map(|belief| belief.log_chance_within(low, high).exp()).collect::<Vec<_>>())
-    };
-    let both = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a * b).collect();
-    pipeline.targets.iter().enumerate().filter_map(of_target).reduce(both)
 }
 
 /// Where a condition is held over a range, each experiment is to be tested where its first goal is hardest to meet.
