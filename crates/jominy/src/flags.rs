@@ -198,11 +198,8 @@ impl Flags for Reading {
 
 impl Flags for Model {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
-        if self.model.is_some() && self.model != spec.model.name {
-            // The study file's settings belong to the model that it names.
-            spec.model.set.clear();
-            spec.model.name.clone_from(&self.model);
-        }
+        spec.model.keep_settings_for(self.model.as_slice());
+        overrule(&mut spec.model.name, &self.model);
         self.settings.apply(spec)
     }
 }

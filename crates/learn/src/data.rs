@@ -90,7 +90,8 @@ impl Data {
     }
 }
 
-pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+/// The values at these places, in that order.
+pub fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row]).collect()
 }
 

@@ -44,7 +44,7 @@ pub mod tree;
 mod validation;
 pub mod vector;
 
-pub use data::{Data, Feature};
+pub use data::{Data, Feature, pick};
 pub use error::Error;
 pub use folds::{Scheme, Split};
 pub use learner::{Kind, Learner};

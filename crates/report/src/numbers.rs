@@ -72,6 +72,11 @@ pub fn with_unit(value: impl std::fmt::Display, unit: Option<&str>) -> String {
     }
 }
 
+/// An error or a spread, to three digits with its unit.
+pub fn amount(value: f64, unit: Option<&str>) -> String {
+    with_unit(significant(value, 3), unit)
+}
+
 /// `hardness (HV)`, for an axis or a column.
 pub fn label(name: &str, unit: Option<&str>) -> String {
     unit.filter(|unit| !unit.is_empty()).map_or_else(|| name.to_owned(), |unit| format!("{name} ({unit})"))

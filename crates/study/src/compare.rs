@@ -280,15 +280,9 @@ impl Contest<'_> {
         Ok(extras)
     }
 
-    /// The dataset's rows that have this target. A validation's row numbers run along them.
-    fn rows(&self, target: usize) -> Vec<usize> {
-        let values = &self.dataset.targets[target].values;
-        (0..values.len()).filter(|&row| !values[row].is_nan()).collect()
-    }
-
     fn summary(&self, index: usize, best: &Trial, failures: Vec<Failure>) -> Comparison {
-        let (target, rows) = (&self.dataset.targets[index], self.rows(index));
-        let spread = deviation(&rows.iter().map(|&row| target.values[row]).collect::<Vec<_>>());
+        let (target, rows) = (&self.dataset.targets[index], self.dataset.targets[index].measured_rows());
+        let spread = deviation(&jominy_learn::pick(&target.values, &rows));
         let suspects = best.within_groups.as_ref().unwrap_or(&best.validation).suspects(spread);
         let mut surprising = vec![false; target.values.len()];
         suspects.iter().for_each(|suspect| surprising[rows[suspect.row]] = true);
@@ -301,7 +295,7 @@ impl Contest<'_> {
             group: best.within_groups.as_ref().and(self.dataset.groups.as_ref()).map(|groups| groups.header.clone()),
             best: best.kind,
             skill: best.validation.skill(),
-            floor: target.scatter.map(|scatter| scatter.floor()).filter(|&floor| floor > 0.0),
+            floor: target.measurement_error(),
             suspects: suspects.iter().map(|suspect| Suspect::new(suspect, target.place(rows[suspect.row]))).collect(),
             failures,
             measured: target.values.clone(),
@@ -310,7 +304,8 @@ impl Contest<'_> {
     }
 
     fn scores(&self, target: usize, trials: &[Trial]) -> Vec<Score> {
-        let (header, rows, best) = (&self.dataset.targets[target].header, self.rows(target), &trials[0]);
+        let (header, rows, best) =
+            (&self.dataset.targets[target].header, self.dataset.targets[target].measured_rows(), &trials[0]);
         let of_model = |trial: &Trial| {
             let gap = Gap::new(&trial.validation, &best.validation, trials.len() - 1);
             Score {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use jominy_base::Progress;
 use jominy_learn::statistics::mean;
 use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation};
+use jominy_plan::normal;
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::dataset::{ColumnRole, Scatter};
 use crate::pipeline::TargetModel;
@@ -102,7 +102,7 @@ impl Accuracy {
     fn new(pipeline: &Pipeline, dataset: &Dataset, index: usize) -> Self {
         let (model @ TargetModel { predictor, measured, .. }, target) =
             (&pipeline.targets[index], &dataset.targets[index]);
-        let rows: Vec<usize> = (0..target.values.len()).filter(|&row| !target.values[row].is_nan()).collect();
+        let rows = target.measured_rows();
         let (validation, predictions, suspects) =
             (&predictor.validation, predictor.held_out_predictions(), predictor.suspects());
         let mut shown = vec![false; rows.len()];
@@ -141,7 +141,7 @@ impl Accuracy {
 
 /// Narrower and wider intervals are the 90% one, scaled as a normal distribution's would be.
 fn coverage(validation: &Validation, predictions: &[Prediction]) -> Vec<(f64, f64)> {
-    let deviations = |chance: f64| Normal::standard().inverse_cdf(0.5 + chance / 2.0);
+    let deviations = |chance: f64| normal::quantile(0.5 + chance / 2.0);
     let covered = |chance: f64| {
         let scale = deviations(chance) / deviations(0.9);
         let rows = validation.held_out.iter().zip(predictions);

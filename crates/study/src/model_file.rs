@@ -26,12 +26,8 @@ impl Pipeline {
     }
 
     pub fn load(path: &Path) -> Result<Self, crate::Error> {
-        let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => jominy_table::Error::NoSuchFile { path: name.clone() },
-            _ => jominy_table::Error::CannotRead { path: name.clone(), cause: error.to_string() },
-        })?;
-        Self::from_bytes(&name, &bytes)
+        let bytes = std::fs::read(path).map_err(|error| jominy_table::Error::unreadable(path, &error))?;
+        Self::from_bytes(&path.display().to_string(), &bytes)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

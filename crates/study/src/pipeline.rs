@@ -1,7 +1,7 @@
 //! Everything between a row of the user's table and its predictions, fitted and calibrated.
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Prediction, Predictor, Readings, Recipe, Scheme};
+use jominy_learn::{Data, Prediction, Predictor, Readings, Recipe, Scheme, pick};
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::{Computed, Dataset, Held, Scatter, Target};
@@ -57,7 +57,7 @@ impl Measured {
     pub(crate) fn of(dataset: &Dataset, target: usize) -> Result<Self, Error> {
         let target = &dataset.targets[target];
         target.check()?;
-        let rows: Vec<usize> = (0..target.values.len()).filter(|&row| !target.values[row].is_nan()).collect();
+        let rows = target.measured_rows();
         let readings = Some(pick(&target.readings, &rows)).filter(|all| all.iter().any(|own| own.has_scatter()));
         let (values, censored) = (pick(&target.values, &rows), pick(&target.censored, &rows));
         Ok(Self { values, weights: vec![1.0; rows.len()], readings, censored, rows })
@@ -81,8 +81,8 @@ impl Pipeline {
         let (recipe, scheme) = (spec.model.recipe()?, spec.model.scheme()?);
         let measured = (0..dataset.targets.len()).map(|target| Measured::of(dataset, target));
         let measured: Vec<Measured> = measured.collect::<Result<_, _>>()?;
-        let is_used = |&row: &usize| dataset.targets.iter().any(|target| !target.values[row].is_nan());
-        let used: Vec<usize> = (0..dataset.rows.rows()).filter(is_used).collect();
+
+        let used: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row)).collect();
         let mut pipeline = Self {
             schema: dataset.schema.clone(),
             features: Features::new(&dataset.schema, spec)?,
@@ -170,8 +170,4 @@ impl Pipeline {
                 || categories.iter().any(|(at, unseen)| !row[*at].is_nan() && unseen[row[*at] as usize])
         }
     }
-}
-
-pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| values[row]).collect()
 }

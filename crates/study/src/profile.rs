@@ -9,7 +9,7 @@ use jominy_plan::Sense;
 use serde::{Deserialize, Serialize};
 
 use crate::demands::Demands;
-use crate::schema::{Kind, Role, Schema, tidy};
+use crate::schema::{Kind, Schema, tidy};
 use crate::space::declared_constraints;
 use crate::spec::TargetSpec;
 use crate::surrogate::{Calibrated, belief};
@@ -65,7 +65,7 @@ pub struct Response {
 /// The limits and conditions are `dataset`'s, and may have changed since the pipeline was fitted.
 pub fn profile(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> {
     let (schema, demands) = (&pipeline.schema, Demands::new(dataset, pipeline)?);
-    let is_set = |&variable: &usize| matches!(schema.variables[variable].role, Role::Free | Role::Condition);
+    let is_set = |&variable: &usize| schema.variables[variable].is_given();
     let inputs = (0..schema.variables.len()).filter(is_set).filter_map(|variable| Input::new(pipeline, spec, variable));
     let inputs: Vec<Input> = inputs.take(MOST_INPUTS).collect();
 

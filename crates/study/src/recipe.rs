@@ -10,6 +10,14 @@ impl ModelSpec {
         Ok(self.name.as_deref().map(str::parse).transpose()?.unwrap_or_default())
     }
 
+    /// Settings belong to the model that the spec names, so they go unless that is among the models now asked for.
+    pub fn keep_settings_for(&mut self, models: &[String]) {
+        let own = self.kind().ok();
+        if !models.is_empty() && !models.iter().any(|name| name.parse().ok() == own) {
+            self.set.clear();
+        }
+    }
+
     pub fn scheme(&self) -> Result<Option<Scheme>, Error> {
         Ok(self.cv.as_deref().map(str::parse).transpose()?)
     }

@@ -1,5 +1,8 @@
 //! Why a file could not be read or written, and the liberties taken with its layout.
 
+use std::io;
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -76,3 +79,13 @@ pub enum Notice {
 
 /// How many cases a notice lists.
 pub(crate) const LISTED: usize = 6;
+
+impl Error {
+    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+        let path = path.display().to_string();
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::NoSuchFile { path },
+            _ => Self::CannotRead { path, cause: error.to_string() },
+        }
+    }
+}

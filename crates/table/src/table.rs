@@ -1,7 +1,7 @@
 //! A table read from a file: typed columns that remember their cells.
 
 use std::collections::HashMap;
-use std::io::{ErrorKind, Read};
+use std::io::Read;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -53,10 +53,7 @@ pub struct Table {
 impl Table {
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let failure = |error: std::io::Error| match error.kind() {
-            ErrorKind::NotFound => Error::NoSuchFile { path: name.clone() },
-            _ => Error::CannotRead { path: name.clone(), cause: error.to_string() },
-        };
+        let failure = |error| Error::unreadable(path, &error);
         let file = std::fs::File::open(path).map_err(failure)?;
         let size = file.metadata().map_err(failure)?.len();
         check_size(size, &name)?;

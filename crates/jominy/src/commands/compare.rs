@@ -41,11 +41,7 @@ impl Compare {
 
 impl Flags for Compare {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
-        // The study file's settings belong to the model that it names.
-        let own = spec.model.kind()?;
-        if !self.models.is_empty() && !self.models.iter().any(|name| name.parse() == Ok(own)) {
-            spec.model.set.clear();
-        }
+        spec.model.keep_settings_for(&self.models);
         self.settings.apply(spec)
     }
 }

@@ -7,7 +7,7 @@ use jominy_study::learn::{Metrics, Scheme, Skill};
 use serde_json::json;
 
 use crate::figure::{Axis, Layer, Xy};
-use crate::numbers::{fixed, label, number, percent, rounded, significant, with_unit};
+use crate::numbers::{self, fixed, label, number, percent, rounded, significant, with_unit};
 use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
 
 impl Describe for Outcome {
@@ -107,7 +107,7 @@ pub(super) fn scheme(scheme: Scheme, words: &Words) -> String {
 }
 
 fn amount(value: f64, accuracy: &Accuracy) -> String {
-    with_unit(significant(value, 3), accuracy.unit.as_deref())
+    numbers::amount(value, accuracy.unit.as_deref())
 }
 
 fn facts(accuracy: &Accuracy, words: &Words) -> Vec<Fact> {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::fit::scheme;
 use crate::figure::{Axis, Colour, Layer, Xy};
-use crate::numbers::{fixed, label, number, significant, with_unit};
+use crate::numbers::{self, fixed, label, number};
 use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
 
 impl Describe for Outcome {
@@ -75,7 +75,7 @@ pub(super) fn scores(
     unit: Option<&str>,
     words: &Words,
 ) -> Section {
-    let amount = |value| with_unit(significant(value, 3), unit);
+    let amount = |value| numbers::amount(value, unit);
     let fact = |key: &str, value| {
         Fact::new(words.get(&format!("tune.fact.{key}")), value).note(words.get(&format!("tune.fact.{key}_note")))
     };

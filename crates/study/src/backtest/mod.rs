@@ -151,7 +151,7 @@ pub fn backtest(study: &Study, options: &Options, progress: &Progress) -> Result
         count: options.count,
         repeats: options.repeats,
         target: target.header.clone(),
-        measurement_error: target.scatter.map(|scatter| scatter.floor()),
+        measurement_error: target.measurement_error(),
         too_close_to_call: close.map(|result| result.strategy).collect(),
         results,
         notices: dataset.notices.clone(),

@@ -2,6 +2,7 @@
 
 use jominy_base::{Matrix, Seed, Stage};
 use jominy_learn::Data;
+use jominy_learn::pick;
 use jominy_learn::statistics::mean;
 use jominy_plan::front::non_dominated;
 use jominy_plan::{Brief, Rule, Strategy, choose};
@@ -9,7 +10,7 @@ use rand::seq::SliceRandom;
 
 use super::{BacktestError, Options, Sought};
 use crate::dataset::{Groups, Target};
-use crate::pipeline::pick;
+
 use crate::spec::TargetSpec;
 use crate::suggest::adviser::{Adviser, with_model};
 use crate::suggest::pool::{Pool, allowed};

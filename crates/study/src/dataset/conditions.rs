@@ -47,7 +47,7 @@ pub(crate) fn hold(
     for (name, condition) in &spec.conditions {
         let index = schema.find(name)?;
         let variable = &mut schema.variables[index];
-        if matches!(variable.role, Role::Balance | Role::Derived(_)) {
+        if !variable.is_given() {
             return Err(DataError::TwoRoles {
                 column: variable.header.clone(),
                 roles: ["derived".into(), "condition".into()],

@@ -7,7 +7,7 @@ use jominy_base::expr::Operator;
 use jominy_base::{Expr, Matrix};
 
 use super::{DataNotice, vocabulary};
-use crate::schema::{Kind, Role, Schema};
+use crate::schema::{Kind, Role, Schema, to_digits};
 
 /// A formula is tried on this many rows of different values before it is tried on all.
 const TRIED: usize = 12;
@@ -53,8 +53,7 @@ impl Shape<'_> {
         match self {
             Self::Sum(left, operator, right) => join(name(left), operator, name(right)),
             Self::Product { over, under } => {
-                let number =
-                    (Expr::Number(factor), format!("{:.4e}", factor).parse::<f64>().unwrap_or(factor).to_string());
+                let number = (Expr::Number(factor), to_digits(factor, 5).to_string());
                 let start = if factor == 1.0 { name(over[0]) } else { join(number, Operator::Multiply, name(over[0])) };
                 let top = over[1..].iter().fold(start, |all, &next| join(all, Operator::Multiply, name(next)));
                 under.iter().fold(top, |all, &next| join(all, Operator::Divide, name(next)))
@@ -143,8 +142,7 @@ impl<'a> Candidate<'a> {
     fn round_factor(&self, ratio: f64) -> Option<f64> {
         let power = |of: f64| 10f64.powi(of.log10().round() as i32);
         let mut usual = [1.0, 60.0, 1.0 / 60.0, PI].into_iter().map(|base| base * power(ratio / base));
-        let two_digits =
-            || format!("{ratio:.1e}").parse().ok().filter(|factor: &f64| (factor / ratio - 1.0).abs() < 0.005);
+        let two_digits = || Some(to_digits(ratio, 2)).filter(|factor: &f64| (factor / ratio - 1.0).abs() < 0.005);
         usual
             .find(|factor| (factor / ratio - 1.0).abs() < 0.02)
             .or_else(|| self.is_named.then(two_digits).flatten())

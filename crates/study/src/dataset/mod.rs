@@ -20,7 +20,7 @@ pub(crate) mod vocabulary;
 use std::borrow::Cow;
 
 use jominy_base::Matrix;
-use jominy_learn::Readings;
+use jominy_learn::{Readings, pick};
 use jominy_table::{Decimal, ReadOptions, Table, key};
 
 pub use conditions::Held;
@@ -141,6 +141,10 @@ impl Dataset {
         checked
     }
 
+    pub(crate) fn has_result(&self, row: usize) -> bool {
+        self.targets.iter().any(|target| !target.values[row].is_nan())
+    }
+
     /// Takes over a schema that [`Schema::read`] has widened. The rows so far have none of its new elements.
     pub fn widen(&mut self, schema: Schema) {
         let padding = vec![0.0; schema.variables.len().saturating_sub(self.rows.cols())];
@@ -254,9 +258,9 @@ impl Dataset {
         if let Some(specimens) = &specimens {
             let first: Vec<usize> = specimens.iter().map(|rows| rows[0]).collect();
             self.rows = self.rows.select_rows(&first);
-            self.sheet_rows = first.iter().map(|&row| self.sheet_rows[row]).collect();
+            self.sheet_rows = pick(&self.sheet_rows, &first);
             self.ids = first.iter().map(|&row| self.ids[row].clone()).collect();
-            self.groups.iter_mut().for_each(|groups| groups.ids = first.iter().map(|&row| groups.ids[row]).collect());
+            self.groups.iter_mut().for_each(|groups| groups.ids = pick(&groups.ids, &first));
         }
         for mut target in measured {
             if let Some(specimens) = &specimens {

@@ -51,6 +51,16 @@ impl Target {
         Self { header, name, unit, spec, ..Self::default() }
     }
 
+    /// The rows that have a value. A model's row numbers run along them.
+    pub fn measured_rows(&self) -> Vec<usize> {
+        (0..self.values.len()).filter(|&row| !self.values[row].is_nan()).collect()
+    }
+
+    /// The error that no model can beat, where replicates tell it.
+    pub fn measurement_error(&self) -> Option<f64> {
+        self.scatter.map(|scatter| scatter.floor()).filter(|&floor| floor > 0.0)
+    }
+
     /// The cell of a row's value, if it came from a table.
     pub fn place(&self, row: usize) -> Option<Place> {
         let (place, column, rows) = self.source.as_ref()?;

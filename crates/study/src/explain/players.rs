@@ -88,7 +88,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn free(&self) -> Vec<usize> {
-        (0..self.schema().variables.len()).filter(|&at| is_free(&self.schema().variables[at])).collect()
+        (0..self.schema().variables.len()).filter(|&at| self.schema().variables[at].is_given()).collect()
     }
 
     pub fn input(&self, at: usize) -> Input {
@@ -134,7 +134,7 @@ impl<'a> Players<'a> {
 
     pub fn recomputed(&self) -> Vec<String> {
         let variables = self.subject.schema().variables.iter();
-        variables.filter(|variable| !self.is_encoded && !is_free(variable)).map(|found| found.name.clone()).collect()
+        variables.filter(|variable| !self.is_encoded && !variable.is_given()).map(|found| found.name.clone()).collect()
     }
 
     /// Some of the pipeline's rows, in the form of `self.rows`.
@@ -176,10 +176,6 @@ impl<'a> Players<'a> {
 pub(super) fn evenly<T: Copy>(items: &[T], count: usize) -> Vec<T> {
     let count = count.min(items.len());
     (0..count).map(|at| items[at * (items.len() - 1) / (count - 1).max(1)]).collect()
-}
-
-fn is_free(variable: &Variable) -> bool {
-    matches!(variable.role, Role::Free | Role::Condition)
 }
 
 /// The one free variable that settles this one.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Precision;
 use crate::Pipeline;
-use crate::schema::{Role, Variable};
+use crate::schema::{Variable, to_digits};
 
 /// C99 tells identifiers apart by their first 63 characters, and a level's has three such parts.
 const LONGEST_PART: usize = 16;
@@ -43,12 +43,7 @@ impl Interface {
         let (capitals, mut names) = (prefix.to_uppercase(), Names::default());
         let mut interface = Self { prefix, inputs: vec![], outputs: vec![], lists: vec![] };
         let (mut inputs, mut outputs, mut categories) = (vec![], vec![], vec![]);
-        let given = pipeline
-            .schema
-            .variables
-            .iter()
-            .enumerate()
-            .filter(|(_, v)| matches!(v.role, Role::Free | Role::Condition));
+        let given = pipeline.schema.variables.iter().enumerate().filter(|(_, variable)| variable.is_given());
         for (place, (at, variable)) in given.enumerate() {
             let name = names.unique(&format!("{capitals}_IN"), &variable.name, place);
             inputs.push(entry(&name, &describe(variable, pipeline, at)));
@@ -119,9 +114,8 @@ fn describe(variable: &Variable, pipeline: &Pipeline, at: usize) -> String {
     format!("{}{unit}; {} to {}", variable.header, short(low), short(high))
 }
 
-/// To four significant digits.
 fn short(value: f64) -> f64 {
-    format!("{value:.3e}").parse().unwrap_or(value)
+    to_digits(value, 4)
 }
 
 fn entry(name: &str, note: &str) -> String {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Dataset;
 use crate::dataset::{ColumnRole, Reason, Use, holds_codes};
 use crate::schema::amounts::{SLACK, sum};
-use crate::schema::{Role, tidy};
+use crate::schema::tidy;
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -178,10 +178,12 @@ fn sampled(values: impl ExactSizeIterator<Item = f64>) -> Vec<f64> {
 
 /// The number inputs that vary and are not known to follow from others.
 fn free_numbers(dataset: &Dataset) -> Vec<(&String, Vec<f64>)> {
-    let variables =
-        dataset.schema.variables.iter().enumerate().filter(|(_, variable)| {
-            variable.levels().is_empty() && matches!(variable.role, Role::Free | Role::Condition)
-        });
+    let variables = dataset
+        .schema
+        .variables
+        .iter()
+        .enumerate()
+        .filter(|(_, variable)| variable.levels().is_empty() && variable.is_given());
     let columns = variables.map(|(index, variable)| (&variable.header, sampled(dataset.rows.column(index))));
     columns.filter(|(_, values)| !is_constant(values.iter().copied())).collect()
 }

@@ -6,7 +6,6 @@ use jominy_table::Value;
 
 use super::{Error, Experiment, Measurement, Notice, Specimen, State, is_close, lab_rows};
 use crate::dataset::Dataset;
-use crate::schema::Role;
 
 /// A measured specimen in the dataset's terms.
 struct Recorded<'a> {
@@ -23,7 +22,7 @@ pub(crate) fn merge(dataset: &mut Dataset, experiments: &[Experiment], filters: 
     (0..table_rows)
         .for_each(|row| dataset.ids[row].iter().for_each(|id| by_id.entry(id.clone()).or_default().push(row)));
     for failed in experiments.iter().filter(|each| each.report.state == State::Failed) {
-        if let Some(&row) = by_id.get(&failed.id).into_iter().flatten().find(|&&row| has_result(dataset, row)) {
+        if let Some(&row) = by_id.get(&failed.id).into_iter().flatten().find(|&&row| dataset.has_result(row)) {
             return Err(Error::FailedInLedger { id: failed.id.clone(), row: dataset.sheet_rows[row] }.into());
         }
     }
@@ -69,10 +68,6 @@ pub(crate) fn merge(dataset: &mut Dataset, experiments: &[Experiment], filters: 
     Ok(())
 }
 
-pub(crate) fn has_result(dataset: &Dataset, row: usize) -> bool {
-    dataset.targets.iter().any(|target| !target.values[row].is_nan())
-}
-
 /// Said only where a target has nothing in the ledger, since its column may have been renamed.
 fn unused_results(dataset: &Dataset, specimens: &[(&str, &Specimen)]) -> Option<Notice> {
     let is_recorded = |header: &str| specimens.iter().any(|(_, specimen)| specimen.result(header).is_some());
@@ -106,7 +101,7 @@ impl Recorded<'_> {
         }
         let mut inputs = dataset.schema.variables.iter().zip(dataset.rows.row(row).iter().zip(self.row));
         let (variable, (table, ledger)) = inputs.find(|(variable, (table, ledger))| {
-            let is_chosen = matches!(variable.role, Role::Free | Role::Condition);
+            let is_chosen = variable.is_given();
             is_chosen && !table.is_nan() && !ledger.is_nan() && !is_close(**table, **ledger)
         })?;
         let text =

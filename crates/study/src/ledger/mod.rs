@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use error::{Error, Notice};
 pub use experiment::{Bound, Experiment, Forecast, Inputs, Measurement, Report, Specimen, State};
 pub(crate) use experiment::{inputs_of, is_close, lab_rows, sheet_of, value_of};
-pub(crate) use merge::{has_result, merge};
+pub(crate) use merge::merge;
 pub(crate) use store::Store;
 
 use crate::dataset::Dataset;
@@ -127,7 +127,7 @@ impl History {
 
     /// The experiments that have no result yet, in the ledger or under their id in the table.
     pub fn waiting<'a>(&'a self, dataset: &Dataset) -> impl Iterator<Item = &'a Experiment> {
-        let done = (0..dataset.ids.len()).filter(|&row| merge::has_result(dataset, row));
+        let done = (0..dataset.ids.len()).filter(|&row| dataset.has_result(row));
         let done: HashSet<&str> = done.filter_map(|row| dataset.ids[row].as_deref()).collect();
         self.experiments.iter().filter(move |each| each.report.state == State::Pending && !done.contains(&*each.id))
     }

@@ -100,6 +100,11 @@ impl Variable {
         Self { header: header.text.clone(), name, unit: header.unit.clone(), kind, role: Role::Free, element: None }
     }
 
+    /// Whether its value is given, and not recomputed from the others.
+    pub fn is_given(&self) -> bool {
+        matches!(self.role, Role::Free | Role::Condition)
+    }
+
     /// Empty for a number.
     pub fn levels(&self) -> &[String] {
         match &self.kind {
@@ -112,7 +117,7 @@ impl Variable {
     pub fn value(&self, number: f64) -> Value {
         match &self.kind {
             Kind::Category { levels } if !number.is_nan() => levels.get(number as usize).cloned().into(),
-            _ if matches!(self.role, Role::Balance | Role::Derived(_)) => tidy(number).into(),
+            _ if !self.is_given() => tidy(number).into(),
             _ => number.into(),
         }
     }
@@ -127,7 +132,12 @@ impl Variable {
 
 /// Drops the last bits, which arithmetic leaves behind: 97.19999999999999 is 97.2.
 pub(crate) fn tidy(number: f64) -> f64 {
-    format!("{number:.11e}").parse().unwrap_or(number)
+    to_digits(number, 12)
+}
+
+/// Rounds to so many significant digits.
+pub(crate) fn to_digits(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }
 
 impl Schema {

@@ -5,7 +5,7 @@ use jominy_base::Matrix;
 use jominy_table::{Cell, Table};
 
 use super::values::{self, Tally};
-use super::{Kind, Role, Schema, Variable, amounts, formulas, lookup};
+use super::{Kind, Schema, Variable, amounts, formulas, lookup};
 use crate::dataset::{DataError, DataNotice, element_columns};
 use crate::{Error, Notice};
 
@@ -126,10 +126,7 @@ impl Schema {
             let is_part = parts.contains(&index);
             let is_settled =
                 is_part && (sources.formula.is_some() || rows.column(index).all(|amount| !amount.is_nan()));
-            if sources.columns.get(index).is_some_and(Option::is_some)
-                || is_settled
-                || matches!(variable.role, Role::Balance | Role::Derived(_))
-            {
+            if sources.columns.get(index).is_some_and(Option::is_some) || is_settled || !variable.is_given() {
                 continue;
             }
             match self.held.iter().find(|(held, _)| *held == index) {

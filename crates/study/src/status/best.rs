@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Campaign, Step};
 use crate::ledger::{self, Forecast, Inputs, is_close};
-use crate::schema::Variable;
+use crate::schema::{Variable, to_digits};
 use crate::space::declared_constraints;
 use crate::spec::{InputSpec, Level, TargetSpec};
 use crate::{Error, Pipeline, Spec};
@@ -72,7 +72,7 @@ impl<'a> Contest<'a> {
 
     pub fn best_predicted(&self, target: usize) -> Option<Best> {
         let (dataset, _) = (self.campaign.dataset, self.predictions.first()?);
-        let made = self.allowed.iter().copied().filter(|&row| ledger::has_result(dataset, row));
+        let made = self.allowed.iter().copied().filter(|&row| dataset.has_result(row));
         Some(self.describe(target, self.winner(target, made, |target, row| self.predictions[target][row].mean)?))
     }
 
@@ -128,7 +128,7 @@ impl<'a> Contest<'a> {
         // A formula's amounts were scaled to a total, which leaves them with a dozen digits.
         for composition in dataset.schema.composition.iter().filter(|composition| composition.formula.is_some()) {
             for &part in &composition.parts {
-                shown[(0, part)] = format!("{:.3e}", shown[(0, part)]).parse().unwrap_or(f64::NAN);
+                shown[(0, part)] = to_digits(shown[(0, part)], 4);
             }
         }
         let mut inputs = ledger::inputs_of(&dataset.schema.sheet(&shown)).remove(0);

@@ -107,7 +107,7 @@ pub fn status_with(study: &Study, fitted: Option<&Pipeline>, progress: &Progress
     let experiments = dataset.ids.iter().map(|id| by_id.get(id.as_deref()?).copied()).collect();
     let campaign = Campaign { dataset: &dataset, experiments };
     let targets = targets(study, &campaign, &models, fitted, progress)?;
-    let done: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| ledger::has_result(&dataset, row)).collect();
+    let done: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row)).collect();
     let done_ids: HashSet<&str> = done.iter().filter_map(|&row| Some(&*campaign.experiments[row]?.id)).collect();
     let state = |each: &Experiment| if done_ids.contains(&*each.id) { State::Measured } else { each.report.state };
     let count = |round: Option<u32>, wanted: State| {
@@ -158,7 +158,7 @@ fn targets(
     let contest = best::Contest::new(campaign, &study.spec, model.transpose()?.as_ref().or(fitted))?;
     let status = |(at, points): (usize, Vec<Point>)| {
         let target = &dataset.targets[at];
-        let measurement_error = target.scatter.map(|scatter| scatter.floor()).filter(|floor| *floor > 0.0);
+        let measurement_error = target.measurement_error();
         let (scores, progress) = (scores::by_round(&points), contest.progress(at));
         TargetStatus {
             target: target.header.clone(),

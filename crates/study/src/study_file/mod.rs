@@ -103,12 +103,8 @@ pub enum Error {
 
 /// `data` is left as written: relative to the file's folder.
 pub fn read(path: &Path) -> Result<Spec, crate::Error> {
-    use jominy_table::Error::{CannotRead, NoSuchFile};
     let file = path.display().to_string();
-    let unreadable = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => NoSuchFile { path: file.clone() },
-        _ => CannotRead { path: file.clone(), cause: error.to_string() },
-    };
+    let unreadable = |error| jominy_table::Error::unreadable(path, &error);
     let at = |line| Line { file: file.clone(), line };
     if path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
         return Err(Error::StudyTooLarge { at: at(None) }.into());

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::fit::{metric_cells, scheme, suspect};
 use crate::figure::{Axis, Bars, Colour, Layer, Xy};
-use crate::numbers::{fixed, label, percent, significant, with_unit};
+use crate::numbers::{self, fixed, label, percent, significant};
 use crate::{Describe, Figure, Section, Table, Tone, Words};
 
 /// More models or rows than these would crowd the row-by-row figure.
@@ -70,7 +70,7 @@ impl<'a> View<'a> {
     }
 
     fn amount(&self, value: f64) -> String {
-        with_unit(significant(value, 3), self.target.unit.as_deref())
+        numbers::amount(value, self.target.unit.as_deref())
     }
 
     fn rmse_label(&self) -> String {
