@@ -1,4 +1,4 @@
-//! The error figures that the five studies quote.
+//! The usual figures for the size of a set of errors.
 
 use serde::{Deserialize, Serialize};
 

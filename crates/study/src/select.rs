@@ -12,7 +12,7 @@ use crate::dataset::Target;
 pub use crate::nested::{Nested, Options};
 use crate::{Error, Features, Notice, Study};
 
-/// Study 1's funnel.
+/// The funnel of Zhao et al., where no steps are named.
 const USUAL_STEPS: [Step; 6] = {
     use Step::*;
     [Constant, Mic, Importance, Correlation, Forward, Backward]

@@ -37,11 +37,6 @@ impl Posterior {
         Self { packed: Packed::new(&points), covariance, points, whitened, variances, noise: process.noise }
     }
 
-    /// One for each row, all positive.
-    pub fn variances(&self) -> &[f64] {
-        &self.variances
-    }
-
     /// The variance that one measurement adds to the true value.
     pub fn noise(&self) -> f64 {
         self.noise

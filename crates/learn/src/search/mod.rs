@@ -155,7 +155,7 @@ impl Search {
         Ok(Tuning { optimizer, space: space.clone(), best: settings, score: best, history, trials })
     }
 
-    /// A named optimiser runs for as long as in the study that used it.
+    /// Without a budget, a named optimiser runs for as long as is usual in published work on alloys.
     fn plan(&self, space: &Space) -> Result<Plan, Error> {
         let budgeted = self.population.is_some() || self.iterations.is_some();
         let small = space.size().is_some_and(|size| size <= SMALL_SPACE);

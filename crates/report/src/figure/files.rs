@@ -10,13 +10,6 @@ use crate::{Section, Words};
 
 const LONGEST_STEM: usize = 60;
 
-impl Figure {
-    /// At 300 dots an inch.
-    pub fn png(&self, words: &Words) -> Option<Vec<u8>> {
-        png::from_svg(&self.svg(words))
-    }
-}
-
 /// The name and bytes of three files for each figure in `sections`. Names are distinct, and safe on any system.
 pub fn files(sections: &[Section], words: &Words) -> Vec<(String, Vec<u8>)> {
     let mut taken = HashSet::new();

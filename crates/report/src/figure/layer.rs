@@ -29,7 +29,6 @@ pub enum Mark {
     Columns { x: Vec<f64>, y: Vec<f64> },
     Rug(Vec<f64>),
     Horizontal(f64),
-    Vertical(f64),
     Diagonal,
     Region { x: [f64; 2], y: [f64; 2] },
 }
@@ -83,10 +82,6 @@ impl Layer {
         Self::new(Mark::Horizontal(y)).dashed()
     }
 
-    pub fn vertical(x: f64) -> Self {
-        Self::new(Mark::Vertical(x)).dashed()
-    }
-
     /// The line y = x. It gives both axes the same range and length.
     pub fn diagonal() -> Self {
         Self::new(Mark::Diagonal).dashed()
@@ -99,10 +94,6 @@ impl Layer {
 
     pub fn x_range(low: f64, high: f64) -> Self {
         Self::region([low, high], [f64::NEG_INFINITY, f64::INFINITY])
-    }
-
-    pub fn y_range(low: f64, high: f64) -> Self {
-        Self::region([f64::NEG_INFINITY, f64::INFINITY], [low, high])
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {

@@ -42,7 +42,6 @@ impl Xy {
                 }
                 Mark::Rug(x) => (x, vec![]),
                 Mark::Horizontal(y) => (&[], vec![std::slice::from_ref(y)]),
-                Mark::Vertical(x) => (std::slice::from_ref(x), vec![]),
                 Mark::Diagonal => continue,
                 Mark::Region { x, y } => (x, vec![y]),
             };
@@ -137,7 +136,7 @@ impl Painter<'_> {
                 (_, Some(colour)) => colour.hex(),
                 (Mark::Region { .. }, _) if self.on_map => ALERT,
                 _ if self.on_map => INK,
-                (Mark::Horizontal(_) | Mark::Vertical(_) | Mark::Diagonal | Mark::Rug(_), _) => SOFT,
+                (Mark::Horizontal(_) | Mark::Diagonal | Mark::Rug(_), _) => SOFT,
                 (Mark::Curves { .. }, _) => GREY,
                 (Mark::Region { .. }, _) => Colour::Series(2).hex(),
                 _ => colour.hex(),
@@ -190,10 +189,9 @@ impl Painter<'_> {
                 pen = Pen::new(pen.colour, 1.0).faint(0.55);
             }
             Mark::Horizontal(y) => path.through(across.pixels.map(|x| [x, up.at(*y)])),
-            Mark::Vertical(x) => path.through(up.pixels.map(|y| [across.at(*x), y])),
             Mark::Diagonal => path.through([0, 1].map(|end| [across.pixels[end], up.pixels[end]])),
         }
-        if matches!(mark, Mark::Horizontal(_) | Mark::Vertical(_) | Mark::Diagonal) {
+        if matches!(mark, Mark::Horizontal(_) | Mark::Diagonal) {
             pen.width = 1.2;
         }
         self.canvas.stroke(&path, pen);

@@ -117,7 +117,6 @@ impl Records<'_> {
             }
             Mark::Region { x, y } => pairs("", x, y),
             Mark::Horizontal(y) => pairs("", &[], &[*y]),
-            Mark::Vertical(x) => pairs("", &[*x], &[]),
             Mark::Rug(_) | Mark::Diagonal => {}
             Mark::Band { x, low, high } => {
                 for i in 0..x.len() {

@@ -2,7 +2,6 @@
 
 use jominy_study::Notice;
 use jominy_study::demands::{Demand, Recipe};
-
 use jominy_study::optimize::Outcome;
 use jominy_table::Sheet;
 use serde_json::json;

@@ -10,7 +10,6 @@ use rand::seq::SliceRandom;
 
 use super::{BacktestError, Options, Sought};
 use crate::dataset::{Groups, Target};
-
 use crate::spec::TargetSpec;
 use crate::suggest::adviser::{Adviser, with_model};
 use crate::suggest::pool::{Pool, allowed};
@@ -168,7 +167,6 @@ fn revealed(dataset: &Dataset, rows: &[usize]) -> Dataset {
         values: pick(&target.values, rows),
         readings: pick(&target.readings, rows),
         censored: pick(&target.censored, rows),
-
         ..Target::new(&target.header, target.spec.clone())
     };
     let mut known = Dataset {

@@ -156,9 +156,7 @@ fn by_neighbours(table: &Table, roles: &mut [ColumnRole]) {
             }
         }
     }
-    for set in
-        super::replicates::numbered_sets(table).iter().filter(|set| set.stem.is_empty() && set.columns.len() >= 3)
-    {
+    for set in super::numbered::sets(table).iter().filter(|set| set.stem.is_empty() && set.columns.len() >= 3) {
         set.columns.iter().for_each(|&column| roles[column].set(Use::Property, Reason::Reading));
     }
 }

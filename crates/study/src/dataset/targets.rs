@@ -5,8 +5,8 @@ use jominy_learn::Readings;
 use jominy_table::{Cell, Form, Header, Kind, Place, Table, key};
 use serde::{Deserialize, Serialize};
 
-use super::replicates::{self, Scatter};
 use super::{DataError, DataNotice, declared, vocabulary};
+use super::{Scatter, numbered};
 use crate::schema::read::check_numbers;
 use crate::schema::values::Tally;
 use crate::schema::{self, Variable, lookup};
@@ -22,7 +22,6 @@ pub struct Target {
     pub spec: TargetSpec,
     /// NaN where it was not measured.
     pub values: Vec<f64>,
-
     /// Values known only as a bound.
     pub censored: Vec<bool>,
     pub scatter: Option<Scatter>,
@@ -174,7 +173,7 @@ impl Wanted {
             return Some(Self::of_column(table, column, spec));
         }
         let wanted = stem(&Header::parse(name).name);
-        let set = replicates::numbered_sets(table).into_iter().find(|set| !wanted.is_empty() && set.stem == wanted)?;
+        let set = numbered::sets(table).into_iter().find(|set| !wanted.is_empty() && set.stem == wanted)?;
         let unit = table.columns[set.columns[0]].header.unit.clone();
         let header = Header::parse(name);
         Some(Self {
@@ -189,11 +188,10 @@ impl Wanted {
     fn of_column(table: &Table, column: usize, spec: TargetSpec) -> Self {
         let header = table.columns[column].header.clone();
         let own = stem(&header.name);
-        let is_its = |set: &replicates::Numbered| {
+        let is_its = |set: &numbered::Numbered| {
             !set.columns.contains(&column) && (set.stem == own || set.averages_to(table, column))
         };
-        let readings =
-            replicates::numbered_sets(table).into_iter().find(is_its).map(|set| set.columns).unwrap_or_default();
+        let readings = numbered::sets(table).into_iter().find(is_its).map(|set| set.columns).unwrap_or_default();
         let is_predicted =
             table.columns.iter().any(|other| other.header.text.strip_suffix("_pred") == Some(&header.text));
         let is_deviation = |&other: &usize| {
@@ -231,7 +229,6 @@ impl Wanted {
 
         let source = Some((table.source.place.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
         let mut target = Target { header, name, unit, spec: self.spec.clone(), source, ..Target::default() };
-
         for row in 0..table.rows() {
             let own = self.column.and_then(|column| measurement(table, row, column, tally));
             let repeated: Vec<Measurement> =

@@ -5,7 +5,6 @@ use jominy_plan::{Candidates, Distance};
 use jominy_table::Table;
 
 use super::{SuggestError, SuggestNotice};
-
 use crate::schema::{Kind, Role};
 use crate::space::{declarations, declared_axis, declared_constraints, shared};
 use crate::{Dataset, Error, Notice, Spec};
