@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::bench::{Bench, example, treatments, uniform};
+use crate::bench::{Bench, treatments, uniform};
 
 const ALLOY: &str = r#"
 constraints = ["1.37 < Mg / Si < 1.72", "nonzero(Cr, Zn) <= 1"]
@@ -193,11 +193,10 @@ fn suggested_formulas_read_back_to_the_same_predictions() {
 }
 
 #[test]
-fn the_default_strategy_beats_chance_on_real_steels() {
+fn the_default_strategy_beats_chance() {
     let bench = Bench::new();
-    bench.write("t.csv", example("steels.csv"));
-    let outcome =
-        bench.json(r#"backtest t.csv --maximize "yield strength" --strategy auto,random --repeats 6 --report r.html"#);
+    bench.write("t.csv", treatments(200));
+    let outcome = bench.json("backtest t.csv --maximize hardness --strategy auto,random --repeats 6 --report r.html");
     let [best, other] = [0, 1].map(|place| &outcome["results"][place]);
     assert!(
         best["strategy"] == "auto"

@@ -2,20 +2,20 @@
 
 mod judge;
 mod outlook;
+mod setting;
 mod shortlist;
 mod strategy;
 
 use jominy_base::{Cancelled, Matrix, Progress, Seed};
 
-use judge::{Judge, Setting, Span};
+use judge::{Judge, Span};
+use setting::Setting;
 use shortlist::Shortlist;
 pub use strategy::{Rule, Strategy};
 
 use crate::search::best_first;
 use crate::{Belief, Distance, Effort, Seen, Sense, Space, Surrogate};
 
-/// In a space, picks differ by at least this share of one input's range: closer ones are replicates in all but name.
-const APART: f64 = 0.05;
 /// How many of the best measured rows the search starts beside.
 const STARTS: usize = 16;
 /// Before each pick, the best few rows of the shortlist are climbed a little further.
@@ -93,12 +93,8 @@ pub fn choose(
     seed: Seed,
     progress: &Progress,
 ) -> Result<Vec<Pick>, Cancelled> {
-    let (distance, apart) = match candidates {
-        Candidates::Space(space) => (space.distance(), APART),
-        Candidates::Pool { distance, .. } => (distance, 0.0),
-    };
     let mut batch = Batch {
-        setting: &Setting::new(brief, distance, apart, seed),
+        setting: &Setting::new(brief, candidates, seed),
         planned: Matrix::from_rows(brief.measured.cols(), brief.failed.iter_rows().chain(brief.pending.iter_rows())),
         taken: Seen::of(&[brief.measured, brief.pending, brief.failed]),
         picks: vec![],
@@ -134,8 +130,15 @@ impl Batch<'_> {
         progress: &Progress,
     ) -> Result<(), Cancelled> {
         let (stage, mut shortlist) = (progress.stage("choosing", rules.len()), Shortlist::new(self.setting, rows));
-        for &rule in rules {
-            let judge = Judge::new(self.setting, rule, &self.planned, &shortlist.span(self.setting, rule));
+        let mut span = Span::default();
+        for (turn, &rule) in rules.iter().enumerate() {
+            if turn == 0 || rules[turn - 1] != rule {
+                span = shortlist.span(self.setting, rule);
+                if let Rule::Promise { daring } = rule {
+                    span.bar = shortlist.bar(self.setting, daring, &self.taken);
+                }
+            }
+            let judge = Judge::new(self.setting, rule, &self.planned, &span);
             let agrees =
                 |row: &[f64], first: &Pick| shared.iter().all(|&variable| row[variable] == first.row[variable]);
             let open = |row: &[f64]| self.picks.first().is_none_or(|first| agrees(row, first));

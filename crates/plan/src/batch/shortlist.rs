@@ -7,12 +7,19 @@ use std::collections::BinaryHeap;
 
 use jominy_base::Matrix;
 
-use super::judge::{Judge, Setting, Span};
+use super::judge::{Judge, Span};
 use super::outlook::Beliefs;
-use super::{Rule, Want};
+use super::setting::Setting;
+use super::{Goal, Rule, Want};
 use crate::Seen;
 use crate::front::non_dominated;
+use crate::normal::cdf;
 
+/// The best few of a list: this share of it, and no more than this many.
+const BEST_SHARE: f64 = 0.04;
+const MOST_BEST: f64 = 24.0;
+/// The bar is set from this many of the most hopeful rows.
+const MOST_CONTENDERS: usize = 2_000;
 const FIRST_RESCORED: usize = 32;
 const MOST_RESCORED: usize = 2_048;
 
@@ -69,6 +76,37 @@ impl Shortlist {
             }
             _ => Span::default(),
         }
+    }
+
+    /// The merit that the best few of the untried rows are expected to pass. None unless there is one objective, and
+    /// doubt about it.
+    pub fn bar(&self, setting: &Setting, daring: f64, taken: &Seen) -> Option<f64> {
+        let goals = &setting.brief.goals;
+        let objective =
+            |(place, goal): (usize, &Goal)| if let Want::Best(sense) = goal.want { Some((place, sense)) } else { None };
+        let [(place, sense)] = goals.iter().enumerate().filter_map(objective).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let contender = |row: usize| {
+            let (beliefs, merit) = (self.beliefs.row(row), sense.merit_of(self.beliefs.row(row)[place]));
+            let chance = goals.iter().zip(beliefs).map(|(goal, &belief)| goal.log_chance(belief)).sum::<f64>().exp();
+            (merit.sd > 0.0 && !taken.contains(self.rows.row(row))).then(|| (merit.mean, merit.total_sd(), chance))
+        };
+        let mut rows: Vec<(f64, f64, f64)> = (0..self.rows.rows()).filter_map(contender).collect();
+        let few = (BEST_SHARE * rows.iter().map(|row| row.2).sum::<f64>()).min(MOST_BEST) / daring;
+        if rows.len() > MOST_CONTENDERS {
+            let hope = |&(mean, sd, chance): &(f64, f64, f64)| mean + sd * (2.0 + chance.ln());
+            rows.select_nth_unstable_by(MOST_CONTENDERS, |a, b| hope(b).total_cmp(&hope(a)));
+            rows.truncate(MOST_CONTENDERS);
+        }
+        let ends = rows.iter().map(|&(mean, sd, _)| (mean - 5.0 * sd, mean + 5.0 * sd));
+        let (mut low, mut high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        for _ in 0..14 {
+            let bar = low.midpoint(high);
+            let passing: f64 = rows.iter().map(|&(mean, sd, chance)| chance * cdf((mean - bar) / sd)).sum();
+            *(if passing > few { &mut low } else { &mut high }) = bar;
+        }
+        Some(low)
     }
 
     /// The places of the best `count` rows at most, among those that are `open` and not `taken`.

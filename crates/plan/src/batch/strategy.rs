@@ -31,6 +31,12 @@ pub enum Strategy {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "rule", rename_all = "snake_case")]
 pub enum Rule {
+    /// Among listed candidates, the largest chance of being one of the best few that are left. That bar falls as the
+    /// good ones are used up, and stays high while much is unknown. In a searched space, which never runs out, it is a
+    /// bound of `daring` deviations. A `daring` of 1 is usual, and more explores more.
+    Promise {
+        daring: f64,
+    },
     /// The best mean plus so many deviations.
     Bound {
         deviations: f64,
@@ -75,7 +81,7 @@ impl Strategy {
             _ if aimless => Rule::Doubt,
             Self::Explore => Rule::Doubt,
             Self::Auto if objectives > 1 => Rule::Gain,
-            Self::Auto => Rule::Bound { deviations: 1.0 },
+            Self::Auto => Rule::Promise { daring: 1.0 },
             Self::Ei => Rule::Gain,
             Self::Pi => Rule::Chance,
             Self::Ucb => Rule::Bound { deviations: 2.0 },

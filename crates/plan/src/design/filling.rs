@@ -63,8 +63,28 @@ pub(super) fn sobol(space: &Space, runs: usize, seed: Seed) -> Matrix {
     if rows.rows() == runs { rows } else { Matrix::from_rows(rows.cols(), (0..runs as u32).map(point)) }
 }
 
-/// Runs as far as can be from each other and from `existing`: each in turn is the candidate furthest from the rest,
-/// and then all are nudged further apart.
+/// Like [`maximin`], among few enough random rows that the runs are not all driven into corners.
+pub(super) fn spread(space: &Space, runs: usize, existing: &Matrix, seed: Seed) -> Matrix {
+    let few = furthest(space, &space.starting_rows(&Matrix::default(), 8 * runs, seed), runs, existing);
+    if few.rows() == runs { few } else { furthest(space, &candidates(space, runs, seed), runs, existing) }
+}
+
+/// Each run in turn is the row of `pool` that is furthest from those before it and from `existing`.
+fn furthest(space: &Space, pool: &Matrix, runs: usize, existing: &Matrix) -> Matrix {
+    let mut gaps: Vec<f64> = pool.iter_rows().map(|row| space.distance().to_nearest(row, existing)).collect();
+    let mut rows = Matrix::zeros(0, pool.cols());
+    while rows.rows() < runs {
+        let open = (0..gaps.len()).filter(|&row| gaps[row] > 0.0);
+        let Some(widest) = open.max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).map(|row| pool.row(row)) else { break };
+        rows.push_row(widest);
+        gaps.iter_mut()
+            .zip(pool.iter_rows())
+            .for_each(|(gap, row)| *gap = gap.min(space.distance().between(row, widest)));
+    }
+    rows
+}
+
+/// Runs as far as can be from each other and from `existing`: the furthest candidates, nudged further apart.
 pub(super) fn maximin(
     space: &Space,
     runs: usize,
@@ -72,19 +92,8 @@ pub(super) fn maximin(
     seed: Seed,
     progress: &Progress,
 ) -> Result<Matrix, Cancelled> {
-    let (pool, distance, mut rng) = (candidates(space, runs, seed), space.distance(), seed.label("maximin").rng());
-    let mut gaps: Vec<f64> = pool.iter_rows().map(|row| distance.to_nearest(row, existing)).collect();
-    let mut rows = Matrix::zeros(0, pool.cols());
-    while rows.rows() < runs {
-        let Some(widest) = (0..gaps.len()).filter(|&row| gaps[row] > 0.0).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b]))
-        else {
-            break;
-        };
-        rows.push_row(pool.row(widest));
-        gaps.iter_mut()
-            .zip(pool.iter_rows())
-            .for_each(|(gap, row)| *gap = gap.min(distance.between(row, pool.row(widest))));
-    }
+    let (distance, mut rng) = (space.distance(), seed.label("maximin").rng());
+    let mut rows = furthest(space, &candidates(space, runs, seed), runs, existing);
     let tries = (20_000 / runs.max(1)).clamp(10, 100);
     for run in (0..MAXIMIN_PASSES).flat_map(|_| 0..rows.rows()).collect::<Vec<_>>() {
         progress.check()?;

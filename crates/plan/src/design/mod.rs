@@ -22,7 +22,7 @@ pub const MOST_RUNS: usize = 1_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// A Latin hypercube where one fits within the constraints, and otherwise maximin.
+    /// A Latin hypercube where one fits within the constraints, and otherwise maximin among random rows.
     #[default]
     Auto,
     Orthogonal,
@@ -115,7 +115,7 @@ impl Design {
             let sound = existing.rows() == 0 && wanted.iter_rows().all(|row| space.allows(row) && seen.insert(row));
             method = if sound { Method::Latin } else { Method::Maximin };
             if !sound {
-                wanted = filling::maximin(space, runs, existing, seed, progress)?;
+                wanted = filling::spread(space, runs, existing, seed);
             }
         }
         let size = if matches!(method, Method::Orthogonal | Method::Factorial) { wanted.rows() } else { runs };

@@ -60,6 +60,15 @@ fn the_neighbours_of_a_failed_run_are_avoided() {
 }
 
 #[test]
+fn picks_keep_clear_of_each_other_and_of_what_is_measured() {
+    let sure = Known { mean: |x: &[f64]| x[0], sd: 1e-4, reach: 0.1 };
+    assert_eq!(
+        Past::on_a_line(&[0.1, 1.0], &[], &[]).along(&[(&sure, MAXIMIZE)], Strategy::Ucb, 3),
+        [0.98, 0.95, 0.92]
+    );
+}
+
+#[test]
 fn each_kind_of_goal_leads_where_it_should() {
     let (past, model, cost) = (Past::on_a_line(&[0.1, 0.9], &[], &[]), rising(), expr("x0"));
     let first = |wants: &[(&dyn Surrogate, Want)]| past.along(wants, Strategy::Auto, 1)[0];

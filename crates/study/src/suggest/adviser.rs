@@ -134,7 +134,7 @@ impl Adviser<'_> {
             (Strategy::Explore | Strategy::Random, _) => return (rules, vec![]),
             (Strategy::Auto, Some(Trust::Nothing)) => (Rule::Gap, SuggestNotice::NoSkillExploring { targets }),
             (Strategy::Auto, Some(Trust::Unproven)) => {
-                (Rule::Bound { deviations: 2.0 }, SuggestNotice::NoSkillYet { targets })
+                (Rule::Promise { daring: 1.5 }, SuggestNotice::NoSkillYet { targets })
             }
             _ => return (rules, vec![SuggestNotice::NoSkillFollowed { targets }]),
         };

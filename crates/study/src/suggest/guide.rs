@@ -1,21 +1,24 @@
 //! The model that steers a batch when the user names none. It ranks rows, and none of its numbers is printed.
 //!
-//! Finding the best rows is another job than predicting every row well. So it learns from the measurements' ranks,
-//! stretched at the good end: one wild value cannot bend it, and it spends little on telling bad rows apart.
+//! Finding the best rows is another job than predicting every row well. It learns from a blend of the measurements and
+//! their ranks, so that a few wild values cannot bend it while a clear winner still stands out.
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::gp::Posterior;
+use jominy_learn::gp::{Posterior, Process};
+use jominy_learn::statistics::{deviation, mean};
 use jominy_learn::{Data, Fitted, Kind, Recipe};
-use jominy_plan::{Belief, Sense, Surrogate};
+use jominy_plan::{Belief, Sense, Surrogate, normal};
 
 use crate::surrogate::correlation;
 use crate::{Error, Pipeline};
 
 const TREES: &str = "64";
 /// The trees' share of the mean. They follow steps and plateaus that a smooth process rounds off.
-const TREE_SHARE: f64 = 0.5;
+const TREE_SHARE: f64 = 0.4;
+/// How much of the trees' disagreement is added to the doubt. Unlike the process's, it grows where results vary most.
+const TREE_DOUBT: f64 = 0.5;
 
-/// A Gaussian process with extra trees in its mean. Higher is better on its scale.
+/// A Gaussian process together with extra trees. Higher is better on its scale.
 pub(super) struct Guide<'a> {
     pipeline: &'a Pipeline,
     process: Fitted,
@@ -47,12 +50,12 @@ impl<'a> Guide<'a> {
 impl Surrogate for Guide<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
         let x = self.pipeline.encode(rows);
-        let (smooth, trees) = (self.process.estimate(&x), self.trees.predict(&x));
-        let width = self.process.preprocessing.target.width;
-        let noise = self.process.model.process().map_or(0.0, |process| process.noise.sqrt() * width);
+        let (smooth, trees) = (self.process.estimate(&x), self.trees.estimate(&x));
+        let noise =
+            self.process.model.process().map_or(0.0, Process::noise_sd) * self.process.preprocessing.target.width;
         let belief = |row: usize| Belief {
-            mean: smooth.mean[row] + TREE_SHARE * (trees[row] - smooth.mean[row]),
-            sd: smooth.spread[row],
+            mean: smooth.mean[row] + TREE_SHARE * (trees.mean[row] - smooth.mean[row]),
+            sd: smooth.spread[row] + TREE_DOUBT * trees.spread[row],
             noise,
         };
         (0..rows.rows()).map(belief).collect()
@@ -66,9 +69,13 @@ impl Surrogate for Guide<'_> {
     }
 }
 
-/// What each value would be in an exponential distribution, given its rank. Ties share their middle rank.
+/// Blends each value's standard score with what its rank would make it in a normal distribution, and in an exponential
+/// one. The last stretches the good end, so that little is spent on telling bad rows apart.
 fn scores(values: &[f64]) -> Vec<f64> {
-    ranks(values).into_iter().map(|share| -(1.0 - share).ln()).collect()
+    let (centre, width) = (mean(values), deviation(values));
+    let score =
+        |(value, share): (&f64, f64)| 0.5 * ((value - centre) / width + normal::quantile(share)) - (1.0 - share).ln();
+    values.iter().zip(ranks(values)).map(score).collect()
 }
 
 /// Each value's rank as a share, strictly between 0 and 1.
