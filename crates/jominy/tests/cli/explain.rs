@@ -86,6 +86,21 @@ fn a_planted_ratio_is_found_unasked_and_an_idle_element_is_no_help() {
 }
 
 #[test]
+fn rows_crowded_at_the_upper_limits_make_no_peak_in_a_ratio() {
+    let mut text = "Mg (wt%),Si (wt%),hardness\n".to_owned();
+    for row in 0..60 {
+        let below = |stream| 0.4 * uniform(stream, row).powi(4);
+        let (mg, si) = (1.2 - below(0), 0.8 - below(1));
+        writeln!(text, "{mg:.3},{si:.3},{:.2}", 50.0 * (mg + si) + 0.2 * uniform(2, row)).unwrap();
+    }
+    let bench = Bench::new();
+    bench.write("t.csv", text).run("fit t.csv --target hardness --model ridge -o m");
+    let found = &bench.json("explain m --only dependence --along Mg/Si")["targets"][0];
+    let trend = &named(&found["curves"], "Mg/Si")["trend"];
+    assert!(trend["at"].is_null(), "{trend}");
+}
+
+#[test]
 fn twins_and_thin_data_are_pointed_out() {
     let mut text = "a,b,c,y\n".to_owned();
     for row in 0..11 {

@@ -167,9 +167,12 @@ impl Along {
             }
         };
         let at = grid(&input, POINTS_ON_A_CURVE)?;
+        let (least, most) = steady_sums([at[0], at[at.len() - 1]], bounds);
         let changed = each_changed(rows, &at, |row, &value| match self {
             Self::Input(variable) => row[variable] = value,
-            Self::Ratio(top, bottom) => [row[top], row[bottom]] = at_ratio(row[top] + row[bottom], value, bounds),
+            Self::Ratio(top, bottom) => {
+                [row[top], row[bottom]] = at_ratio((row[top] + row[bottom]).max(least).min(most), value, bounds)
+            }
         });
         let predictions = subject.target.predictor.predict(&subject.encode(changed, &kept));
         let averaged = |part: fn(&Prediction) -> f64| -> Vec<f64> {
@@ -196,6 +199,14 @@ impl Along {
 fn at_ratio(sum: f64, ratio: f64, [top, bottom]: [(f64, f64); 2]) -> [f64; 2] {
     let lower = (sum / (1.0 + ratio)).max(top.0 / ratio).min(top.1 / ratio).max(bottom.0).min(bottom.1);
     [ratio * lower, lower]
+}
+
+/// The sums that can be kept from one end of a ratio's curve to the other, or else those that must change least.
+///
+/// A larger sum is possible only near the ratio of the two upper bounds, and its effect would pass for a peak there.
+fn steady_sums(ends: [f64; 2], bounds: [(f64, f64); 2]) -> (f64, f64) {
+    let nearest = |sum: f64| range(ends.into_iter().map(|ratio| at_ratio(sum, ratio, bounds).iter().sum::<f64>()));
+    range([nearest(0.0).1, nearest(f64::INFINITY).0].into_iter())
 }
 
 fn map(subject: &Subject, rows: &Matrix, variables: [usize; 2]) -> Option<Map> {
