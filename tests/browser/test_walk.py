@@ -16,6 +16,11 @@ PASTE = """(box, text) => {
     clipboardData.setData("text/plain", text);
     box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
 }"""
+DROP = """(zone, text) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], "dropped.csv"));
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}"""
 
 
 def upload(page, language="en"):
@@ -142,6 +147,21 @@ def test_a_first_design_from_nothing_by_keyboard(page):
     assert all(0.4 <= float(box.input_value()) <= 0.8 for box in page.get_by_label(re.compile("R1.*Si")).all())
 
 
+def test_a_dropped_file_that_is_no_table_is_explained_and_a_long_run_is_cancelled(page, complaints):
+    page.locator(".drop").evaluate(DROP, "")
+    expect(page.locator("#alert")).to_contain_text("dropped.csv")
+    assert "422" in complaints.pop()
+
+    page.locator("#example-concrete").click()
+    page.locator("#run").click()
+    expect(page.locator("#job progress")).to_be_visible()
+    page.reload()
+    page.locator("#cancel").click()
+    expect(page.locator("#job")).to_be_empty()
+    page.locator("#tab-report").click()
+    expect(page.locator("#run-first")).to_be_enabled()
+
+
 def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, complaints):
     hardness = upload(page)[-1]
     page.locator("#next").click()
@@ -151,6 +171,10 @@ def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, complaints):
     other = page.context.new_page()
     other.goto(page.url)
     result_boxes(other).first.fill("99")
+    other.locator(".brand").click()
+    expect(other.locator(".drop")).to_be_visible()
+    other.go_back()
+    expect(result_boxes(other).first).to_have_value("99")
     result_boxes(page).first.fill("101")
     page.locator("#save-results").click()
     expect(result_boxes(page)).to_have_count(1)

@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
 use crate::message::capitalised;
-use crate::{Block, Figure, Section, Table, Tone, Words};
+use crate::{Block, Figure, Language, Section, Table, Tone, Words};
 
 /// Styles everything inside an element of class `jominy`, and nothing outside it.
 pub const STYLE: &str = include_str!("../assets/sections.css");
@@ -37,7 +37,7 @@ pub fn page(title: &str, subtitle: &str, sections: &[Section], words: &Words) ->
                 style { (PreEscaped(STYLE)) (PreEscaped(PAGE_STYLE)) }
             }
             body {
-                header { p.brand { "jominy" } h1 { (title) } p { (subtitle) } }
+                header { p.brand { "jominy" } h1 { (opening(title, words)) } p { (subtitle) } }
                 @if sections.len() > 2 { (contents(sections, words)) }
                 main { (body(sections, title, words)) }
                 footer { (words.fill("page.footer", json!({ "version": env!("CARGO_PKG_VERSION") }))) }
@@ -76,7 +76,7 @@ fn body(sections: &[Section], title: &str, words: &Words) -> Markup {
 fn block(item: &Block, words: &Words) -> Markup {
     html! {
         @match item {
-            Block::Verdict(tone, text) => p class={ "verdict " (class(*tone)) } { (prose(&capitalised(text))) },
+            Block::Verdict(tone, text) => p class={ "verdict " (class(*tone)) } { (prose(&opening(text, words))) },
             Block::Heading(text) => h3 { (text) },
             Block::Paragraph(text) => p { (prose(text)) },
             Block::Note(text) => p.note { (prose(text)) },
@@ -94,6 +94,12 @@ fn block(item: &Block, words: &Words) -> Markup {
             },
         }
     }
+}
+
+/// English that opens with a column's name gets its capital. A short name, such as `svr`, is left as it is spelt.
+fn opening(text: &str, words: &Words) -> String {
+    let is_word = words.language == Language::En && text.find(' ').unwrap_or(text.len()) > 3;
+    if is_word { capitalised(text) } else { text.to_owned() }
 }
 
 fn class(tone: Tone) -> &'static str {

@@ -8,7 +8,7 @@ import { homePage } from "./home.js";
 import { profilerPage } from "./profiler.js";
 import { reportPage, windowPage } from "./results.js";
 import { Refused, language, say, speak } from "./server.js";
-import { Study } from "./study.js";
+import { Study, hasDrafts } from "./study.js";
 
 const PAGES = {
   data: dataPage,
@@ -86,7 +86,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refused) event.preventDefault();
   report(event.reason);
 });
-addEventListener("beforeunload", (event) => study?.unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => (study?.unsaved || hasDrafts()) && event.preventDefault());
 // A file dropped beside the target would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

@@ -4,13 +4,13 @@ import { choice, fill, h, numberBox, svg } from "./elements.js";
 import { notRunYet } from "./results.js";
 import { say } from "./server.js";
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [220, 132, 40, 6, 124];
+const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [220, 156, 40, 6, 148];
 
-/** Unbroken runs of the grid's indices that have a prediction. */
-function runs(curve) {
-  const found = [[]];
-  curve.forEach((point, at) => (point ? found.at(-1).push(at) : found.push([])));
-  return found.filter((run) => run.length);
+/** The grid's predictions and the present one, in order, so that the curve passes through its dot. */
+function along(input, target, curve) {
+  const known = curve.flatMap((point, at) => (point ? [{ ...point, at: input.grid[at] }] : []));
+  const isOnScale = input.range[0] <= input.value && input.value <= input.range[1];
+  return [...known, ...(isOnScale ? [{ ...target.prediction, at: input.value }] : [])].sort((a, b) => a.at - b.at);
 }
 
 function chart(input, target, curve) {
@@ -19,14 +19,15 @@ function chart(input, target, curve) {
   const x = (value) => (LEFT + ((value - from) / (to - from || 1)) * (WIDTH - LEFT - 8)).toFixed(1);
   const [low, high] = target.range;
   const y = (value) => (BOTTOM - Math.min(1, Math.max(0, (value - low) / (high - low))) * (BOTTOM - TOP)).toFixed(1);
-  const points = (run, part) => run.map((at) => `${x(input.grid[at])} ${y(curve[at][part])}`);
+  const line = along(input, target, curve);
+  const points = (part) => line.map((point) => `${x(point.at)} ${y(point[part])}`);
   const level = (kind, value) => svg(`path.${kind}`, { d: `M${x(from)} ${y(value)}H${x(to)}` });
   const marks = count
     ? curve.map((point, at) => point && [
       svg("path.interval", { d: `M${x(at)} ${y(point.low)}V${y(point.high)}` }), svg("circle.level", { cx: x(at), cy: y(point.mean), r: 3 })])
-    : runs(curve).map((run) => [
-      svg("path.band", { d: `M${[...points(run, "low"), ...points(run, "high").reverse()].join(" ")}z` }),
-      svg("path.curve", { d: `M${points(run, "mean").join(" ")}` })]);
+    : line.length > 0 && [
+      svg("path.band", { d: `M${[...points("low"), ...points("high").reverse()].join(" ")}z` }),
+      svg("path.curve", { d: `M${points("mean").join(" ")}` })];
   const beyond = count ? [] : [[from, input.observed[0]], [input.observed[1], to]].filter(([start, end]) => end > start);
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${target.header}, ${input.header}` },
     beyond.map(([start, end]) => svg("path.beyond", { d: `M${x(start)} ${BOTTOM + 2}H${x(end)}` })),

@@ -6,6 +6,13 @@ import { Refused, address, call, say } from "./server.js";
 const TYPING_PAUSE = 300;
 const POLLING_PAUSE = 200;
 
+/** Each study's typed results that are not saved yet. They outlast a visit to another study. */
+const allDrafts = new Map();
+
+export function hasDrafts() {
+  return [...allDrafts.values()].some((drafts) => drafts.size > 0);
+}
+
 export class Study {
   /** Called after each check of the spec, by the page that is showing. */
   checked = () => {};
@@ -14,7 +21,8 @@ export class Study {
   #dirty = false;
 
   constructor(name, redraw) {
-    Object.assign(this, { name, redraw, job: null, drafts: new Map(), halfRanges: new Map() });
+    if (!allDrafts.has(name)) allDrafts.set(name, new Map());
+    Object.assign(this, { name, redraw, job: null, drafts: allDrafts.get(name), halfRanges: new Map() });
   }
 
   call(action, body, parameters) {
@@ -30,7 +38,7 @@ export class Study {
   }
 
   get unsaved() {
-    return this.#dirty || this.drafts.size > 0 || !this.view?.saved;
+    return this.#dirty || !this.view?.saved;
   }
 
   async load() {

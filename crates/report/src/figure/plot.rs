@@ -133,6 +133,7 @@ impl Painter<'_> {
                 |other: &&Layer| other.colour.is_none() && discriminant(&other.mark) == discriminant(&layer.mark);
             let colour = layer.colour.unwrap_or(Colour::Series(chart.layers[..index].iter().filter(alike).count()));
             let hex = match (&layer.mark, layer.colour) {
+                (_, Some(Colour::Muted)) if self.on_map => INK,
                 (_, Some(colour)) => colour.hex(),
                 (Mark::Region { .. }, _) if self.on_map => ALERT,
                 _ if self.on_map => INK,
