@@ -57,6 +57,7 @@ impl Client {
     /// `line` is the method and the target; each of `headers` ends its line.
     pub fn raw(&self, line: &str, headers: &str, body: &[u8]) -> Reply {
         let mut stream = TcpStream::connect(&self.host).unwrap();
+        stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
         let head = format!("{line} HTTP/1.1\r\n{headers}Connection: close\r\n\r\n");
         // A server that refuses early may hang up before all is sent.
         _ = stream.write_all(&[head.as_bytes(), body].concat());
