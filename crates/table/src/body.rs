@@ -181,7 +181,7 @@ impl<'a> Body<'a> {
 
 fn is_note(text: &str) -> bool {
     let lower = text.to_lowercase();
-    text.chars().count() > 40
+    (text.chars().count() > 40 && jominy_alloy::Formula::parse(text).is_none())
         || text.contains([':', '：'])
         || ["#", "*", "//", "note", "source", "注", "备注", "说明", "数据来源"]
             .iter()

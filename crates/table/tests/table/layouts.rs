@@ -101,3 +101,10 @@ fn a_file_without_data_says_so() {
     assert!(matches!(try_read(",,\n \n"), Err(Error::EmptyFile { .. })));
     assert!(matches!(try_read(HEADER), Err(Error::NoRows { .. })));
 }
+
+#[test]
+fn a_long_formula_alone_in_its_row_is_data_and_no_note() {
+    let steel = |nickel: u32| format!("Fe0.620C0.000953Mn0.000521Si0.00102Cr0.000110Ni0.{nickel}Mo0.0176\n");
+    let table = read(format!("composition\n{}{}", steel(192), steel(185)));
+    assert_eq!(table.columns[0].numbers().count(), 2);
+}
