@@ -80,6 +80,8 @@ impl Strategy {
             Self::Spread => Rule::Band { band: count - 1 - pick, bands: count },
             _ if aimless => Rule::Doubt,
             Self::Explore => Rule::Doubt,
+            // Expected volume alone keeps chasing the front's far ends, where the models know least.
+            Self::Auto if objectives > 1 && 4 * pick < 3 * count => Rule::Chance,
             Self::Auto if objectives > 1 => Rule::Gain,
             Self::Auto => Rule::Promise { daring: 1.0 },
             Self::Ei => Rule::Gain,

@@ -83,7 +83,7 @@ fn each_kind_of_goal_leads_where_it_should() {
 #[test]
 fn two_opposed_goals_fill_the_gaps_in_their_front() {
     let wants: [(&dyn Surrogate, Want); 2] = [(&rising(), MAXIMIZE), (&expr("x0"), Want::Best(Sense::Minimize))];
-    let mut batch = Past::on_a_line(&[0.0, 1.0], &[], &[]).along(&wants, Strategy::Auto, 3);
+    let mut batch = Past::on_a_line(&[0.0, 1.0], &[], &[]).along(&wants, Strategy::Ei, 3);
     batch.sort_by(f64::total_cmp);
     assert!(batch.iter().zip([0.25, 0.5, 0.75]).all(|(x, wanted)| (x - wanted).abs() < 0.03), "{batch:?}");
 }

@@ -129,13 +129,12 @@ impl Adviser<'_> {
         let trusts: Vec<(Trust, &TargetModel)> = wanted.map(|target| (trust(target), target)).collect();
         let doubted = trusts.iter().filter(|(trust, _)| *trust < Trust::Proven);
         let targets: Vec<String> = doubted.map(|(_, target)| target.name.clone()).collect();
+        let bolder = if rules.contains(&Rule::Chance) { Rule::Gain } else { Rule::Promise { daring: 1.5 } };
         let (rule, notice) = match (self.strategy, trusts.iter().map(|(trust, _)| *trust).max()) {
             _ if targets.is_empty() => return (rules, vec![]),
             (Strategy::Explore | Strategy::Random, _) => return (rules, vec![]),
             (Strategy::Auto, Some(Trust::Nothing)) => (Rule::Gap, SuggestNotice::NoSkillExploring { targets }),
-            (Strategy::Auto, Some(Trust::Unproven)) => {
-                (Rule::Promise { daring: 1.5 }, SuggestNotice::NoSkillYet { targets })
-            }
+            (Strategy::Auto, Some(Trust::Unproven)) => (bolder, SuggestNotice::NoSkillYet { targets }),
             _ => return (rules, vec![SuggestNotice::NoSkillFollowed { targets }]),
         };
         (vec![rule; count], vec![notice])
