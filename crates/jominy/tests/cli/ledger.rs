@@ -124,7 +124,7 @@ fn two_hundred_kills_lose_and_double_nothing() {
 #[test]
 fn status_keeps_to_a_constraint_on_a_computed_target() {
     let bench = Bench::new();
-    let rows: String = (1..=12).map(|a| format!("{a},{},{}\n", a % 5, 10 * a)).collect();
+    let rows: String = (2..=13).map(|a| format!("{a},{},{}\n", a % 5, 10 * a)).collect();
     let study = "data = 't.csv'\nconstraints = ['cost <= 20']\nmodel.name = 'ridge'\nderived.cost = '2 * a'\n\
         targets = { y = { goal = 'maximize' }, cost = { goal = 'minimize' } }";
     bench.write("t.csv", format!("a,b,y\n{rows}")).write("study.toml", study);
