@@ -33,7 +33,7 @@ fn the_report_needs_no_network_and_shows_markup_as_text() {
         bench.run(&format!("run t.csv --maximize hardness --model gp --lang {language} -o {language}"));
         let page = bench.read(&format!("{language}/report.html"));
         assert!(page.contains(question) && page.contains("&lt;script&gt;"));
-        let page = page.replace("http://www.w3.org/2000/svg", "");
+        let page = page.replace("http://www.w3.org/2000/svg", "").replace(r#"<link rel="icon" href="data:,">"#, "");
         assert!(!["<script", "<img", "<link", "http:", "https:", "@import"].iter().any(|part| page.contains(part)));
     }
 }
