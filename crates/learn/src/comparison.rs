@@ -14,6 +14,7 @@ use crate::{Data, Error, Fitted, HeldOut, Recipe, Sample, Scheme, Split, Validat
 const SHARES: [f64; 7] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 /// The chance allowed of ruling out the recipe that is truly best.
 const RISK: f64 = 0.05;
+const FLIPS: usize = 10_000;
 
 /// How much more one recipe errs than the one that scored best.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -70,14 +71,32 @@ impl Gap {
         };
         let scatter = root_mean_square(blocks[0].iter().zip(&blocks[1]).map(beyond_mean));
         let (count, rows) = (blocks[0].len() as f64, best.held_out.len() as f64);
-        let deviations = student(1.0 - RISK / rivals.max(1) as f64, count - 1.0);
+        let risk = RISK / rivals.max(1) as f64;
+        let deviations = student(1.0 - risk, count - 1.0);
         let margin = deviations * unit * scatter * count / rows / (count - 1.0).sqrt();
-        Self { excess: rmse - best_rmse, margin: if count > 1.0 { margin } else { f64::INFINITY } }
+        let gaps = blocks[0].iter().zip(&blocks[1]).map(|(ours, theirs)| squares(ours) - squares(theirs));
+        let by_signs = by_flipping_signs(&gaps.collect::<Vec<_>>(), risk) * unit / rows;
+        Self { excess: rmse - best_rmse, margin: if count > 1.0 { margin.min(by_signs) } else { f64::INFINITY } }
     }
 
     pub fn is_within_noise(self) -> bool {
         self.excess <= self.margin
     }
+}
+
+/// The sum that `gaps` pass with a chance of `risk` if each is as likely to be negative (Fisher's randomisation test).
+///
+/// A few squared errors are so uneven that a t test can miss a model that is ten times worse on every row.
+fn by_flipping_signs(gaps: &[f64], risk: f64) -> f64 {
+    if gaps.len() > u64::BITS as usize {
+        return f64::INFINITY;
+    }
+    let sum = |flip: usize| {
+        let signs = Seed::new(0).index(flip).value();
+        gaps.iter().enumerate().map(|(at, gap)| if signs >> at & 1 == 1 { -gap } else { *gap }).sum::<f64>()
+    };
+    // With very few blocks this is the sum itself, which rounding must not turn into evidence.
+    quantile(&(0..FLIPS).map(sum).collect::<Vec<_>>(), 1.0 - risk) * (1.0 + 1e-9)
 }
 
 /// Each repeat holds out one of ten folds and trains on ever more of the other rows. Every share is thus scored on
