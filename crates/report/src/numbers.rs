@@ -36,7 +36,19 @@ pub fn fixed(value: f64, decimals: usize) -> String {
 
 /// Down to the second significant digit of `error`: 1523.456 with an error of 87 is `1523`.
 pub fn rounded(value: f64, error: f64) -> String {
-    if error > 0.0 && is_plain(error) { fixed(value, decimals(error, 2)) } else { number(value) }
+    if !(error > 0.0 && error.is_finite() && value.is_finite()) {
+        number(value)
+    } else if is_plain(error) && (is_plain(value) || value.abs() < 1.0) {
+        fixed(value, decimals(error, 2))
+    } else {
+        let digits = value.abs().log10().floor() - error.log10().floor() + 2.0;
+        significant(value, digits.clamp(1.0, 15.0) as usize)
+    }
+}
+
+/// Every digit, as a limit needs, with an exponent where zeros would crowd them out.
+pub fn exact(value: f64) -> String {
+    if is_plain(value) { value.to_string() } else { significant(value, 12) }
 }
 
 /// `95.3 ± 2.1`
@@ -109,6 +121,8 @@ mod tests {
     fn the_error_sets_the_digits() {
         assert_eq!(plus_minus(1523.456, 87.3), "1523 ± 87");
         assert_eq!(plus_minus(0.48512, 0.0123), "0.485 ± 0.012");
+        assert_eq!(interval(1.00012e-9, 1.00048e-9), "1.00012e-9 – 1.00048e-9");
+        assert_eq!(plus_minus(2.2240627e10, 2.3e8), "2.224e10 ± 230000000");
         assert_eq!(interval(-0.001, 4.44), "0.0 – 4.4");
     }
 

@@ -61,6 +61,9 @@ fn net(rows: usize, pairs: &[[usize; 2]], shares: impl Iterator<Item = f64>) -> 
 
 /// Conjugate gradients on the Laplacian of the pairs.
 fn solve(pairs: &[[usize; 2]], mut residual: Vec<f64>) -> Vec<f64> {
+    // In units of its own size, so that the squares of huge and tiny magnitudes stay in range.
+    let unit = root_mean_square(residual.iter().copied()).max(f64::MIN_POSITIVE);
+    residual.iter_mut().for_each(|rest| *rest /= unit);
     let (mut values, mut direction) = (vec![0.0; residual.len()], residual.clone());
     let mut squared = dot(&residual, &residual);
     let enough = 1e-26 * squared;
@@ -75,5 +78,5 @@ fn solve(pairs: &[[usize; 2]], mut residual: Vec<f64>) -> Vec<f64> {
         let before = std::mem::replace(&mut squared, dot(&residual, &residual));
         direction.iter_mut().zip(&residual).for_each(|(step, rest)| *step = rest + squared / before * *step);
     }
-    values
+    values.iter().map(|value| value * unit).collect()
 }

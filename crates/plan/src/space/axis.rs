@@ -31,7 +31,7 @@ impl Axis {
     /// From `low` in steps, up to `high` at most. None unless the ends are in order and the step is positive.
     pub fn steps(low: f64, high: f64, step: f64) -> Option<Self> {
         let intervals = (high - low) / step;
-        let scale = 10f64.powi(decimals(low).max(decimals(step)));
+        let scale = 10f64.powi(decimals(low, 0).max(decimals(step, 0)));
         (step > 0.0 && step.is_finite() && (0.0..MOST_STEPS).contains(&intervals)).then(|| {
             let count = (intervals + 1e-6).floor() as usize + 1;
             Self { values: Values::Steps { low, step, count, scale }, zero: false }
@@ -41,7 +41,10 @@ impl Axis {
     /// A range with no stated step. It gets at least so many decimals, enough to print its ends, and 40 steps.
     pub fn range(low: f64, high: f64, least_decimals: i32) -> Option<Self> {
         let fine = if high > low { -((high - low) / 40.0 * (1.0 + 1e-9)).log10().floor() as i32 } else { 0 };
-        Self::steps(low, high, 10f64.powi(-fine.max(least_decimals).max(decimals(low)).max(decimals(high))))
+        // Only a range of over 10,000 whole numbers is walked in tens or more.
+        let coarsest = ((3.0 - (high - low).log10() - 1e-9).ceil().min(0.0)) as i32;
+        let ends = decimals(low, coarsest).max(decimals(high, coarsest));
+        Self::steps(low, high, 10f64.powi(-fine.max(least_decimals).max(ends)))
     }
 
     /// For the part that makes up a total. Its step is so fine that it is the one solved for.
@@ -183,13 +186,13 @@ impl Axis {
     }
 }
 
-/// The fewest decimals that print `value`, and no more than leave it twelve digits.
-fn decimals(value: f64) -> i32 {
+/// The fewest decimals, from `least`, that print `value`, and no more than leave it twelve digits.
+fn decimals(value: f64, least: i32) -> i32 {
     let prints = |places: &i32| {
         let scaled = value * 10f64.powi(*places);
         (scaled - scaled.round()).abs() <= 1e-12 * scaled.abs()
     };
-    (0..40).find(prints).unwrap_or(40)
+    (least..f64::MAX_10_EXP).find(prints).unwrap_or(f64::MAX_10_EXP)
 }
 
 fn distinct(values: &[f64]) -> Option<Vec<f64>> {

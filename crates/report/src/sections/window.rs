@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::recipes::{self, Listed};
 use crate::figure::{Axis, Chart, Colour, HeatMap, Layer, Palette, Xy};
-use crate::numbers::{MISSING, number, percent, significant, with_unit};
+use crate::numbers::{MISSING, exact, number, percent, significant, with_unit};
 use crate::{Describe, Figure, Section, Table, Tone, Words};
 
 /// A side with more of its range than this is no restriction worth naming.
@@ -104,7 +104,7 @@ fn text(level: &Value) -> String {
 
 /// A range's ends are shown in full: rounding could widen it.
 fn span([low, high]: [f64; 2]) -> String {
-    if low == high { low.to_string() } else { format!("{low} – {high}") }
+    if low == high { exact(low) } else { format!("{} – {}", exact(low), exact(high)) }
 }
 
 fn tolerances(found: &Found, words: &Words) -> String {

@@ -48,7 +48,7 @@ fn declared_decimals(input: &InputSpec) -> u8 {
     let written = numbers.map(|number| decimals([number].into_iter())).max().unwrap_or(0);
     // Without a step, a range is open to about a hundredth of its width.
     let open = input.range.filter(|[low, high]| input.step.is_none() && input.values.is_none() && high > low);
-    written.max(open.map_or(0, |[low, high]| (2.0 - (high - low).log10()).ceil().clamp(0.0, 15.0) as u8))
+    written.max(open.map_or(0, |[low, high]| (2.0 - (high - low).log10()).ceil().max(0.0) as u8))
 }
 
 /// Adds the declared levels and precision to the variables. `is_column` excuses a name that is no variable.

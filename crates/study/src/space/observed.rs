@@ -50,7 +50,9 @@ fn usual_step(dataset: &Dataset, variable: usize) -> f64 {
     let own = |&variable: &usize| {
         let (low, high) = range(dataset.rows.column(variable));
         let printed = decimals(dataset, variable);
-        if high > low { printed.min(finest(high - low).max(0)) } else { printed }
+        let finest = finest(high - low);
+        // Whole numbers stay whole up to 10,000 steps, and no range is left with less than one.
+        if high > low { printed.clamp(finest - 2, finest.max((finest + 1).min(0))) } else { printed }
     };
     let parts = bound_parts(dataset);
     let common = parts.iter().map(own).max().filter(|_| parts.contains(&variable));
