@@ -185,7 +185,8 @@ impl<'a> Demands<'a> {
             let hardest =
                 spec.wants().first().map(|&want| Worst { model, want, scenarios: &self.scenarios }.cases(rows).0);
             let target = &self.pipeline.targets[model.target];
-            (&target.header, target.predictor.predict(&self.pipeline.encode(hardest.as_ref().unwrap_or(rows))))
+            let x = self.pipeline.encode(hardest.as_ref().unwrap_or(rows));
+            (&target.header, target.shown(target.predictor.predict(&x)))
         };
         let (predicted, inputs) =
             (self.targets.iter().map(predict).collect::<Vec<_>>(), self.dataset.schema.sheet(rows));

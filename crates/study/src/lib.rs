@@ -1,6 +1,7 @@
 //! The public API: a [`Spec`] and a table go in, and typed results come out. Nothing here is worded.
 
 pub mod backtest;
+pub mod bounds;
 pub mod compare;
 pub mod dataset;
 pub mod demands;

@@ -1,14 +1,21 @@
 //! Everything between a row of the user's table and its predictions, fitted and calibrated.
 
 use jominy_base::{Matrix, Progress, Seed};
+use jominy_learn::statistics::root_mean_square;
 use jominy_learn::{Data, Prediction, Predictor, Readings, Recipe, Scheme, pick};
 use serde::{Deserialize, Serialize};
 
+use crate::bounds::Bounds;
 use crate::dataset::{Computed, Dataset, Held, Scatter, Target};
 use crate::features::Features;
 use crate::schema::{Kind, Schema};
 use crate::spec::TargetSpec;
 use crate::{Error, Spec};
+
+/// Held-out errors say little of blanks in an input that was blank in less than this share of the rows.
+const SELDOM_BLANK: f64 = 0.1;
+/// How many training rows lend their values to such a blank.
+const DONORS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pipeline {
@@ -72,6 +79,18 @@ impl Measured {
             censored: self.censored.clone(),
             ..Data::new(features.encode(schema, &rows.select_rows(&self.rows)), self.values.clone())
         }
+    }
+}
+
+impl TargetModel {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(&self.measured.values, self.unit.as_deref())
+    }
+
+    /// Predictions as they are shown. Searches and explanations read `predictor`, which still tells rows apart at a bound.
+    pub fn shown(&self, predictions: Vec<Prediction>) -> Vec<Prediction> {
+        let bounds = self.bounds();
+        predictions.into_iter().map(|found| bounds.keep(found)).collect()
     }
 }
 
@@ -145,9 +164,47 @@ impl Pipeline {
             let mut predictions = target.predictor.predict(&x);
             let is_strange = self.strangeness(schema, &target.measured);
             predictions.iter_mut().zip(rows.iter_rows()).for_each(|(found, row)| found.outside |= is_strange(row));
-            predictions
+            self.allow_for_blanks(schema, rows, target, &mut predictions);
+            target.shown(predictions)
         };
         self.targets.iter().map(predict).collect()
+    }
+
+    /// A blank counts as a typical value. Its interval grows by how far training rows' values would move the prediction.
+    fn allow_for_blanks(&self, schema: &Schema, rows: &Matrix, target: &TargetModel, predictions: &mut [Prediction]) {
+        let known = &target.measured.rows;
+        let is_seldom_blank = |&variable: &usize| {
+            let blanks = known.iter().filter(|&&row| self.rows[(row, variable)].is_nan()).count();
+            (blanks as f64) < SELDOM_BLANK * known.len() as f64
+        };
+        let expected: Vec<usize> = (0..self.rows.cols()).filter(is_seldom_blank).collect();
+        let gappy: Vec<usize> =
+            (0..rows.rows()).filter(|&row| expected.iter().any(|&variable| rows[(row, variable)].is_nan())).collect();
+        if gappy.is_empty() {
+            return;
+        }
+        let filled_from = |&donor: &usize| {
+            let mut filled = rows.select_rows(&gappy);
+            for row in 0..filled.rows() {
+                let row = filled.row_mut(row);
+                for &variable in &expected {
+                    if row[variable].is_nan() {
+                        row[variable] = self.rows[(donor, variable)];
+                    }
+                }
+                schema.complete(row);
+            }
+            target.predictor.fitted.predict(&self.features.encode(schema, &filled))
+        };
+        let others: Vec<Vec<f64>> = known.iter().step_by(known.len().div_ceil(DONORS)).map(filled_from).collect();
+        for (at, &row) in gappy.iter().enumerate() {
+            let found = &mut predictions[row];
+            let doubt = root_mean_square(others.iter().map(|other| other[at] - found.mean));
+            let growth = found.sd.hypot(doubt) / found.sd;
+            let [low, high] = [found.low, found.high].map(|end| found.mean + growth * (end - found.mean));
+            *found =
+                Prediction { sd: growth * found.sd, sd_of_mean: found.sd_of_mean.hypot(doubt), low, high, ..*found };
+        }
     }
 
     /// Tells the rows with a level or an element that none of the measured rows had.

@@ -57,6 +57,7 @@ pub struct Response {
     pub target: usize,
     pub limits: [f64; 2],
     pub prediction: Prediction,
+    belief: jominy_plan::Belief,
     pub chance: Option<f64>,
     /// For each input, along its grid. None where the other parts would leave no room.
     pub curves: Vec<Vec<Option<Prediction>>>,
@@ -90,18 +91,21 @@ pub fn profile(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, options: &Op
         inputs.iter().map(|input| input.grid.iter().map(|&value| place(input.variable, value)).collect()).collect();
     let x = pipeline.encode(&rows);
     let response = |(model, wish): &(Calibrated, &TargetSpec)| {
-        let (found, (low, high)) = (pipeline.targets[model.target].predictor.predict(&x), wish.limits());
+        let (target, (low, high)) = (&pipeline.targets[model.target], wish.limits());
+        let found = target.predictor.predict(&x);
+        let (belief, found) = (belief(&found[0]), target.shown(found));
         Response {
             target: model.target,
             limits: [low, high],
             prediction: found[0],
-            chance: wish.has_limits().then(|| belief(&found[0]).log_chance_within(low, high).exp()),
+            belief,
+            chance: wish.has_limits().then(|| belief.log_chance_within(low, high).exp()),
             curves: places.iter().map(|curve| curve.iter().map(|place| Some(found[(*place)?])).collect()).collect(),
         }
     };
     let targets: Vec<Response> = demands.targets.iter().map(response).collect();
     let limited = targets.iter().filter(|target| target.chance.is_some());
-    let beliefs: Vec<_> = limited.map(|target| belief(&target.prediction)).collect();
+    let beliefs: Vec<_> = limited.map(|target| target.belief).collect();
     let constraints = declared_constraints(dataset, spec)?;
     let broken = constraints.iter().filter(|constraint| !constraint.holds(&row));
     Ok(Outcome {

@@ -150,6 +150,11 @@ impl Source {
         let mut flags = vec![];
         for (target, output) in pipeline.targets.iter().zip(modelled) {
             body.push(format!("out[{output}] = {}(x);", self.fitted(&target.predictor.fitted, output)));
+            let bounds = target.bounds();
+            for (beyond, bound) in [('<', bounds.low), ('>', bounds.high)].into_iter().filter(|end| end.1.is_finite()) {
+                let bound = self.number(bound);
+                body.push(format!("if (out[{output}] {beyond} {bound}) {{ out[{output}] = {bound}; }}"));
+            }
             flags.push(format!("{}(x)", self.reach(&target.predictor.reach, output)));
         }
         for (target, output) in pipeline.computed.iter().zip(computed) {
