@@ -13,6 +13,7 @@ use jominy_table::{Format, Table};
 use serde::Serialize;
 
 use crate::arguments::General;
+use crate::claims::{Access, Claims};
 use crate::flags::{Data, Flags};
 
 /// A command's result, whichever command it was.
@@ -46,11 +47,12 @@ pub struct Context {
     pub force: bool,
     general: General,
     given: Given,
+    claims: Claims,
 }
 
 impl Context {
     pub fn new(words: Words, general: General, given: Given, progress: Progress) -> Self {
-        Self { words, progress, force: general.force, general, given }
+        Self { words, progress, force: general.force, general, given, claims: Claims::default() }
     }
 
     /// The study that `data` names, with its flags and any others laid over it.
@@ -69,6 +71,9 @@ impl Context {
             .tables
             .get(path)
             .map_or_else(|| Study::open(path), |table| Ok(Study::of_table(table.clone())))?;
+        for file in [study.file.clone(), study.data_path(), study.ledger_path()].iter().flatten() {
+            self.claims.claim(file, Access::Read)?;
+        }
         study.spec.seed = self.general.seed.unwrap_or(study.spec.seed);
         Ok(study)
     }
@@ -78,21 +83,27 @@ impl Context {
         if let Some(table) = self.given.tables.get(path) {
             return Ok(table.clone());
         }
+        self.claims.claim(path, Access::Read)?;
         let mut spec = Spec::default();
         reading.apply(&mut spec)?;
         Ok(Arc::new(Table::read(path, &spec.table.read_options())?))
     }
 
     pub fn pipeline(&self, path: &Path) -> Result<Arc<Pipeline>, Error> {
-        self.given.models.get(path).map_or_else(|| Pipeline::load(path).map(Arc::new), |pipeline| Ok(pipeline.clone()))
+        if let Some(pipeline) = self.given.models.get(path) {
+            return Ok(pipeline.clone());
+        }
+        self.claims.claim(path, Access::Read)?;
+        Pipeline::load(path).map(Arc::new)
     }
 
     pub fn seed(&self) -> Option<u64> {
         self.general.seed
     }
 
-    /// Refuses a file that exists before the work is done, and not only after it.
+    /// Reserves an output, once, before the work is done. Not even `--force` frees a file that the command reads.
     pub fn check_free(&self, path: &Path) -> Result<(), Error> {
+        self.claims.claim(path, Access::Write)?;
         files::check_free(path, self.force)
     }
 
@@ -140,6 +151,7 @@ impl Context {
     ) -> Result<Box<dyn Outcome>, Error> {
         let General { report, figures, .. } = &self.general;
         report.iter().try_for_each(|path| self.check_free(path))?;
+        figures.iter().try_for_each(|folder| files::check_folder(folder))?;
         let outcome = work()?;
         if let Some(path) = report {
             jominy_table::write_atomically(path, files::page(&*outcome, &self.words).as_bytes(), self.force)?;

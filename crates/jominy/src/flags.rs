@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use jominy_study::overrides::apart;
 use jominy_study::spec::{DecimalMark, Goal};
 use jominy_study::{Error, Spec};
 
@@ -160,6 +161,7 @@ impl Flags for Roles {
 
 impl Flags for Targets {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        apart(&[("--maximize", &self.maximize), ("--minimize", &self.minimize), ("--aim", &self.aim)])?;
         self.target.iter().for_each(|name| _ = spec.target(name));
         self.maximize.iter().for_each(|name| spec.pursue(name, Goal::Maximize));
         self.minimize.iter().for_each(|name| spec.pursue(name, Goal::Minimize));
@@ -170,6 +172,8 @@ impl Flags for Targets {
 
 impl Flags for Columns {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        apart(&[("--input", &self.input), ("--ignore", &self.ignore), ("--group", self.group.as_slice())])?;
+        apart(&[("--range", &self.range), ("--at", &self.at), ("--ignore", &self.ignore)])?;
         self.input.iter().for_each(|name| _ = spec.inputs.entry(name.clone()).or_default());
         spec.table.ignore.extend_from_slice(&self.ignore);
         spec.table.filters.extend_from_slice(&self.filter);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use jominy_base::Progress;
-use jominy_report::{Words, text};
+use jominy_report::{Language, Words, text};
 use serde::Serialize;
 
 use crate::{Given, Invocation, Refusal};
@@ -20,7 +20,7 @@ const INTERRUPTED: u8 = 130;
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let invocation = match Invocation::parse(arguments) {
         Ok(invocation) => invocation,
-        Err(Refusal::Answer(text)) => return print(&text),
+        Err(Refusal::Answer(text)) => return print(&text, &Words::new(Language::from_locale())),
         Err(Refusal::Usage(error, words)) => return complain(&error, &words, MISUSED),
     };
     let (words, json, progress) = (invocation.words, invocation.wants_json(), Progress::new());
@@ -39,19 +39,19 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             for notice in outcome.notices() {
                 _ = writeln!(io::stderr(), "{}", words.notice(notice).lines(&words));
             }
-            print(&if json { outcome.json() + "\n" } else { text::render(&outcome.brief(&words), &words) })
+            print(&if json { outcome.json() + "\n" } else { text::render(&outcome.brief(&words), &words) }, &words)
         }
         Err(error) => complain(&error, &words, if progress.check().is_ok() { FAILED } else { INTERRUPTED }),
     }
 }
 
-fn print(text: &str) -> u8 {
+fn print(text: &str, words: &Words) -> u8 {
     let mut output = io::stdout().lock();
     match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
         // A reader such as `head` may leave early; that is no failure.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            _ = writeln!(io::stderr(), "jominy: {error}");
-            FAILED
+            let cause = error.to_string();
+            complain(&jominy_table::Error::CannotWrite { path: "stdout".into(), cause }, words, FAILED)
         }
         _ => 0,
     }

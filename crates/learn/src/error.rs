@@ -13,6 +13,11 @@ pub enum Error {
         found: usize,
         needed: usize,
     },
+    /// Censored rows are not scored.
+    TooFewScored {
+        found: usize,
+        needed: usize,
+    },
     UnknownModel {
         name: String,
         known: Vec<String>,

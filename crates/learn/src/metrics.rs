@@ -27,6 +27,8 @@ impl Metrics {
         let relative: Vec<f64> = sizes.iter().zip(measured).map(|(size, m)| size / m.abs()).collect();
         let (rmse, error_sd, spread) =
             (root_mean_square(errors.iter().copied()), deviation(&errors), deviation(measured));
+        // No share can be explained of values that do not vary.
+        let spread = if spread > 0.0 { spread } else { f64::NAN };
         Self {
             rmse,
             mse: rmse * rmse,

@@ -9,8 +9,8 @@ use crate::chain::{self, Chain};
 use crate::search::{Space, Tuning};
 use crate::select::Funnel;
 use crate::{
-    Data, Error, Estimate, Kind, Model, Prepared, Preprocessing, Requests, Resampling, Sample, Scaling, Scheme, Search,
-    Selection, Settings,
+    Data, Error, Estimate, Kind, Model, Prepared, Preprocessing, Request, Requests, Resampling, Sample, Scaling,
+    Scheme, Search, Selection, Settings,
 };
 
 /// Rows predicted at a time. It is fixed, so that results do not depend on the thread count.
@@ -90,6 +90,15 @@ impl Recipe {
         }
         let (settings, tuning) = self.tune(&prepared, seed, progress)?;
         Ok(Choices { preprocessing, prepared, settings, tuning })
+    }
+
+    /// Whether a search was described, though the learner finds its own settings or all that are set are fixed.
+    pub fn has_idle_search(&self) -> bool {
+        let is_settled = match self.requests.is_empty() {
+            true => matches!(self.kind, Kind::Auto | Kind::Gp),
+            false => self.requests.values().all(|request| matches!(request, Request::Fixed(_))),
+        };
+        is_settled && !self.search.is_quick()
     }
 
     /// What the user set, or else the learner's own ranges.

@@ -13,6 +13,8 @@ use crate::{Data, Error, Fitted, Metrics, Recipe, Scheme, Split};
 
 /// A bag's error hardly falls beyond this many members, so its folds fit no more.
 const MOST_MEMBERS_IN_A_FOLD: usize = 16;
+/// One error has no spread to judge it by, and one lucky row would shrink every interval.
+const FEWEST_SCORED: usize = 2;
 
 /// One prediction of a row by a pipeline that never saw it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,11 +113,11 @@ impl Validation {
             Ok(rows.iter().enumerate().map(held_out).collect())
         };
         let parts: Vec<Vec<HeldOut>> = splits.par_iter().enumerate().map(hold_out).collect::<Result<_, Error>>()?;
-        let held_out = parts.concat();
-        if held_out.is_empty() {
-            return Err(Error::TooFewToValidate { found: 0, needed: 2 });
+        let validation = Self { scheme, held_out: parts.concat() };
+        match validation.grouped_by(|row| row.row).len() {
+            found if found < FEWEST_SCORED => Err(Error::TooFewScored { found, needed: FEWEST_SCORED }),
+            _ => Ok(validation),
         }
-        Ok(Self { scheme, held_out })
     }
 
     pub fn metrics(&self) -> Metrics {

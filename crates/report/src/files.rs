@@ -25,10 +25,20 @@ pub fn page(outcome: &dyn Describe, words: &Words) -> String {
 
 /// Refuses a file that exists before the work is done, and not only after it.
 pub fn check_free(path: &Path, force: bool) -> Result<(), Error> {
-    match !force && path.exists() {
-        true => Err(jominy_table::Error::FileExists { path: path.display().to_string() }.into()),
-        false => Ok(()),
+    let name = path.display().to_string();
+    if path.is_dir() {
+        Err(jominy_table::Error::FolderInTheWay { path: name }.into())
+    } else if !force && path.exists() {
+        Err(jominy_table::Error::FileExists { path: name }.into())
+    } else {
+        path.parent().map_or(Ok(()), check_folder)
     }
+}
+
+/// Refuses a folder that cannot be made, because a file has its name or that of one above it.
+pub fn check_folder(folder: &Path) -> Result<(), Error> {
+    let file = folder.ancestors().find(|above| above.is_file());
+    file.map_or(Ok(()), |file| Err(jominy_table::Error::FileInTheWay { path: file.display().to_string() }.into()))
 }
 
 /// Writes nothing if any of the files is in the way.

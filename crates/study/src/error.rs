@@ -52,6 +52,8 @@ gather! {
         Ledger(crate::ledger::Notice),
         Descriptor(crate::descriptors::DescriptorNotice),
         Space(crate::space::SpaceNotice),
+        Fit(crate::fit::FitNotice),
+        Select(crate::select::SelectNotice),
         Design(crate::design::DesignNotice),
         Suggest(crate::suggest::SuggestNotice),
         Table(jominy_table::Notice),

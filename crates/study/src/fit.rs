@@ -6,11 +6,18 @@ use jominy_base::Progress;
 use jominy_learn::statistics::mean;
 use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation};
 use jominy_plan::normal;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::dataset::{ColumnRole, Scatter};
 use crate::pipeline::TargetModel;
 use crate::{Dataset, Error, Notice, Pipeline, Study};
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum FitNotice {
+    SearchUnused { model: String },
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
@@ -77,6 +84,8 @@ pub fn fit(study: &Study, progress: &Progress) -> Result<Outcome, Error> {
 impl Outcome {
     pub fn new(dataset: &Dataset, study: &Study, progress: &Progress) -> Result<Self, Error> {
         let pipeline = Arc::new(Pipeline::fit(dataset, &study.spec, progress)?);
+        let recipe = &pipeline.recipe;
+        let unused = recipe.has_idle_search().then(|| FitNotice::SearchUnused { model: recipe.kind.name().into() });
         Ok(Self {
             model: pipeline.recipe.kind,
             columns: dataset.columns.clone(),
@@ -86,6 +95,7 @@ impl Outcome {
                 .iter()
                 .cloned()
                 .chain(pipeline.features.left_out(&study.spec)?.map(Notice::from))
+                .chain(unused.map(Notice::from))
                 .collect(),
             pipeline,
         })

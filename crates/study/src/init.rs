@@ -42,6 +42,9 @@ const MOST_TARGETS: usize = 8;
 
 /// `path` is where the file will be written, which its `data` is relative to.
 pub fn init(study: &Study, path: &Path) -> Result<Outcome, Error> {
+    if !crate::study_file::is_named_as_one(path) {
+        return Err(crate::study_file::Error::StudyMisnamed { path: path.display().to_string() }.into());
+    }
     let table = study.read_table()?;
     let is_template = table.is_none() && study.spec.inputs.is_empty();
     let mut spec = if is_template { template(&study.spec)? } else { study.spec.clone() };
@@ -123,12 +126,13 @@ fn observed(variable: &Variable, values: impl Iterator<Item = f64> + Clone) -> I
             InputSpec { values: Some(levels.iter().cloned().map(Level::Text).collect()), ..InputSpec::default() }
         }
         Kind::Number { decimals } => {
-            let scale = 10_f64.powi((*decimals).into());
             let (low, high) = (values.clone().fold(f64::NAN, f64::min), values.fold(f64::NAN, f64::max));
-            let (low, high) = (tidy(low * scale).floor() / scale, tidy(high * scale).ceil() / scale);
+            // A huge range, such as a dislocation density's, gets up to a million steps.
+            let scale = 10_f64.powf(f64::from(*decimals).min((5.0 - (high - low).log10()).ceil()));
+            let (low, high) = (tidy(tidy(low * scale).floor() / scale), tidy(tidy(high * scale).ceil() / scale));
             InputSpec {
                 range: (low <= high).then_some([low, high]),
-                step: (low < high).then_some(1.0 / scale),
+                step: (low < high).then_some(tidy(1.0 / scale)),
                 ..InputSpec::default()
             }
         }

@@ -1,6 +1,7 @@
 //! Changes to a [`Spec`] in the short notation of flags and keyword arguments.
 
 use indexmap::IndexMap;
+use jominy_table::Header;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,6 +11,7 @@ use crate::spec::{ConditionSpec, Goal, Level, Spec, TargetSpec};
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Error {
     BadNotation { text: String, example: &'static str },
+    FlagsClash { name: String, flags: [&'static str; 2] },
     PortUnavailable { port: u16, cause: String },
 }
 
@@ -80,6 +82,25 @@ impl Spec {
     pub fn set(&mut self, text: &str) -> Result<(), Error> {
         insert(&mut self.model.set, text, "C=10", |value| Some(Level::Text(value.into())))
     }
+}
+
+/// Refuses a name that two of these flags both take. Either may overrule a study file, but neither the other.
+pub fn apart(flags: &[(&'static str, &[String])]) -> Result<(), Error> {
+    let named = flags.iter().flat_map(|&(flag, phrases)| phrases.iter().map(move |phrase| (flag, &**phrase)));
+    let named: Vec<(&str, &str)> = named.collect();
+    // A phrase is a name, with or without its unit, and perhaps `=` and a value.
+    let subject = |phrase: &str| assignment(phrase).map_or(phrase, |(name, _)| name).to_owned();
+    let is_about = |phrase: &str, name: &str| {
+        let own = subject(phrase);
+        own == name || Header::parse(&own).name == name || Header::parse(name).name == own
+    };
+    for (count, &(flag, phrase)) in named.iter().enumerate() {
+        let name = subject(phrase);
+        if let Some(&(other, _)) = named[..count].iter().find(|(other, said)| *other != flag && is_about(said, &name)) {
+            return Err(Error::FlagsClash { name, flags: [other, flag] });
+        }
+    }
+    Ok(())
 }
 
 fn misread(text: &str, example: &'static str) -> Error {

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::select::{Funnel, Groups, Scoring, Walk};
 use jominy_learn::statistics::{deviation, mean};
-use jominy_learn::{Data, Fitted, Prepared, Preprocessing, Recipe, Scheme, Step};
+use jominy_learn::{Data, Fitted, Prepared, Preprocessing, Recipe, Scheme, Step, Validation};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::dataset::Target;
@@ -19,6 +20,14 @@ const USUAL_STEPS: [Step; 6] = {
 };
 /// With more rows than this, a cell of the heat map is the mean of some neighbours.
 const MOST_CELLS: usize = 100;
+/// The filters are said to have cost accuracy where all the features err by less than this share of the chosen ones.
+const CLEARLY_LESS: f64 = 0.8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum SelectNotice {
+    FiltersCostAccuracy { target: String, chosen: f64, all: f64 },
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
@@ -96,12 +105,14 @@ pub fn select(study: &Study, options: &Options, progress: &Progress) -> Result<O
     dataset.check()?;
     let features = Features::new(&dataset.schema, &spec)?;
     let (names, mut targets) = (features.names(&dataset.schema), vec![]);
+    let mut notices = dataset.notices.clone();
     for (at, target) in dataset.targets.iter().enumerate() {
         let (data, _) = features.data(&dataset, at)?;
         let outer = options.scheme(&data)?;
         let preprocessing = Preprocessing::learn(&data, recipe.scaling);
         let prepared = preprocessing.prepare(&data);
         let funnel = Funnel::run(&recipe, &prepared, study.seed(), progress)?;
+        notices.extend(cost_of_filters(target, &funnel, &recipe, &data, study.seed(), progress)?.map(Notice::from));
         let mut selected = Selected::new(target, &names, &preprocessing.columns, &prepared, funnel);
         if let Some(outer) = outer {
             selected.validate(&recipe, &data, outer, study.seed(), progress)?;
@@ -109,7 +120,30 @@ pub fn select(study: &Study, options: &Options, progress: &Progress) -> Result<O
         targets.push(selected);
     }
     let selected = names.into_iter().filter(|name| targets.iter().any(|target| target.selected.contains(name)));
-    Ok(Outcome { selected: selected.collect(), targets, notices: dataset.notices })
+    Ok(Outcome { selected: selected.collect(), targets, notices })
+}
+
+/// The walks see only what the filters left, and a filter drops a weaker input however real its effect.
+fn cost_of_filters(
+    target: &Target,
+    funnel: &Funnel,
+    recipe: &Recipe,
+    data: &Data,
+    seed: Seed,
+    progress: &Progress,
+) -> Result<Option<SelectNotice>, Error> {
+    let filtered = funnel.survivors.iter().filter(|(step, _)| *step < Step::Forward).map(|(_, left)| left.len());
+    let has_dropped = filtered.clone().min() < filtered.max();
+    let Some(scoring) = funnel.scoring.as_ref().filter(|_| has_dropped) else { return Ok(None) };
+    let plain = Recipe { requests: recipe.requests.clone(), scaling: recipe.scaling, ..Recipe::new(scoring.model) };
+    let all = Validation::run(&plain, data, Scheme::folds(5), seed, progress).map(|found| found.metrics().rmse);
+    progress.check()?;
+    let (chosen, all) = (scoring.search_rmse, all.unwrap_or(f64::INFINITY));
+    Ok((all < CLEARLY_LESS * chosen).then(|| SelectNotice::FiltersCostAccuracy {
+        target: target.name.clone(),
+        chosen,
+        all,
+    }))
 }
 
 impl Selected {

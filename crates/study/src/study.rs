@@ -20,7 +20,7 @@ pub struct Study {
 impl Study {
     /// From a table or a study file. The table itself is read afresh by each job.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        if study_file::is_named_as_one(path) {
             return Ok(Self { spec: study_file::read(path)?, file: Some(path.into()), table: None });
         }
         Ok(Self { spec: Spec { data: Some(path.into()), ..Spec::default() }, ..Self::default() })

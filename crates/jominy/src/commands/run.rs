@@ -64,7 +64,7 @@ fn save(outcome: Outcome, study: &Study, folder: &Path, context: &Context) -> Re
     let mut made: Vec<_> = figures.into_iter().map(|(name, bytes)| (format!("{FIGURES}/{name}"), bytes)).collect();
     made.extend([(MODEL.into(), outcome.fit.pipeline.to_bytes()), (REPORT.into(), page.into_bytes())]);
     let next = outcome.sheet(words).map(|sheet| sheet.to_bytes(Format::Xlsx)).transpose()?;
-    made.iter().try_for_each(|(name, _)| context.check_free(&folder.join(name)))?;
+    made.iter().try_for_each(|(name, _)| files::check_free(&folder.join(name), force))?;
     stage.step()?;
 
     if let Some(bytes) = &next {

@@ -2,6 +2,7 @@
 
 mod bench;
 
+mod awkward;
 mod compare;
 mod descriptors;
 mod experiments;
@@ -9,6 +10,7 @@ mod explain;
 mod export;
 mod fit;
 mod init;
+mod mishaps;
 mod run;
 
 mod inspect;

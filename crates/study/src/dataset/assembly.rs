@@ -168,7 +168,10 @@ fn groups(table: &Table, column: usize, tally: &mut Tally) -> Groups {
     let mut names = Vec::new();
     let levels = values::levels(table, column, &mut names, &mut Tally::default());
     let header = table.columns[column].header.text.clone();
-    tally.others.push(DataNotice::GroupFound { column: header.clone(), groups: names.len() });
+    tally.others.push(match names.len() {
+        ..=1 => DataNotice::OneGroup { column: header.clone() },
+        groups => DataNotice::GroupFound { column: header.clone(), groups },
+    });
     // A source that is named once above its rows covers them all.
     let is_written_once = selection::is_written_once(table, column);
     let mut ids: Vec<usize> = Vec::with_capacity(levels.len());

@@ -157,6 +157,7 @@ pub enum DataNotice {
     PoolColumnsUnused { columns: Vec<String> },
     ConditionsHeld { settings: Vec<String> },
     ConditionAssumed { column: String, value: String },
+    OneGroup { column: String },
     GroupFound { column: String, groups: usize },
     DerivedFound { column: String, formula: String },
     BalanceFound { element: String },

@@ -28,6 +28,10 @@ pub enum SpaceError {
         name: String,
         word: String,
     },
+    NegativeAmount {
+        name: String,
+        value: f64,
+    },
     StepTooFine {
         name: String,
     },
@@ -92,6 +96,7 @@ impl Open {
         let loose: Vec<usize> = undeclared(dataset, &declared).collect();
         let dimension = |(at, input): (usize, &InputSpec)| dimension(dataset, at, input, &loose, stepped.contains(&at));
         let dimensions: Vec<Dimension> = declared.iter().enumerate().map(dimension).collect::<Result<_, _>>()?;
+        check_amounts(dataset, &declared, &dimensions)?;
         let mut constraints = constraints::declared(dataset, spec)?;
         constraints.extend(constraints::composition(dataset));
         constraints.extend(constraints::observed(dataset, &loose));
@@ -144,6 +149,23 @@ fn undeclared<'a>(dataset: &'a Dataset, declared: &'a [InputSpec]) -> impl Itera
             && input.range.is_none()
             && input.values.is_none()
     })
+}
+
+/// No part of a composition may be given a range or a value below zero.
+fn check_amounts(dataset: &Dataset, declared: &[InputSpec], dimensions: &[Dimension]) -> Result<(), SpaceError> {
+    for &part in dataset.schema.composition.iter().flat_map(|composition| &composition.parts) {
+        let value = match &dimensions[part] {
+            Dimension::Chosen(axis) if declared[part].range.is_some() || declared[part].values.is_some() => {
+                axis.bounds().0
+            }
+            Dimension::Fixed(value) => *value,
+            _ => continue,
+        };
+        if value < 0.0 {
+            return Err(SpaceError::NegativeAmount { name: dataset.schema.variables[part].header.clone(), value });
+        }
+    }
+    Ok(())
 }
 
 fn names(dataset: &Dataset, variables: &[usize]) -> Vec<String> {

@@ -102,6 +102,10 @@ pub fn status_with(study: &Study, fitted: Option<&Pipeline>, progress: &Progress
     let models: Vec<(u32, Option<Vec<u8>>)> = history.rounds.iter().map(saved).collect::<Result<_, Error>>()?;
     drop(store);
     study.add_ledger(&mut dataset, &history)?;
+    if dataset.targets.is_empty() && dataset.rows.rows() > 0 {
+        // Without a target, every row would count as unmeasured.
+        dataset.check()?;
+    }
 
     let by_id: HashMap<&str, &Experiment> = history.experiments.iter().map(|each| (&*each.id, each)).collect();
     let experiments = dataset.ids.iter().map(|id| by_id.get(id.as_deref()?).copied()).collect();

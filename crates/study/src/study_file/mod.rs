@@ -31,6 +31,9 @@ pub struct Line {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Error {
+    StudyMisnamed {
+        path: String,
+    },
     StudyNotUtf8 {
         at: Line,
     },
@@ -99,6 +102,11 @@ pub enum Error {
         name: String,
         sections: [String; 2],
     },
+}
+
+/// Any other file is taken for a table.
+pub(crate) fn is_named_as_one(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// `data` is left as written: relative to the file's folder.
