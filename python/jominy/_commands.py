@@ -84,7 +84,7 @@ def status(data: Any, /, **options: Unpack[_options.Fit]) -> Result:
 
 
 def optimize(data: Any, /, **options: Unpack[_options.Optimize]) -> Result:
-    """The best predicted recipes, or the trade-off front, as `.frame`."""
+    """Recipes predicted to be best, or the compromises among several goals, as `.frame`."""
     return call("optimize", {"data": data}, options)
 
 

@@ -15,7 +15,7 @@ pub struct Spec {
     pub data: Option<PathBuf>,
     /// What every suggested experiment must satisfy, such as "Fe + Mn <= 0.7".
     pub constraints: Vec<String>,
-    /// The same data, settings and seed give the same numbers.
+    /// Fixes every random draw, so that results repeat.
     pub seed: u64,
     pub table: TableSpec,
     pub composition: CompositionSpec,

@@ -58,7 +58,7 @@ impl Study {
         self.dataset_for(None)
     }
 
-    /// With a pool of candidates, the inputs are that table's columns.
+    /// `candidates`, where given, decides which columns are inputs.
     pub fn dataset_for(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
         let mut dataset = self.table_dataset(candidates)?;
         self.add_ledger(&mut dataset, &self.history()?)?;

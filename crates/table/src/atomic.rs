@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::Error;
 
-/// Writes beside `path` and renames. An existing file is replaced only with `force`.
+/// Writes beside `path` and renames. Without `force`, it refuses a path that is taken.
 pub fn write_atomically(path: &Path, bytes: &[u8], force: bool) -> Result<(), Error> {
     stream(path, force, |file| file.write_all(bytes))
 }

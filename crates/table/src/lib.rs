@@ -1,4 +1,4 @@
-//! Files to typed columns that remember their cells, and sheets out.
+//! Reads tables as typed columns, each cell with its address, and writes sheets.
 //!
 //! Bytes become a `Grid` of raw cells (`delimited`, `workbook`, `ods`). `layout` finds the header and the body in it, and
 //! each distinct text of a column is then interpreted once (`cell`).

@@ -1,10 +1,10 @@
-//! Solves the epsilon-SVR dual over a borrowed kernel matrix.
+//! Support vector regression in its dual form, on a kernel matrix that many fits share.
 //!
 //!   minimise    ½ βᵀKβ − yᵀβ + ε Σ|βᵢ|
 //!   subject to  Σβᵢ = 0,  |βᵢ| ≤ C·countᵢ
 //!
-//! Drawing a row twice doubles its bound and holding it out makes the bound zero, so bootstraps and folds leave `K`
-//! alone. Steps on pairs follow Fan, Chen and Lin (JMLR 2005). They are cheap but crawl where `K` is nearly singular,
+//! A row's count enters only its bound, which is zero where it is held out, so bootstraps and folds all use one
+//! `K`. Steps on pairs follow Fan, Chen and Lin (JMLR 2005). They are cheap but crawl where `K` is nearly singular,
 //! so they take turns with the exact steps of [`Tableau`]. Only the conditions checked here decide what is solved.
 
 use jominy_base::Progress;

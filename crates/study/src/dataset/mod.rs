@@ -82,7 +82,7 @@ impl TableSpec {
 }
 
 impl Dataset {
-    /// With `candidates`, the inputs are that table's columns.
+    /// `candidates`, where given, decides which columns are inputs.
     pub fn new(table: &Table, spec: &Spec, candidates: Option<&Table>) -> Result<Self, Error> {
         let mut tally = Tally::default();
         let table = selection::prepare(table, spec, &mut tally)?;
