@@ -89,6 +89,9 @@ impl Validation {
     ) -> Result<Self, Error> {
         let blocks = data.blocks();
         let splits = scheme.splits(&blocks, seed.label("folds"))?;
+        // With as many folds as blocks, or more, that is what the splits are.
+        let is_each_alone = matches!(scheme, Scheme::Folds { folds, .. } if blocks.iter().all(|&block| block < folds));
+        let scheme = if is_each_alone { Scheme::LeaveOneOut } else { scheme };
         let recipe = Recipe { bootstrap: recipe.bootstrap.min(MOST_MEMBERS_IN_A_FOLD), ..recipe.clone() };
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {

@@ -91,9 +91,14 @@ impl Adviser<'_> {
         let scenarios = Scenarios::new(&pipeline.schema, &pipeline.conditions);
         let worst: Vec<Worst> =
             goals.iter().map(|goal| Worst { model: goal.model, want: goal.want, scenarios: &scenarios }).collect();
-        let goals = goals.into_iter().zip(&worst).map(|(goal, worst)| Goal { model: worst as &dyn Surrogate, ..goal });
         let [measured, pending, failed] =
             &[&pipeline.rows, self.pending, self.failed].map(|rows| scenarios.centred(rows));
+        let goals = goals.into_iter().zip(&worst).map(|(mut goal, worst)| {
+            if !pipeline.conditions.is_empty() {
+                carry_over(&mut goal.measured, (goal.model, &pipeline.rows), (worst, measured));
+            }
+            Goal { model: worst as &dyn Surrogate, ..goal }
+        });
         let brief = Brief { goals: goals.collect(), measured, pending, failed };
         let (rules, notices) = self.rules(count, &brief);
         Ok((choose(&brief, candidates, &rules, seed, progress)?, notices))
@@ -141,6 +146,13 @@ impl Adviser<'_> {
     }
 }
 
+/// Moves each measurement by as much as the model moves between its own conditions and the held ones. Otherwise the
+/// result to beat would be that of the mildest test.
+fn carry_over(values: &mut [f64], from: (&dyn Surrogate, &Matrix), to: (&dyn Surrogate, &Matrix)) {
+    let shifts = to.0.believe(to.1).into_iter().zip(from.0.believe(from.1)).map(|(to, from)| to.mean - from.mean);
+    values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift);
+}
+
 /// New experiments are made in a known lab, so skill within groups is enough.
 fn trust(target: &TargetModel) -> Trust {
     let validation: &Validation = target.predictor.within_groups.as_ref().unwrap_or(&target.predictor.validation);
@@ -154,5 +166,22 @@ fn trust(target: &TargetModel) -> Trust {
         Trust::Unproven
     } else {
         Trust::Nothing
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jominy_base::Expr;
+
+    use super::*;
+
+    #[test]
+    fn a_result_from_a_mild_test_is_marked_down_to_the_held_one() {
+        let strength = Expr::parse("10 * alloying - temperature", &["alloying".into(), "temperature".into()]).unwrap();
+        let (made, held) =
+            (Matrix::new(2, 2, vec![1.0, 25.0, 2.0, 600.0]), Matrix::new(2, 2, vec![1.0, 600.0, 2.0, 600.0]));
+        let mut measured = [700.0, 140.0];
+        carry_over(&mut measured, (&strength, &made), (&strength, &held));
+        assert_eq!(measured, [125.0, 140.0]);
     }
 }
