@@ -1,15 +1,18 @@
 //! A figure as a PNG for print, lettered in the fonts of this computer.
 
+use std::io::Write;
 use std::sync::LazyLock;
 
-use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::{self, Font, FontData, FontKey, FontResolver, fontdb};
 
 use super::canvas::FONTS;
 
 const DOTS_AN_INCH: f32 = 300.0;
-/// Only a figure with hundreds of rows is taller, and it is then drawn smaller to bound the memory taken.
+/// Only a figure with hundreds of rows is taller, and it is then drawn smaller so that viewers can open it.
 const MOST_PIXELS_HIGH: f32 = 16_000.0;
+/// Pixel rows drawn at a time. Whole figures, one on each thread, would be most of a run's memory.
+const STRIP_HIGH: u32 = 384;
 
 /// Those of a figure's font families that are installed, in order: a regular face, then a bold one.
 ///
@@ -57,8 +60,6 @@ pub fn from_svg(svg: &str) -> Option<Vec<u8>> {
     let scale = (DOTS_AN_INCH / 96.0).min(MOST_PIXELS_HIGH / tree.size().height());
     let size = tree.size().to_int_size();
     let [width, height] = [size.width(), size.height()].map(|pixels| (pixels as f32 * scale) as u32);
-    let mut pixmap = Pixmap::new(width, height)?;
-    resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
 
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
@@ -72,7 +73,14 @@ pub fn from_svg(svg: &str) -> Option<Vec<u8>> {
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header().ok()?;
-    writer.write_image_data(pixmap.data()).ok()?;
+    let (mut rows, mut strip) = (writer.stream_writer().ok()?, Pixmap::new(width, STRIP_HIGH)?);
+    for top in (0..height).step_by(STRIP_HIGH as usize) {
+        strip.fill(Color::WHITE);
+        let place = Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32));
+        resvg::render(&tree, place, &mut strip.as_mut());
+        rows.write_all(&strip.data()[..(4 * width * STRIP_HIGH.min(height - top)) as usize]).ok()?;
+    }
+    rows.finish().ok()?;
     writer.finish().ok()?;
     Some(bytes)
 }
