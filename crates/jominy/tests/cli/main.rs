@@ -9,6 +9,7 @@ mod experiments;
 mod explain;
 mod export;
 mod fit;
+mod formats;
 mod init;
 mod mishaps;
 mod run;
