@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use jominy_base::Matrix;
+use jominy_base::{Matrix, Seed};
+use rand::seq::index;
 
 use crate::data::{pick, renumber};
 use crate::kernel::Points;
@@ -90,6 +91,12 @@ impl Prepared {
             blocks: renumber(rows.iter().map(|&row| self.blocks[row])),
             censored: pick(&self.censored, rows),
         }
+    }
+
+    /// A random draw of `most` rows, where there are more. A search ranks its options about as well on those.
+    pub(crate) fn thinned(&self, most: usize, seed: Seed) -> Option<Self> {
+        let rows = (self.rows() > most).then(|| index::sample(&mut seed.label("rows").rng(), self.rows(), most))?;
+        Some(self.part(&rows.into_vec(), &(0..self.x.cols()).collect::<Vec<_>>()))
     }
 
     pub(crate) fn can_be_split(&self) -> bool {

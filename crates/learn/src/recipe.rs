@@ -1,7 +1,6 @@
 //! Every step from rows to a model. Validation repeats all of them inside each fold.
 
 use jominy_base::{Matrix, Progress, Seed};
-use rand::seq::index;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +14,6 @@ use crate::{
 
 /// Rows predicted at a time. It is fixed, so that results do not depend on the thread count.
 const BLOCK: usize = 256;
-/// The quick search sees no more rows than this, drawn at random.
-const QUICK_SEARCH_ROWS: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -122,10 +119,7 @@ impl Recipe {
         if space.axes.is_empty() {
             return Ok((space.fixed, None));
         }
-        let fewer = (self.search == Search::default() && prepared.rows() > QUICK_SEARCH_ROWS).then(|| {
-            let rows = index::sample(&mut seed.label("rows").rng(), prepared.rows(), QUICK_SEARCH_ROWS).into_vec();
-            prepared.part(&rows, &(0..prepared.x.cols()).collect::<Vec<_>>())
-        });
+        let fewer = prepared.thinned(self.search.most_rows(), seed);
         let prepared = fewer.as_ref().unwrap_or(prepared);
         if !prepared.can_be_split() {
             return Ok((space.fixed, None));

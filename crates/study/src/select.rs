@@ -136,6 +136,9 @@ fn cost_of_filters(
     let has_dropped = filtered.clone().min() < filtered.max();
     let Some(scoring) = funnel.scoring.as_ref().filter(|_| has_dropped) else { return Ok(None) };
     let plain = Recipe { requests: recipe.requests.clone(), scaling: recipe.scaling, ..Recipe::new(scoring.model) };
+    // As many rows as the walks saw, so that the two errors can be compared.
+    let seen = data.rows().min(recipe.search.most_rows());
+    let data = &data.subset(&(0..seen).map(|at| at * data.rows() / seen).collect::<Vec<_>>());
     let all = Validation::run(&plain, data, Scheme::folds(5), seed, progress).map(|found| found.metrics().rmse);
     progress.check()?;
     let (chosen, all) = (scoring.search_rmse, all.unwrap_or(f64::INFINITY));

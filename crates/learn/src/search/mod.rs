@@ -102,6 +102,15 @@ impl Search {
         Self { scheme: None, ..*self } == Self::default()
     }
 
+    /// A search that the user has described sees every row. The others stop growing, since kernel fits are quadratic.
+    pub fn most_rows(&self) -> usize {
+        match (Self { thorough: false, ..*self } == Self::default(), self.thorough) {
+            (true, false) => 1_000,
+            (true, true) => 2_000,
+            (false, _) => usize::MAX,
+        }
+    }
+
     /// Minimises `score`. A setting that fails is recorded; only if all do is the first failure returned.
     pub fn run(
         &self,

@@ -132,6 +132,8 @@ impl Funnel {
         }
         funnel.selected = [&funnel.kept[..], &open].concat();
         funnel.selected.sort_unstable();
+        let fewer = prepared.thinned(recipe.search.most_rows(), seed);
+        let prepared = fewer.as_ref().unwrap_or(prepared);
         if !walks.is_empty() && !open.is_empty() && prepared.can_be_split() {
             funnel.walk(recipe, &walks, prepared, &open, seed, progress)?;
         }

@@ -83,3 +83,17 @@ fn with_nothing_set_the_search_beats_the_defaults() {
     let (tuned, plain) = (rmse(&Recipe::new(Kind::Svr)), rmse(&recipe(Kind::Svr, "kernel=rbf")));
     assert!(tuned < 0.9 * plain, "{tuned} against {plain}");
 }
+
+#[test]
+fn only_a_search_that_nobody_described_thins_its_rows() {
+    let data = friedman(2500, 5, 1);
+    let score = |search: Search| {
+        let recipe = Recipe { search, ..recipe(Kind::Ridge, "alpha=1,1.000001") };
+        recipe.choose(&data, Seed::new(1), &Progress::new()).unwrap().tuning.unwrap().0.score
+    };
+    let thorough = Search { thorough: true, ..Search::default() };
+    let named = Search { optimizer: Some(Optimizer::Grid), ..Search::default() };
+    assert_eq!(score(named), score(Search { thorough: true, ..named }));
+    assert!(score(Search::default()) != score(thorough) && score(thorough) != score(named));
+    assert!((score(Search::default()) / score(named) - 1.0).abs() < 0.1);
+}
