@@ -47,7 +47,24 @@ pub fn fill(phrase: &str, values: &Value, words: &Words) -> String {
         Piece::Optional(inner) if fields(inner).into_iter().any(|name| is_empty(value(name))) => String::new(),
         Piece::Optional(inner) => fill(inner, values, words),
     };
-    pieces(phrase).map(filled).collect()
+    let mut parts: Vec<String> = pieces(phrase).map(filled).filter(|part| !part.is_empty()).collect();
+    for at in 1..parts.len() {
+        if let [before, after] = &mut parts[at - 1..=at] {
+            close_up(before, after);
+        }
+    }
+    parts.concat()
+}
+
+/// A Chinese phrase leaves a space beside a field, for a number or a Latin name. A Chinese name needs none.
+fn close_up(before: &mut String, after: &mut String) {
+    let is_chinese = |c: char| ('\u{4e00}'..='\u{9fff}').contains(&c);
+    let is_chinese_seam = |before: &str, after: &str| before.ends_with(is_chinese) && after.starts_with(is_chinese);
+    if before.strip_suffix(' ').is_some_and(|before| is_chinese_seam(before, after)) {
+        before.pop();
+    } else if after.strip_prefix(' ').is_some_and(|after| is_chinese_seam(before, after)) {
+        after.remove(0);
+    }
 }
 
 fn is_empty(value: &Value) -> bool {
@@ -105,6 +122,12 @@ mod tests {
         let phrase = "no [such] key[[; try {near}]] {{here}}";
         assert_eq!(english(phrase, json!({ "near": "seed" })), "no [such] key; try seed {here}");
         assert_eq!(english(phrase, json!({ "near": null })), "no [such] key {here}");
+    }
+
+    #[test]
+    fn only_a_name_that_is_not_chinese_is_set_off_by_spaces() {
+        let text = |a: &str| fill("对 {a} 影响最大：{a} {a}", &json!({ "a": a }), &Words::new(Language::Zh));
+        assert_eq!([text("硬度"), text("HV")], ["对硬度影响最大：硬度 硬度", "对 HV 影响最大：HV HV"]);
     }
 
     #[test]
