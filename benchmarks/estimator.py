@@ -50,7 +50,8 @@ def simulate(rows: int, seed: int) -> tuple[Any, Any]:
 def median_seconds(work: Callable[[], object]) -> float:
     work()
     times: list[float] = []
-    while len(times) < 3 or sum(times) < 0.5:
+    enough = time.perf_counter() + 0.5
+    while len(times) < 3 or time.perf_counter() < enough:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
