@@ -170,7 +170,7 @@ def web(folder: Path, names: list[str], limit: float) -> Iterator[tuple[str, str
         view["spec"]["targets"] = {"strength": {"goal": "maximize", "at_least": 520}}
         revision = {"revision": page.ask("save", view)["revision"]}
         steps = [("inspect", "open", {}), ("run", "run", revision), ("profiler, first", "profile", {})]
-        steps += [("profiler", "profile", {}), ("window", "window", revision)]
+        steps += [("profiler", "profile", {}), ("window", "window", {})]
         steps += [("suggest", "suggest", {"count": 8, **revision}), ("status", "rounds", {})]
         for name, action, body in steps:
             try:

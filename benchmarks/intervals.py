@@ -1,6 +1,6 @@
 """How often the default model's 90% intervals hold fresh simulated rows, and whether its quoted RMSE is honest.
 
-Usage: python3 benchmarks/coverage.py [JOMINY]
+Usage: python3 benchmarks/intervals.py [JOMINY]
 """
 
 import csv

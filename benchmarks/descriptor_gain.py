@@ -1,6 +1,6 @@
 """What descriptors gain or lose on the multi-principal alloys, when whole alloy systems are held out.
 
-Usage: python3 scripts/descriptor_gain.py [JOMINY]
+Usage: python3 benchmarks/descriptor_gain.py [JOMINY]
 """
 
 import csv

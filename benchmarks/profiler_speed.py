@@ -1,6 +1,6 @@
 """Times the web app's profiler on the example steels, alone and while a run is going.
 
-python3 scripts/profiler_speed.py [PROGRAM]
+python3 benchmarks/profiler_speed.py [PROGRAM]
 """
 
 import http.client
