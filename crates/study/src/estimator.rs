@@ -124,10 +124,6 @@ impl Estimator {
         }
     }
 
-    pub fn schema(&self) -> &Schema {
-        &self.draft.schema
-    }
-
     pub fn fitted(&self) -> &Fitted {
         &self.fitted
     }
