@@ -23,7 +23,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         Err(Refusal::Answer(text)) => return print(&text, &Words::new(Language::from_locale())),
         Err(Refusal::Usage(error, words)) => return complain(&error, &words, MISUSED),
     };
-    let (words, json, progress) = (invocation.words, invocation.wants_json(), Progress::new());
+    let words = invocation.words;
+    let json = invocation.wants_json();
+    let progress = Progress::new();
     cancel_on_interrupt(progress.clone());
     let (finished, waiting) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {

@@ -11,7 +11,8 @@ pub fn view(matrix: &Matrix) -> MatRef<'_, f64> {
 }
 
 pub fn view_mut(matrix: &mut Matrix) -> MatMut<'_, f64> {
-    let (rows, cols) = (matrix.rows(), matrix.cols());
+    let rows = matrix.rows();
+    let cols = matrix.cols();
     MatMut::from_row_major_slice_mut(matrix.values_mut(), rows, cols)
 }
 

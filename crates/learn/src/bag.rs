@@ -23,7 +23,9 @@ impl Learner {
         progress: &Progress,
     ) -> Result<Model, Error> {
         if members > MOST_MEMBERS {
-            let (name, value, allowed) = ("bootstrap".into(), members.to_string(), format!("0, 1, … {MOST_MEMBERS}"));
+            let name = "bootstrap".into();
+            let value = members.to_string();
+            let allowed = format!("0, 1, … {MOST_MEMBERS}");
             return Err(Error::BadSetting { name, value, allowed });
         }
         let sample = |member| Sample::bootstrap(prepared.rows(), seed.label("rows").index(member));
@@ -43,7 +45,8 @@ impl Learner {
 impl Bag {
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         // Welford's running mean and sum of squares.
-        let (mut mean, mut squares) = (vec![0.0; x.rows()], vec![0.0; x.rows()]);
+        let mut mean = vec![0.0; x.rows()];
+        let mut squares = vec![0.0; x.rows()];
         for (seen, member) in self.members.iter().enumerate() {
             for (row, value) in member.predict(x).into_iter().enumerate() {
                 let gap = value - mean[row];

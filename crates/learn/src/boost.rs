@@ -118,8 +118,10 @@ impl Boost {
     ) -> Result<Ensemble, Error> {
         let offset = weighted_mean(&pick(&prepared.y, &sample.rows), &sample.weights(&prepared.weights));
         let mut residuals: Vec<f64> = prepared.y.iter().map(|y| y - offset).collect();
-        let (mut grower, mut rng) = (Grower::new(prepared, self.rules(prepared)), seed.rng());
-        let (mut counts, mut values) = (vec![0; prepared.rows()], vec![0.0; prepared.rows()]);
+        let mut grower = Grower::new(prepared, self.rules(prepared));
+        let mut rng = seed.rng();
+        let mut counts = vec![0; prepared.rows()];
+        let mut values = vec![0.0; prepared.rows()];
         let mut features: Vec<usize> = (0..prepared.x.cols()).collect();
         let mut trees = Vec::with_capacity(self.trees);
         for _ in 0..self.trees {
@@ -173,7 +175,8 @@ impl Boost {
         progress: &Progress,
         mut visit: impl FnMut(&Linear),
     ) -> Result<Linear, Error> {
-        let (columns, weights) = (prepared.x.select_rows(&sample.rows).transposed(), sample.weights(&prepared.weights));
+        let columns = prepared.x.select_rows(&sample.rows).transposed();
+        let weights = sample.weights(&prepared.weights);
         let weighted = Matrix::from_fn(columns.rows(), columns.cols(), |col, row| columns[(col, row)] * weights[row]);
         let penalty = self.l2 * weights.iter().sum::<f64>();
         let curvatures: Vec<f64> = (0..columns.rows()).map(|col| dot(weighted.row(col), columns.row(col))).collect();

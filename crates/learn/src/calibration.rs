@@ -73,7 +73,8 @@ fn likeliest_mix(signs: &[[f64; 4]], errors: &[f64], count: f64) -> [f64; 4] {
     let mut mix = std::array::from_fn(|at| if typical[at] > 1e-12 { PRIOR_MIX[at] / typical[at] } else { 0.0 });
     let row_weight = count / errors.len() as f64;
     for _ in 0..30 {
-        let (mut seen, mut expected) = ([0.0; 4], [0.0; 4]);
+        let mut seen = [0.0; 4];
+        let mut expected = [0.0; 4];
         for (signs, error) in signs.iter().zip(errors) {
             let variance = weigh(&mix, signs);
             let squared = error * error / variance;

@@ -29,10 +29,12 @@ impl Chain {
 
 pub(crate) fn learn_errors(prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<Process, Error> {
     let known = prepared.errors.as_ref().ok_or(Error::NoMeasurementErrors)?;
-    let (centre, width) = (mean(known), deviation(known).max(1e-9));
+    let centre = mean(known);
+    let width = deviation(known).max(1e-9);
     let mut of_errors = prepared.narrowed(&Vec::from_iter(0..prepared.x.cols()));
     of_errors.y = known.iter().map(|error| (error - centre) / width).collect();
-    (of_errors.errors, of_errors.weights) = (None, vec![1.0; known.len()]);
+    of_errors.errors = None;
+    of_errors.weights = vec![1.0; known.len()];
     Gp::new(&Settings::default()).fit(&of_errors, &Sample::all(known.len()), seed, progress)
 }
 

@@ -1,6 +1,6 @@
-//! Ways to set recipes side by side: paired errors, learning curves and bootstrap error.
+//! Ways to set procedures side by side: paired errors, learning curves and bootstrap error.
 //!
-//! Every fit here starts from the rows alone, search included, and recipes that share a seed meet the same splits.
+//! Every fit here starts from the rows alone, search included, and procedures that share a seed meet the same splits.
 
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
@@ -8,15 +8,15 @@ use serde::Serialize;
 
 use crate::calibration::student;
 use crate::statistics::{deviation, mean, quantile, root_mean_square};
-use crate::{Data, Error, Fitted, HeldOut, Recipe, Sample, Scheme, Split, Validation};
+use crate::{Data, Error, Fitted, HeldOut, Procedure, Sample, Scheme, Split, Validation};
 
 /// The shares of the rows that a learning curve trains on.
 const SHARES: [f64; 7] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
-/// The chance allowed of ruling out the recipe that is truly best.
+/// The chance allowed of ruling out the procedure that is truly best.
 const RISK: f64 = 0.05;
 const FLIPS: usize = 10_000;
 
-/// How much more one recipe errs than the one that scored best.
+/// How much more one procedure errs than the one that scored best.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Gap {
     /// In RMSE.
@@ -56,12 +56,13 @@ struct Score {
 }
 
 impl Gap {
-    /// Both validations met the same folds, and `rivals` recipes in all are held against `best`.
+    /// Both validations met the same folds, and `rivals` procedures in all are held against `best`.
     ///
     /// Squared errors are paired row by row and summed by block, since a block's rows and a row's repeats err
     /// together. The test is one-sided, with the risk shared among the rivals, as in comparisons with the best.
     pub fn new(validation: &Validation, best: &Validation, rivals: usize) -> Self {
-        let (rmse, best_rmse) = (validation.metrics().rmse, best.metrics().rmse);
+        let rmse = validation.metrics().rmse;
+        let best_rmse = best.metrics().rmse;
         // In these units a difference of mean squares is the difference of the RMSEs over their sum.
         let unit = (rmse + best_rmse).max(f64::MIN_POSITIVE);
         let squares = |rows: &Vec<&HeldOut>| rows.iter().map(|row| (row.error() / unit).powi(2)).sum::<f64>();
@@ -70,7 +71,8 @@ impl Gap {
             squares(ours) - squares(theirs) - ours.len() as f64 * (rmse - best_rmse) / unit
         };
         let scatter = root_mean_square(blocks[0].iter().zip(&blocks[1]).map(beyond_mean));
-        let (count, rows) = (blocks[0].len() as f64, best.held_out.len() as f64);
+        let count = blocks[0].len() as f64;
+        let rows = best.held_out.len() as f64;
         let risk = RISK / rivals.max(1) as f64;
         let deviations = student(1.0 - risk, count - 1.0);
         let margin = deviations * unit * scatter * count / rows / (count - 1.0).sqrt();
@@ -102,19 +104,20 @@ fn by_flipping_signs(gaps: &[f64], risk: f64) -> f64 {
 /// Each repeat holds out one of ten folds and trains on ever more of the other rows. Every share is thus scored on
 /// the same rows, and the curve's slope owes nothing to which those are. A share that cannot be fitted has no point.
 pub fn learning_curve(
-    recipe: &Recipe,
+    procedure: &Procedure,
     data: &Data,
     repeats: usize,
     seed: Seed,
     progress: &Progress,
 ) -> Result<Vec<CurvePoint>, Error> {
-    let (blocks, seed) = (data.blocks(), seed.label("learning"));
+    let blocks = data.blocks();
+    let seed = seed.label("learning");
     let stage = progress.stage("learning_curve", SHARES.len() * repeats);
     let point = |&share: &f64| {
         let trial = |repeat: usize| {
             let folds = Scheme::folds(10).splits(&blocks, seed.label("folds").index(repeat / 10))?;
             let split = thinned(&folds[repeat % folds.len()], &blocks, share, seed.index(repeat));
-            let score = score(recipe, data, &split, seed.label("fit").index(repeat), stage.inner());
+            let score = score(procedure, data, &split, seed.label("fit").index(repeat), stage.inner());
             stage.step()?;
             Ok(score)
         };
@@ -144,22 +147,25 @@ fn thinned(split: &Split, blocks: &[usize], share: f64, seed: Seed) -> Split {
 
 /// Whole blocks are drawn. None where no sample could be both fitted and scored.
 pub fn bootstrap_error(
-    recipe: &Recipe,
+    procedure: &Procedure,
     data: &Data,
     samples: usize,
     seed: Seed,
     progress: &Progress,
 ) -> Result<Option<BootstrapError>, Error> {
-    let (blocks, seed) = (data.blocks(), seed.label("bootstrap"));
-    let (count, stage) = (blocks.iter().max().map_or(0, |last| last + 1), progress.stage("bootstrap_error", samples));
+    let blocks = data.blocks();
+    let seed = seed.label("bootstrap");
+    let count = blocks.iter().max().map_or(0, |last| last + 1);
+    let stage = progress.stage("bootstrap_error", samples);
     let trial = |sample| {
-        let (drawn, mut times) = (Sample::bootstrap(count, seed.index(sample)), vec![0; count]);
+        let drawn = Sample::bootstrap(count, seed.index(sample));
+        let mut times = vec![0; count];
         drawn.rows.iter().zip(&drawn.counts).for_each(|(&block, &count)| times[block] = count as usize);
         let split = Split {
             train: (0..data.rows()).flat_map(|row| std::iter::repeat_n(row, times[blocks[row]])).collect(),
             test: (0..data.rows()).filter(|&row| times[blocks[row]] == 0).collect(),
         };
-        let score = score(recipe, data, &split, seed.label("fit").index(sample), stage.inner());
+        let score = score(procedure, data, &split, seed.label("fit").index(sample), stage.inner());
         stage.step()?;
         Ok(score)
     };
@@ -186,8 +192,8 @@ fn in_parallel(
 }
 
 /// None where the fit fails, or either side has no row to score.
-fn score(recipe: &Recipe, data: &Data, split: &Split, seed: Seed, progress: &Progress) -> Option<Score> {
-    let fitted = recipe.fit(&data.subset(&split.train), seed, progress).ok()?;
+fn score(procedure: &Procedure, data: &Data, split: &Split, seed: Seed, progress: &Progress) -> Option<Score> {
+    let fitted = procedure.fit(&data.subset(&split.train), seed, progress).ok()?;
     Some(Score {
         rows: split.train.len(),
         tested: split.test.len(),

@@ -41,7 +41,9 @@ impl Data {
     /// Plain numeric rows of equal weight.
     pub fn new(x: Matrix, y: Vec<f64>) -> Self {
         assert_eq!(x.rows(), y.len(), "each row needs a target value");
-        let (features, weights, censored) = (vec![Feature::Number; x.cols()], vec![1.0; y.len()], vec![false; y.len()]);
+        let features = vec![Feature::Number; x.cols()];
+        let weights = vec![1.0; y.len()];
+        let censored = vec![false; y.len()];
         Self { x, y, features, weights, readings: None, groups: None, censored }
     }
 
@@ -83,7 +85,8 @@ impl Data {
         let mut first_of_group = HashMap::new();
         for (&recipe, group) in recipes.iter().zip(groups) {
             let first = *first_of_group.entry(group).or_insert(recipe);
-            let (a, b) = (root(&mut parent, first), root(&mut parent, recipe));
+            let a = root(&mut parent, first);
+            let b = root(&mut parent, recipe);
             parent[b] = a;
         }
         renumber(recipes.iter().map(|&recipe| root(&mut parent, recipe)))

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::boost::Boost;
 use crate::forest::{Forest, Permutation};
 use crate::statistics::root_mean_square;
-use crate::{Data, Error, Learner, Model, Prepared, Recipe, Resampling, Sample, Scheme, Split};
+use crate::{Data, Error, Learner, Model, Prepared, Procedure, Resampling, Sample, Scheme, Split};
 
 /// With more columns than this, the counts of inputs tried a split are spaced on a log scale.
 const MOST_MTRY_POINTS: usize = 10;
@@ -51,22 +51,25 @@ pub struct Importance {
     pub permutation: Option<Permutation>,
 }
 
-/// None for a recipe that is neither a forest nor boosting. Importances come largest first.
+/// None for a procedure that is neither a forest nor boosting. Importances come largest first.
 pub fn diagnose(
-    recipe: &Recipe,
+    procedure: &Procedure,
     data: &Data,
     seed: Seed,
     progress: &Progress,
 ) -> Result<Option<(Diagnosis, Vec<Importance>)>, Error> {
-    if !matches!(recipe.kind.learner(&Default::default()), Learner::Forest(_) | Learner::Boost(_)) {
+    if !matches!(procedure.kind.learner(&Default::default()), Learner::Forest(_) | Learner::Boost(_)) {
         return Ok(None);
     }
-    let choices = recipe.choose(data, seed, progress)?;
-    let (prepared, learner, all) =
-        (&choices.prepared, recipe.kind.learner(&choices.settings), Sample::all(data.rows()));
+    let choices = procedure.choose(data, seed, progress)?;
+    let prepared = &choices.prepared;
+    let learner = procedure.kind.learner(&choices.settings);
+    let all = Sample::all(data.rows());
     let folds = Resampling::new(prepared, (data.rows() <= MOST_ROWS_FOR_FOLDS).then_some(Scheme::folds(5)), seed)?;
-    let (model, width) = (learner.fit(prepared, &all, seed, progress)?, prepared.target.width);
-    let (mut out_of_bag, mut permutations) = (vec![], vec![]);
+    let model = learner.fit(prepared, &all, seed, progress)?;
+    let width = prepared.target.width;
+    let mut out_of_bag = vec![];
+    let mut permutations = vec![];
     let diagnosis = match (&learner, &model) {
         (Learner::Forest(learner), Model::Trees(forest)) => {
             if !learner.extra {

@@ -65,7 +65,8 @@ impl Scheme {
                 .collect(),
             Self::Folds { .. } | Self::LeaveOneOut => (0..count).map(|out| split(&|block| block == out)).collect(),
             Self::Holdout { share } => {
-                let (mut held, mut rows) = (vec![false; count], 0);
+                let mut held = vec![false; count];
+                let mut rows = 0;
                 for &block in &shuffled(count, seed)[1..] {
                     (held[block], rows) = (true, rows + sizes[block]);
                     if rows as f64 >= (share * blocks.len() as f64).round() {
@@ -90,7 +91,8 @@ fn deal(sizes: &[usize], folds: usize, seed: Seed) -> Vec<usize> {
     // A large block dealt last would unbalance the folds; the rest keep their random order, so that repeats differ.
     let large = sizes.iter().sum::<usize>() / (2 * folds);
     order.sort_by_key(|&block| Reverse(sizes[block].max(large)));
-    let (mut fold_of, mut filled) = (vec![0; sizes.len()], vec![0; folds]);
+    let mut fold_of = vec![0; sizes.len()];
+    let mut filled = vec![0; folds];
     for block in order {
         let emptiest = (0..folds).min_by_key(|&fold| filled[fold]).unwrap_or(0);
         fold_of[block] = emptiest;

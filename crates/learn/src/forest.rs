@@ -92,10 +92,12 @@ impl Forest {
         seed: Seed,
         progress: &Progress,
     ) -> Result<Ensemble, Error> {
-        let (rules, bags) = (self.rules(prepared.x.cols(), sample.len()), Bags::new(self, sample, seed));
+        let rules = self.rules(prepared.x.cols(), sample.len());
+        let bags = Bags::new(self, sample, seed);
         let features: Vec<usize> = (0..prepared.x.cols()).collect();
         let grow_batch = |first: usize| {
-            let (mut grower, mut counts) = (Grower::new(prepared, rules), vec![0; prepared.rows()]);
+            let mut grower = Grower::new(prepared, rules);
+            let mut counts = vec![0; prepared.rows()];
             let grow = |tree| {
                 progress.check()?;
                 let mut rng = bags.draw(tree, &mut counts);
@@ -116,8 +118,11 @@ impl Forest {
 
     /// `forest` is what [`Self::fit`] gave for the same rows and seed. Extra trees leave no row out.
     pub fn out_of_bag(&self, forest: &Ensemble, prepared: &Prepared, sample: &Sample, seed: Seed) -> OutOfBag {
-        let (bags, rows) = (Bags::new(self, sample, seed), prepared.rows());
-        let (mut counts, mut sums, mut votes) = (vec![0; rows], vec![0.0; rows], vec![0.0; rows]);
+        let bags = Bags::new(self, sample, seed);
+        let rows = prepared.rows();
+        let mut counts = vec![0; rows];
+        let mut sums = vec![0.0; rows];
+        let mut votes = vec![0.0; rows];
         let mut error_by_trees = vec![];
         forest.each_tree(&prepared.x, |values| {
             bags.draw(error_by_trees.len(), &mut counts);
@@ -144,7 +149,8 @@ impl Forest {
         let by_tree: Vec<Vec<f64>> = forest.trees.par_iter().enumerate().filter_map(of_tree).collect();
         let summarise = |column: usize| {
             let rises: Vec<f64> = by_tree.iter().map(|rises| rises[column]).collect();
-            let (rise, error) = (mean(&rises), deviation(&rises) / (rises.len() as f64).sqrt());
+            let rise = mean(&rises);
+            let error = deviation(&rises) / (rises.len() as f64).sqrt();
             Permutation {
                 rise: if rises.is_empty() { 0.0 } else { rise },
                 z_score: if error > 0.0 { rise / error } else { 0.0 },
@@ -166,7 +172,8 @@ fn rises(tree: &Tree, prepared: &Prepared, rows: &[usize], rng: &mut Generator) 
     };
     let mut used = vec![false; prepared.x.cols()];
     tree.nodes().iter().filter(|node| !node.is_leaf()).for_each(|node| used[node.feature as usize] = true);
-    let (unshuffled, mut donors) = (error(0, rows), rows.to_vec());
+    let unshuffled = error(0, rows);
+    let mut donors = rows.to_vec();
     let rise = |(column, used): (usize, bool)| {
         if !used {
             return 0.0;

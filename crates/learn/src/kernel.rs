@@ -70,7 +70,8 @@ impl Kernel {
 impl Points {
     pub fn new(x: &Matrix) -> Self {
         let block = |at: usize| {
-            let (first, col) = (at / x.cols() * LANES, at % x.cols());
+            let first = at / x.cols() * LANES;
+            let col = at % x.cols();
             Lanes::from_fn(|lane| if first + lane < x.rows() { x[(first + lane, col)] } else { 0.0 })
         };
         let blocks = (0..x.rows().div_ceil(LANES) * x.cols()).map(block).collect();
@@ -205,7 +206,8 @@ impl Expansion {
     }
 
     fn predict_and_see(&self, x: &Matrix, mut see: impl FnMut(&[f64])) -> Vec<f64> {
-        let (points, mut kernels) = (Points::new(&self.vectors), Padded::filled(self.vectors.rows(), 0.0));
+        let points = Points::new(&self.vectors);
+        let mut kernels = Padded::filled(self.vectors.rows(), 0.0);
         let coefficients = Padded::new(self.coefficients.iter().copied());
         let predict = |row| {
             self.kernel.row(&points, row, &mut kernels);

@@ -148,7 +148,8 @@ impl Leaders {
     #[inline(always)]
     pub fn see(&mut self, block: usize, next: Lanes) {
         block_by_block();
-        let (block, leads) = (f64::from_bits(block as u64), |lane: usize| next.0[lane] > self.values.0[lane]);
+        let block = f64::from_bits(block as u64);
+        let leads = |lane: usize| next.0[lane] > self.values.0[lane];
         self.blocks = Lanes::from_fn(|lane| if leads(lane) { block } else { self.blocks.0[lane] });
         self.values = next.max(self.values);
     }

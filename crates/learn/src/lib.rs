@@ -1,6 +1,6 @@
 //! Learning from matrices. This crate knows no files and no column names.
 //!
-//! A [`Recipe`] says how to learn: preprocessing, selection, a learner and its search, bagging. Fitting one to
+//! A [`Procedure`] says how to learn: preprocessing, selection, a learner and its search, bagging. Fitting one to
 //! [`Data`] gives a [`Fitted`] pipeline, and [`Predictor`] adds intervals calibrated on held-out rows.
 
 pub mod algebra;
@@ -27,9 +27,9 @@ pub mod pls;
 mod predictor;
 mod prepared;
 mod preprocessing;
+mod procedure;
 pub mod reach;
 mod readings;
-mod recipe;
 mod resampling;
 pub mod ridge;
 mod sample;
@@ -53,8 +53,8 @@ pub use model::{Estimate, Model};
 pub use predictor::{Prediction, Predictor, validate};
 pub use prepared::Prepared;
 pub use preprocessing::{Preprocessing, Scale, Scaling};
+pub use procedure::{Choices, Fitted, Procedure};
 pub use readings::Readings;
-pub use recipe::{Choices, Fitted, Recipe};
 pub use resampling::Resampling;
 pub use sample::Sample;
 pub use search::{Optimizer, Search};

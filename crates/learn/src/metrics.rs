@@ -25,8 +25,9 @@ impl Metrics {
         let errors: Vec<f64> = predicted.iter().zip(measured).map(|(p, m)| p - m).collect();
         let sizes: Vec<f64> = errors.iter().map(|error| error.abs()).collect();
         let relative: Vec<f64> = sizes.iter().zip(measured).map(|(size, m)| size / m.abs()).collect();
-        let (rmse, error_sd, spread) =
-            (root_mean_square(errors.iter().copied()), deviation(&errors), deviation(measured));
+        let rmse = root_mean_square(errors.iter().copied());
+        let error_sd = deviation(&errors);
+        let spread = deviation(measured);
         // No share can be explained of values that do not vary.
         let spread = if spread > 0.0 { spread } else { f64::NAN };
         Self {

@@ -55,11 +55,14 @@ impl Pls {
             values.iter_mut().zip(&weights).for_each(|(value, w)| *value = (*value - centre) * (w / total).sqrt());
             centre
         };
-        let (mut columns, mut y) = (prepared.x.select_rows(&sample.rows).transposed(), pick(&prepared.y, &sample.rows));
+        let mut columns = prepared.x.select_rows(&sample.rows).transposed();
+        let mut y = pick(&prepared.y, &sample.rows);
         let inputs = columns.rows();
         let centres = (0..inputs).map(|col| standardise(columns.row_mut(col))).collect();
         let mean = standardise(&mut y);
-        let (mut directions, mut loadings, mut slopes) = (Matrix::zeros(0, inputs), Matrix::zeros(0, inputs), vec![]);
+        let mut directions = Matrix::zeros(0, inputs);
+        let mut loadings = Matrix::zeros(0, inputs);
+        let mut slopes = vec![];
         let least_covariance = 1e-10 * (dot(columns.values(), columns.values()) * dot(&y, &y)).sqrt();
         for _ in 0..self.components.min(inputs) {
             let covariances: Vec<f64> = columns.iter_rows().map(|column| dot(column, &y)).collect();

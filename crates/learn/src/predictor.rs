@@ -8,7 +8,7 @@ use crate::calibration::Calibration;
 use crate::gp::{Posterior, Process};
 use crate::reach::{Reach, Remoteness};
 use crate::statistics::{deviation, mean, root_mean_square};
-use crate::{Data, Error, Fitted, HeldOut, Recipe, Scheme, Suspect, Validation};
+use crate::{Data, Error, Fitted, HeldOut, Procedure, Scheme, Suspect, Validation};
 
 /// Rows measured against the data at a time.
 const BLOCK: usize = 1024;
@@ -48,15 +48,16 @@ pub struct Prediction {
 impl Predictor {
     /// Without a scheme, one that suits the number of rows is used.
     pub fn fit(
-        recipe: &Recipe,
+        procedure: &Procedure,
         data: &Data,
         scheme: Option<Scheme>,
         seed: Seed,
         progress: &Progress,
     ) -> Result<Self, Error> {
         let (fitted, validations) =
-            rayon::join(|| recipe.fit(data, seed, progress), || validate(recipe, data, scheme, seed, progress));
-        let (fitted, (validation, within_groups)) = (fitted?, validations?);
+            rayon::join(|| procedure.fit(data, seed, progress), || validate(procedure, data, scheme, seed, progress));
+        let fitted = fitted?;
+        let (validation, within_groups) = validations?;
         let calibration = Calibration::new(&validation);
         let usual_spread = root_mean_square(validation.held_out.iter().map(|row| row.spread));
         let usual_distance = mean(&validation.held_out.iter().map(|row| row.distance).collect::<Vec<_>>());
@@ -132,17 +133,18 @@ impl Predictor {
 
 /// The leading validation and, where that held out groups, the one within them.
 pub fn validate(
-    recipe: &Recipe,
+    procedure: &Procedure,
     data: &Data,
     scheme: Option<Scheme>,
     seed: Seed,
     progress: &Progress,
 ) -> Result<(Validation, Option<Validation>), Error> {
-    let run = |data: &Data| Validation::run(recipe, data, scheme.unwrap_or(Scheme::suited_to(data)), seed, progress);
+    let run = |data: &Data| Validation::run(procedure, data, scheme.unwrap_or(Scheme::suited_to(data)), seed, progress);
     if data.groups.is_none() {
         return Ok((run(data)?, None));
     }
-    let (ungrouped, blocks) = (Data { groups: None, ..data.clone() }, data.blocks());
+    let ungrouped = Data { groups: None, ..data.clone() };
+    let blocks = data.blocks();
     if blocks.iter().all(|&block| block == 0) || blocks == ungrouped.blocks() {
         return Ok((run(&ungrouped)?, None));
     }

@@ -106,7 +106,8 @@ impl Prepared {
     /// Gets the distances in O(n²) from rows that differ from these by having, or lacking, one column.
     pub(crate) fn take_distances(&self, neighbour: &Self, column: impl ExactSizeIterator<Item = f64>) {
         let Some(theirs) = neighbour.distances() else { return };
-        let (column, sign) = (Padded::new(column), if self.x.cols() > neighbour.x.cols() { 1.0 } else { -1.0 });
+        let column = Padded::new(column);
+        let sign = if self.x.cols() > neighbour.x.cols() { 1.0 } else { -1.0 };
         let mut distances = theirs.to_vec();
         for (row, own) in distances.iter_mut().zip(column.values()) {
             for (distance, other) in row.values_mut().iter_mut().zip(column.values()) {

@@ -57,7 +57,8 @@ impl Extent {
 
 impl Reach {
     pub fn new(data: &Data) -> Self {
-        let (mut extents, mut constants) = (vec![], vec![]);
+        let mut extents = vec![];
+        let mut constants = vec![];
         for column in (0..data.x.cols()).filter(|&column| data.features[column] != Feature::Descriptor) {
             let known: Vec<f64> = data.x.column(column).filter(|value| !value.is_nan()).collect();
             if !known.is_empty() {
@@ -91,7 +92,8 @@ impl Reach {
             let beyond = shares.iter().map(|share| (share - share.clamp(0.0, 1.0)).abs());
             // A change in an input that never varied counts as one whole range.
             let changed = self.constants.iter().filter(|c| (row[c.column] - c.fill).abs() > 1e-9 * c.fill.abs());
-            let (changed, inputs) = (changed.count() as f64, self.extents.len().max(1) as f64);
+            let changed = changed.count() as f64;
+            let inputs = self.extents.len().max(1) as f64;
             let gap = if self.extents.is_empty() { 0.0 } else { nearest(&self.points, &shares, -1.0) };
             Remoteness {
                 distance: (gap * gap + changed).sqrt(),
@@ -106,7 +108,8 @@ impl Reach {
 /// The least distance from `point` to a column of `points`, among those whose square is above `above`.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
 fn nearest(points: &Matrix, point: &[f64], above: f64) -> f64 {
-    let (blocks, values) = (points.cols() / LANES, points.values().as_chunks::<LANES>().0);
+    let blocks = points.cols() / LANES;
+    let values = points.values().as_chunks::<LANES>().0;
     let mut least = [f64::INFINITY; LANES];
     for block in 0..blocks {
         let mut squared = [0.0; LANES];

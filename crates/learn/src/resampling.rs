@@ -40,7 +40,8 @@ impl Resampling {
     /// The weighted RMSE in the target's unit. Rows known only as a bound count only where the folds hold nothing else.
     pub fn score(&self, learner: &Learner, prepared: &Prepared, progress: &Progress) -> Result<f64, Error> {
         progress.check()?;
-        let (mut squares, mut total) = (0.0, 0.0);
+        let mut squares = 0.0;
+        let mut total = 0.0;
         for (row, predicted) in self.tested().zip(self.predictions(learner, prepared, progress)?) {
             let weight = prepared.weights[row] * if prepared.censored[row] { 1e-12 } else { 1.0 };
             squares += weight * (predicted - prepared.y[row]).powi(2);

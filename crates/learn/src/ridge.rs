@@ -34,13 +34,15 @@ impl Ridge {
     }
 
     pub fn fit(&self, prepared: &Prepared, sample: &Sample) -> Result<Linear, Error> {
-        let (x, y) = (prepared.x.select_rows(&sample.rows), pick(&prepared.y, &sample.rows));
+        let x = prepared.x.select_rows(&sample.rows);
+        let y = pick(&prepared.y, &sample.rows);
         let weights = sample.weights(&prepared.weights);
         let centres: Vec<f64> = x.transposed().iter_rows().map(|column| weighted_mean(column, &weights)).collect();
         let mean = weighted_mean(&y, &weights);
         let x = Matrix::from_fn(x.rows(), x.cols(), |row, col| (x[(row, col)] - centres[col]) * weights[row].sqrt());
         let y = Matrix::from_fn(y.len(), 1, |row, _| (y[row] - mean) * weights[row].sqrt());
-        let (x, y) = (view(&x), view(&y));
+        let x = view(&x);
+        let y = view(&y);
         // With more columns than rows the dual problem is the smaller one.
         let slopes = if x.ncols() <= x.nrows() {
             self.solve(product(x.transpose(), x), &product(x.transpose(), y))?

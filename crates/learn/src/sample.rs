@@ -29,7 +29,8 @@ impl Sample {
 
     /// As many draws as there are rows, with replacement.
     pub fn bootstrap(rows: usize, seed: Seed) -> Self {
-        let (mut rng, mut counts) = (seed.rng(), vec![0; rows]);
+        let mut rng = seed.rng();
+        let mut counts = vec![0; rows];
         (0..rows).for_each(|_| counts[rng.random_range(0..rows)] += 1);
         Self::from_counts(&counts)
     }

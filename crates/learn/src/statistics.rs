@@ -31,7 +31,8 @@ pub fn quantile(values: &[f64], share: f64) -> f64 {
     sorted.sort_unstable_by(f64::total_cmp);
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
     let position = share * last as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    let below = sorted[position.floor() as usize];
+    let above = sorted[position.ceil() as usize];
     below + position.fract() * (above - below)
 }
 
@@ -41,7 +42,10 @@ pub fn median(values: &[f64]) -> f64 {
 
 /// Pearson's r; 0 where either list is constant.
 pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let (mean_a, mean_b, sd_a, sd_b) = (mean(a), mean(b), deviation(a), deviation(b));
+    let mean_a = mean(a);
+    let mean_b = mean(b);
+    let sd_a = deviation(a);
+    let sd_b = deviation(b);
     if sd_a == 0.0 || sd_b == 0.0 {
         return 0.0;
     }

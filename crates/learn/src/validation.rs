@@ -1,4 +1,4 @@
-//! The honest error of a recipe: each row predicted by a pipeline that was built without it.
+//! The honest error of a procedure: each row predicted by a pipeline that was built without it.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::calibration::student;
 use crate::reach::Reach;
 use crate::statistics::{deviation, mean, weighted_mean};
-use crate::{Data, Error, Fitted, Metrics, Recipe, Scheme, Split};
+use crate::{Data, Error, Fitted, Metrics, Procedure, Scheme, Split};
 
 /// A bag's error hardly falls beyond this many members, so its folds fit no more.
 const MOST_MEMBERS_IN_A_FOLD: usize = 16;
@@ -40,7 +40,7 @@ pub struct Validation {
     pub held_out: Vec<HeldOut>,
 }
 
-/// How much better than the mean a recipe predicts rows that it has not seen.
+/// How much better than the mean a procedure predicts rows that it has not seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skill {
@@ -73,14 +73,20 @@ impl Scheme {
 }
 
 impl Validation {
-    /// Recipes that are given the same data, scheme and seed meet the same folds.
-    pub fn run(recipe: &Recipe, data: &Data, scheme: Scheme, seed: Seed, progress: &Progress) -> Result<Self, Error> {
-        Self::run_and_see(recipe, data, scheme, seed, progress, |_| ())
+    /// Procedures that are given the same data, scheme and seed meet the same folds.
+    pub fn run(
+        procedure: &Procedure,
+        data: &Data,
+        scheme: Scheme,
+        seed: Seed,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        Self::run_and_see(procedure, data, scheme, seed, progress, |_| ())
     }
 
     /// `see` is shown each fold's pipeline, in no set order.
     pub fn run_and_see(
-        recipe: &Recipe,
+        procedure: &Procedure,
         data: &Data,
         scheme: Scheme,
         seed: Seed,
@@ -92,16 +98,17 @@ impl Validation {
         // With as many folds as blocks, or more, that is what the splits are.
         let is_each_alone = matches!(scheme, Scheme::Folds { folds, .. } if blocks.iter().all(|&block| block < folds));
         let scheme = if is_each_alone { Scheme::LeaveOneOut } else { scheme };
-        let recipe = Recipe { bootstrap: recipe.bootstrap.min(MOST_MEMBERS_IN_A_FOLD), ..recipe.clone() };
+        let procedure = Procedure { bootstrap: procedure.bootstrap.min(MOST_MEMBERS_IN_A_FOLD), ..procedure.clone() };
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);
-            let fitted = recipe.fit(&training, seed.label("fold").index(split), stage.inner())?;
+            let fitted = procedure.fit(&training, seed.label("fold").index(split), stage.inner())?;
             see(&fitted);
             let baseline = weighted_mean(&training.y, &training.weights);
             let rows: Vec<usize> = test.iter().copied().filter(|&row| !data.censored[row]).collect();
             let x = data.x.select_rows(&rows);
-            let (estimate, remoteness) = (fitted.estimate(&x), Reach::new(&training).measure(&x));
+            let estimate = fitted.estimate(&x);
+            let remoteness = Reach::new(&training).measure(&x);
             stage.step()?;
             let held_out = |(at, &row): (usize, &usize)| HeldOut {
                 row,

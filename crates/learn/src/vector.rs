@@ -7,7 +7,8 @@ pub const LANES: usize = 8;
 
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let (a_blocks, a_rest) = a.as_chunks::<LANES>();
+    let (b_blocks, b_rest) = b[..a.len()].as_chunks::<LANES>();
     let mut lanes = [0.0; LANES];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         for lane in 0..LANES {
@@ -34,7 +35,8 @@ pub fn exp(x: f64) -> f64 {
     const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
     const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
     const TAYLOR: [f64; 13] = {
-        let (mut terms, mut power) = ([1.0; 13], 1);
+        let mut terms = [1.0; 13];
+        let mut power = 1;
         while power < 13 {
             terms[power] = terms[power - 1] / power as f64;
             power += 1;
@@ -45,8 +47,10 @@ pub fn exp(x: f64) -> f64 {
     let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
     let halvings = shifted - ROUNDER;
     let r = (x - halvings * LN_2_HIGH) - halvings * LN_2_LOW;
-    let (r2, pair) = (r * r, |at: usize| TAYLOR[at] + TAYLOR[at + 1] * r);
-    let (r4, four) = (r2 * r2, |at: usize| pair(at) + pair(at + 2) * r2);
+    let r2 = r * r;
+    let pair = |at: usize| TAYLOR[at] + TAYLOR[at + 1] * r;
+    let r4 = r2 * r2;
+    let four = |at: usize| pair(at) + pair(at + 2) * r2;
     let series = four(0) + r4 * (four(4) + r4 * (four(8) + r4 * TAYLOR[12]));
     series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }

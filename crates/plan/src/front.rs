@@ -64,7 +64,8 @@ impl Front {
             for (goal, &value) in point.iter().enumerate() {
                 if value < cell[goal].1 {
                     let mut above = cell.clone();
-                    (above[goal].0, cell[goal].1) = (value, value);
+                    above[goal].0 = value;
+                    cell[goal].1 = value;
                     self.cells.push(above);
                 }
             }
@@ -109,7 +110,8 @@ mod tests {
     #[test]
     fn hypervolume_is_the_share_of_the_cube_that_is_dominated() {
         for goals in 1..=4 {
-            let (points, probes) = (cloud(12, goals, 1), cloud(100_000, goals, 2));
+            let points = cloud(12, goals, 1);
+            let probes = cloud(100_000, goals, 2);
             let dominated = |probe: &&[f64]| points.iter_rows().any(|row| row.iter().zip(*probe).all(|(a, b)| a > b));
             let share = probes.iter_rows().filter(dominated).count() as f64 / 100_000.0;
             assert!((hypervolume(&points, &vec![0.0; goals]) - share).abs() < 0.006, "{goals}");
@@ -126,8 +128,8 @@ mod tests {
             front.clone().add(&drawn)
         };
         let gains: Vec<f64> = cloud(40_000, 3, 4).iter_rows().map(gain).collect();
-        let (mean, chance) =
-            (gains.iter().sum::<f64>() / 4e4, gains.iter().filter(|&&gain| gain > 0.0).count() as f64 / 4e4);
+        let mean = gains.iter().sum::<f64>() / 4e4;
+        let chance = gains.iter().filter(|&&gain| gain > 0.0).count() as f64 / 4e4;
         assert!((front.log_expected_gain(&point).exp() / mean - 1.0).abs() < 0.04);
         assert!((front.log_chance_of_gain(&point).exp() - chance).abs() < 0.01);
     }

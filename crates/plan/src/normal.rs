@@ -57,7 +57,8 @@ pub(crate) fn log_difference(a: f64, b: f64) -> f64 {
 
 /// ln(eᵃ + eᵇ)
 pub(crate) fn log_sum(a: f64, b: f64) -> f64 {
-    let (low, high) = (a.min(b), a.max(b));
+    let low = a.min(b);
+    let high = a.max(b);
     if low == f64::NEG_INFINITY { high } else { high + (low - high).exp().ln_1p() }
 }
 

@@ -64,7 +64,8 @@ impl Space {
 
     /// Distinct, allowed rows: one beside each of `starts` where that can be found, and random ones.
     pub fn starting_rows(&self, starts: &Matrix, samples: usize, seed: Seed) -> Matrix {
-        let (mut rng, mut seen) = (seed.label("starts").rng(), Seen::default());
+        let mut rng = seed.label("starts").rng();
+        let mut seen = Seen::default();
         let mended: Vec<Vec<f64>> = starts.iter_rows().filter_map(|row| self.mend(row, &mut rng)).collect();
         let sample = self.sample(samples.max(1), seed.label("sample"));
         let rows = mended.iter().map(Vec::as_slice).chain(sample.iter_rows());
@@ -80,7 +81,9 @@ impl Space {
         seed: Seed,
         progress: &Progress,
     ) -> Result<Ranking, Cancelled> {
-        let (mut rng, mut seen, mut scores) = (seed.label("refine").rng(), Seen::of(&[&rows]), score(&rows));
+        let mut rng = seed.label("refine").rng();
+        let mut seen = Seen::of(&[&rows]);
+        let mut scores = score(&rows);
         for round in 0..effort.rounds {
             progress.check()?;
             // The last rounds go to the highest peaks.

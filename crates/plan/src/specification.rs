@@ -89,7 +89,8 @@ impl<'a> Specification<'a> {
                 let given: f64 = self.factor.row(at)[..at].iter().zip(&drawn).map(|(weight, z)| weight * z).sum();
                 let deviations = |limit: f64| (limit - belief.mean) / belief.total_sd().max(1e-150);
                 let below = |limit| cdf((deviations(limit) - given) / self.factor[(at, at)].max(1e-9));
-                let (low, high) = (below(wanted.low), below(wanted.high));
+                let low = below(wanted.low);
+                let high = below(wanted.high);
                 chance *= high - low;
                 drawn[at] = quantile((low + shares[at] * (high - low)).clamp(1e-15, 1.0 - 1e-15));
             }
@@ -127,7 +128,8 @@ mod tests {
     use super::*;
 
     fn chance(limits: &[(f64, f64)], correlation: f64) -> f64 {
-        let (model, count) = (Expr::Number(0.0), limits.len());
+        let model = Expr::Number(0.0);
+        let count = limits.len();
         let requirements = limits.iter().map(|&(low, high)| Requirement { model: &model, low, high }).collect();
         let correlations = Matrix::from_fn(count, count, |a, b| if a == b { 1.0 } else { correlation });
         Specification::new(requirements, &correlations).chance(&vec![Belief { mean: 0.0, sd: 0.6, noise: 0.8 }; count])
@@ -143,7 +145,8 @@ mod tests {
 
     #[test]
     fn three_correlated_errors_match_simulation() {
-        let (limits, mut rng) = ([(-1.6, f64::INFINITY), (-2.0, 2.2), (f64::NEG_INFINITY, 1.8)], Seed::new(1).rng());
+        let limits = [(-1.6, f64::INFINITY), (-2.0, 2.2), (f64::NEG_INFINITY, 1.8)];
+        let mut rng = Seed::new(1).rng();
         let passes = |_: &u32| {
             let mut draw = || rng.sample::<f64, _>(StandardNormal);
             let shared = 0.8 * draw();

@@ -47,8 +47,10 @@ impl Estimator {
         spec: &str,
         threads: usize,
     ) -> PyResult<Self> {
-        let (inputs, spec) = (arrays::inputs(rows)?, self::spec(spec)?);
-        let (values, weights) = (arrays::numbers(&target.1)?, weights.map(arrays::numbers).transpose()?);
+        let inputs = arrays::inputs(rows)?;
+        let spec = self::spec(spec)?;
+        let values = arrays::numbers(&target.1)?;
+        let weights = weights.map(arrays::numbers).transpose()?;
         let response = Response { header: target.0, values, weights, groups };
         let fitted = interruptible(rows.py(), threads, |progress| {
             estimator::Estimator::fit(&inputs, response, &spec, progress)
@@ -68,7 +70,8 @@ impl Estimator {
     }
 
     fn predict<'py>(&self, rows: &Bound<'py, PyAny>, threads: usize) -> PyResult<Bound<'py, PyByteArray>> {
-        let (py, inputs) = (rows.py(), arrays::inputs(rows)?);
+        let py = rows.py();
+        let inputs = arrays::inputs(rows)?;
         let means = match &inputs {
             Inputs::Matrix(matrix) if matrix.rows() <= FEW_ROWS => py.detach(|| self.0.predict(&inputs)),
             _ => interruptible(py, threads, |_| self.0.predict(&inputs))?,
@@ -78,7 +81,8 @@ impl Estimator {
 
     /// Five numbers a row: mean, deviation, low, high, and 1 for a row outside the data.
     fn predict_intervals<'py>(&self, rows: &Bound<'py, PyAny>, threads: usize) -> PyResult<Bound<'py, PyByteArray>> {
-        let (py, inputs) = (rows.py(), arrays::inputs(rows)?);
+        let py = rows.py();
+        let inputs = arrays::inputs(rows)?;
         let found =
             interruptible(py, threads, |progress| self.0.predict_intervals(&inputs, progress))?.map_err(exception)?;
         let rows: Vec<_> = found.iter().map(|row| [row.mean, row.sd, row.low, row.high, row.outside.into()]).collect();
@@ -103,7 +107,8 @@ impl Describer {
 
     #[staticmethod]
     fn fit(rows: &Bound<PyAny>, spec: &str, compact: bool) -> PyResult<Self> {
-        let (inputs, spec) = (arrays::inputs(rows)?, self::spec(spec)?);
+        let inputs = arrays::inputs(rows)?;
+        let spec = self::spec(spec)?;
         let set = if compact { DescriptorSet::Compact } else { DescriptorSet::All };
         interruptible(rows.py(), 0, |_| estimator::Describer::new(&inputs, &spec, set))?.map(Self).map_err(exception)
     }
@@ -113,7 +118,8 @@ impl Describer {
     }
 
     fn describe<'py>(&self, rows: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyByteArray>> {
-        let (py, inputs) = (rows.py(), arrays::inputs(rows)?);
+        let py = rows.py();
+        let inputs = arrays::inputs(rows)?;
         arrays::bytes(py, interruptible(py, 0, |_| self.0.describe(&inputs))?.map_err(exception)?.values())
     }
 }

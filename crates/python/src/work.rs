@@ -30,7 +30,8 @@ pub fn exception(error: impl Serialize) -> PyErr {
 /// Python runs signal handlers only on its main thread, so the work goes to the pool while this thread listens.
 /// With `threads` at 0, every core is used.
 pub fn interruptible<T: Send>(py: Python, threads: usize, work: impl FnOnce(&Progress) -> T + Send) -> PyResult<T> {
-    let (pool, progress) = (pool(threads)?, Progress::new());
+    let pool = pool(threads)?;
+    let progress = Progress::new();
     py.detach(|| {
         let (sender, receiver) = mpsc::channel();
         pool.in_place_scope(|scope| {
@@ -52,7 +53,8 @@ pub fn interruptible<T: Send>(py: Python, threads: usize, work: impl FnOnce(&Pro
 /// A forked child has none of its parent's threads, so pools are kept by process.
 fn pool(threads: usize) -> PyResult<&'static ThreadPool> {
     static POOLS: Mutex<BTreeMap<(u32, usize), &ThreadPool>> = Mutex::new(BTreeMap::new());
-    let (mut pools, key) = (POOLS.lock().unwrap_or_else(PoisonError::into_inner), (std::process::id(), threads));
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (std::process::id(), threads);
     if let Some(pool) = pools.get(&key) {
         return Ok(pool);
     }

@@ -32,7 +32,8 @@ impl Message {
     fn new(kind: &'static str, source: &impl Serialize, words: &Words) -> Self {
         let fields = serde_json::to_value(source).unwrap_or_default();
         let code = fields["code"].as_str().unwrap_or_default().to_owned();
-        let (key, hint) = (format!("{kind}.{code}"), format!("hint.{code}"));
+        let key = format!("{kind}.{code}");
+        let hint = format!("hint.{code}");
         let place = Some(place(&fields["at"], kind == "error" && !words.in_app, words))
             .filter(|_| !words.placeholders(&key).contains(&"at"));
         let hint = words.find(&hint).map(|_| words.fill(&hint, fields.clone()));

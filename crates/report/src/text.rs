@@ -47,7 +47,9 @@ pub fn harmless(text: &str) -> String {
 pub(crate) fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
     let is_wide = |c: char| unicode_width::UnicodeWidthChar::width(c) == Some(2);
     let mut lines = Vec::new();
-    let (mut start, mut last_break, mut previous) = (0, 0, ' ');
+    let mut start = 0;
+    let mut last_break = 0;
+    let mut previous = ' ';
     for (index, c) in text.char_indices().chain([(text.len(), '\n')]) {
         let clings = "，。、；：？！）”》%".contains(c) || "（“《".contains(previous) || c == ' ';
         if c == '\n' || (!clings && (previous == ' ' || is_wide(previous) || is_wide(c))) {

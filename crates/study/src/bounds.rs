@@ -36,7 +36,8 @@ impl Bounds {
     pub fn keep(self, found: Prediction) -> Prediction {
         let [mean, low, high] = [found.mean, found.low, found.high].map(|value| value.clamp(self.low, self.high));
         // An interval that lay wholly beyond a bound must not shrink to a certainty.
-        let (below, above) = (found.mean - found.low, found.high - found.mean);
+        let below = found.mean - found.low;
+        let above = found.high - found.mean;
         let low = if found.mean > self.high { (mean - below).max(self.low) } else { low };
         let high = if found.mean < self.low { (mean + above).min(self.high) } else { high };
         Prediction { mean, low, high, ..found }

@@ -4,7 +4,7 @@ use jominy_base::{Progress, Seed};
 use jominy_learn::comparison::{BootstrapError, CurvePoint, Gap, bootstrap_error, learning_curve};
 use jominy_learn::diagnostics::{Diagnosis, Importance, diagnose};
 use jominy_learn::statistics::deviation;
-use jominy_learn::{Data, HeldOut, Kind, Metrics, Predictor, Recipe, Scheme, Skill, Validation};
+use jominy_learn::{Data, HeldOut, Kind, Metrics, Predictor, Procedure, Scheme, Skill, Validation};
 use jominy_table::Sheet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -111,7 +111,7 @@ pub struct InputImportance {
 
 /// One model, ready to be tried on any target.
 struct Entrant {
-    recipe: Recipe,
+    procedure: Procedure,
     features: Features,
 }
 
@@ -133,7 +133,8 @@ struct Contest<'a> {
 }
 
 pub fn compare(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
-    let (specs, scheme) = (specs(&study.spec, options)?, study.spec.model.scheme()?);
+    let specs = specs(&study.spec, options)?;
+    let scheme = study.spec.model.scheme()?;
     let dataset = study.dataset()?;
     dataset.check()?;
     let outcome =
@@ -153,7 +154,7 @@ pub fn beside(
         model: ModelSpec { name: Some(kind.name().into()), ..ModelSpec::default() },
         ..study.spec.clone()
     };
-    let specs: Vec<Spec> = rivals.iter().filter(|&&kind| kind != pipeline.recipe.kind).map(spec).collect();
+    let specs: Vec<Spec> = rivals.iter().filter(|&&kind| kind != pipeline.procedure.kind).map(spec).collect();
     let options = &Options { models: rivals.iter().map(|kind| kind.name().into()).collect(), ..Options::default() };
     Contest { dataset, options, scheme: study.spec.model.scheme()?, seed: study.seed(), champion: Some(pipeline) }
         .hold(&specs, progress)
@@ -199,10 +200,12 @@ fn specs(spec: &Spec, options: &Options) -> Result<Vec<Spec>, Error> {
 impl Contest<'_> {
     fn hold(&self, specs: &[Spec], progress: &Progress) -> Result<Outcome, Error> {
         let dataset = self.dataset;
-        let entrant =
-            |spec: &Spec| Ok(Entrant { recipe: spec.model.recipe()?, features: Features::new(&dataset.schema, spec)? });
+        let entrant = |spec: &Spec| {
+            Ok(Entrant { procedure: spec.model.procedure()?, features: Features::new(&dataset.schema, spec)? })
+        };
         let entrants: Vec<Entrant> = specs.iter().map(entrant).collect::<Result<_, Error>>()?;
-        let (mut results, mut targets) = (vec![], vec![]);
+        let mut results = vec![];
+        let mut targets = vec![];
         for target in 0..dataset.targets.len() {
             let (trials, failures) = self.run(&entrants, target, progress)?;
             targets.push(self.summary(target, &trials[0], failures));
@@ -222,13 +225,14 @@ impl Contest<'_> {
         let stage = progress.stage("comparing", entrants.len());
         let attempt = |entrant: &Entrant| {
             let trial = self.trial(entrant, target, if entrants.len() == 1 { progress } else { stage.inner() });
-            stage.step().map(|()| trial.map_err(|error| Failure { model: entrant.recipe.kind, error }))
+            stage.step().map(|()| trial.map_err(|error| Failure { model: entrant.procedure.kind, error }))
         };
         let validated = |pipeline: &Pipeline| {
             let Predictor { validation, within_groups, .. } = pipeline.targets[target].predictor.clone();
-            Trial { kind: pipeline.recipe.kind, validation, within_groups, extras: Extras::default() }
+            Trial { kind: pipeline.procedure.kind, validation, within_groups, extras: Extras::default() }
         };
-        let (mut trials, mut failures) = (Vec::from_iter(self.champion.map(validated)), vec![]);
+        let mut trials = Vec::from_iter(self.champion.map(validated));
+        let mut failures = vec![];
         for attempt in entrants.par_iter().with_max_len(1).map(attempt).collect::<Result<Vec<_>, _>>()? {
             match attempt {
                 Ok(trial) => trials.push(trial),
@@ -245,11 +249,11 @@ impl Contest<'_> {
     fn trial(&self, entrant: &Entrant, target: usize, progress: &Progress) -> Result<Trial, Error> {
         let (data, _) = entrant.features.data(self.dataset, target)?;
         let (validation, within_groups) =
-            jominy_learn::validate(&entrant.recipe, &data, self.scheme, self.seed, progress)?;
+            jominy_learn::validate(&entrant.procedure, &data, self.scheme, self.seed, progress)?;
         // A single group cannot be held out, so the leading validation did without groups.
         let data = if within_groups.is_some() { data } else { Data { groups: None, ..data } };
         Ok(Trial {
-            kind: entrant.recipe.kind,
+            kind: entrant.procedure.kind,
             validation,
             within_groups,
             extras: self.extras(entrant, &data, progress)?,
@@ -258,30 +262,33 @@ impl Contest<'_> {
 
     fn extras(
         &self,
-        Entrant { recipe, features }: &Entrant,
+        Entrant { procedure, features }: &Entrant,
         data: &Data,
         progress: &Progress,
     ) -> Result<Extras, Error> {
-        let (options, mut extras) = (self.options, Extras::default());
+        let options = self.options;
+        let mut extras = Extras::default();
         if options.learning_curves > 0 {
-            extras.learning_curve = learning_curve(recipe, data, options.learning_curves, self.seed, progress)?;
+            extras.learning_curve = learning_curve(procedure, data, options.learning_curves, self.seed, progress)?;
         }
         if options.bootstrap_error > 0 {
-            extras.bootstrap_error = bootstrap_error(recipe, data, options.bootstrap_error, self.seed, progress)?;
+            extras.bootstrap_error = bootstrap_error(procedure, data, options.bootstrap_error, self.seed, progress)?;
         }
         if (options.diagnostics || options.models.is_empty())
-            && let Some((diagnosis, importances)) = diagnose(recipe, data, self.seed, progress)?
+            && let Some((diagnosis, importances)) = diagnose(procedure, data, self.seed, progress)?
         {
             let names = features.names(&self.dataset.schema);
             let named =
                 |importance: Importance| InputImportance { input: names[importance.column].clone(), importance };
-            (extras.diagnosis, extras.importance) = (Some(diagnosis), importances.into_iter().map(named).collect());
+            extras.diagnosis = Some(diagnosis);
+            extras.importance = importances.into_iter().map(named).collect();
         }
         Ok(extras)
     }
 
     fn summary(&self, index: usize, best: &Trial, failures: Vec<Failure>) -> Comparison {
-        let (target, rows) = (&self.dataset.targets[index], self.dataset.targets[index].measured_rows());
+        let target = &self.dataset.targets[index];
+        let rows = self.dataset.targets[index].measured_rows();
         let spread = deviation(&jominy_learn::pick(&target.values, &rows));
         let suspects = best.within_groups.as_ref().unwrap_or(&best.validation).suspects(spread);
         let mut surprising = vec![false; target.values.len()];
@@ -304,8 +311,9 @@ impl Contest<'_> {
     }
 
     fn scores(&self, target: usize, trials: &[Trial]) -> Vec<Score> {
-        let (header, rows, best) =
-            (&self.dataset.targets[target].header, self.dataset.targets[target].measured_rows(), &trials[0]);
+        let header = &self.dataset.targets[target].header;
+        let rows = self.dataset.targets[target].measured_rows();
+        let best = &trials[0];
         let of_model = |trial: &Trial| {
             let gap = Gap::new(&trial.validation, &best.validation, trials.len() - 1);
             Score {
@@ -338,7 +346,8 @@ impl Contest<'_> {
         let mut sums = vec![(0.0, 0.0); self.dataset.rows.rows()];
         for held in &validation.held_out {
             let (sum, count) = &mut sums[rows[held.row]];
-            (*sum, *count) = (*sum + value(held), *count + 1.0);
+            *sum = *sum + value(held);
+            *count = *count + 1.0;
         }
         sums.into_iter().map(|(sum, count)| sum / count).collect()
     }

@@ -150,7 +150,8 @@ impl<'a> Demands<'a> {
             let TargetModel { header, name, unit, measured, predictor, .. } = &self.pipeline.targets[model.target];
             let held = measured.rows.iter().zip(&measured.values).filter(|&(&row, _)| is_held(row));
             let best = |sense: Sense| sense.best(held.map(|(_, &value)| value));
-            let (skill, best_measured) = (Some(predictor.validation.skill()), spec.sense().and_then(best));
+            let skill = Some(predictor.validation.skill());
+            let best_measured = spec.sense().and_then(best);
             Demand {
                 target: header.clone(),
                 name: name.clone(),
@@ -161,7 +162,8 @@ impl<'a> Demands<'a> {
             }
         });
         let computed = self.dataset.computed.iter().map(|computed| {
-            let (name, spec) = (computed.name.clone(), computed.spec.clone());
+            let name = computed.name.clone();
+            let spec = computed.spec.clone();
             Demand { target: name.clone(), name, unit: None, spec, skill: None, best_measured: None }
         });
         modelled.chain(computed).collect()
@@ -188,8 +190,8 @@ impl<'a> Demands<'a> {
             let x = self.pipeline.encode(hardest.as_ref().unwrap_or(rows));
             (&target.header, target.shown(target.predictor.predict(&x)))
         };
-        let (predicted, inputs) =
-            (self.targets.iter().map(predict).collect::<Vec<_>>(), self.dataset.schema.sheet(rows));
+        let predicted = self.targets.iter().map(predict).collect::<Vec<_>>();
+        let inputs = self.dataset.schema.sheet(rows);
         let chances = self.chances(rows);
         let recipe = |row: usize| Recipe {
             inputs: inputs.named_row(row).collect(),

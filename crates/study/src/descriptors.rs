@@ -99,11 +99,13 @@ fn concerns_compositions(notice: &Notice) -> bool {
 
 fn blanks(descriptors: &Descriptors, fractions: &Matrix, sheet_rows: &[u32]) -> impl Iterator<Item = DescriptorNotice> {
     let unknown = fractions.iter_rows().zip(sheet_rows).filter(|(row, _)| row.iter().any(|share| share.is_nan()));
-    let (count, rows) = (unknown.clone().count(), unknown.take(6).map(|(_, row)| *row).collect());
+    let count = unknown.clone().count();
+    let rows = unknown.take(6).map(|(_, row)| *row).collect();
     let gaps = descriptors.gaps().into_iter().filter_map(|gap| {
         let column = descriptors.elements().iter().position(|element| *element == gap.element)?;
         let rows = fractions.column(column).filter(|share| *share > 0.0).count();
-        let (element, descriptors) = (gap.element.to_string(), gap.descriptors.len());
+        let element = gap.element.to_string();
+        let descriptors = gap.descriptors.len();
         (rows > 0).then_some(DescriptorNotice::ElementLacksProperties {
             element,
             properties: gap.properties,

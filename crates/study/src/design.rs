@@ -84,8 +84,10 @@ pub enum DesignNotice {
 /// Reads the ledger and never writes it: the caller issues `round`.
 pub fn design(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
     let replicates = options.check()?;
-    let (history, dataset) = (study.history()?, study.dataset()?);
-    let (pending, failed) = (history.pending(&dataset)?, history.failed(&dataset)?);
+    let history = study.history()?;
+    let dataset = study.dataset()?;
+    let pending = history.pending(&dataset)?;
+    let failed = history.failed(&dataset)?;
     let existing = [&dataset.rows, &pending, &failed].into_iter().flat_map(Matrix::iter_rows);
     let existing = Matrix::from_rows(dataset.rows.cols(), existing);
     // A design exists to cover its ranges, so it does not keep near to the rows that there are.
@@ -99,9 +101,11 @@ pub fn design(study: &Study, options: &Options, progress: &Progress) -> Result<O
     }
     let mut order: Vec<usize> = (0..distinct * replicates).map(|run| run % distinct).collect();
     order.shuffle(&mut seed.label("order").rng());
-    let (rows, variables) = (design.rows.select_rows(&order), &dataset.schema.variables);
+    let rows = design.rows.select_rows(&order);
+    let variables = &dataset.schema.variables;
 
-    let (asked, shared) = (options.count.unwrap_or(design.size), space.shared().iter());
+    let asked = options.count.unwrap_or(design.size);
+    let shared = space.shared().iter();
     let shared: Vec<String> = shared.map(|&variable| variables[variable].name.clone()).collect();
     let own = [
         (design.moved > 0).then_some(DesignNotice::DesignRunsMoved { runs: design.moved }),

@@ -83,7 +83,7 @@ impl Estimator {
         let draft = Pipeline {
             features: Features::new(&schema, spec)?,
             schema: schema.into_owned(),
-            recipe: spec.model.recipe()?,
+            procedure: spec.model.procedure()?,
             seed: Seed::new(spec.seed),
             rows: rows.select_rows(&kept),
             sheet_rows: kept.iter().map(|&row| row as u32 + 2).collect(),
@@ -100,7 +100,7 @@ impl Estimator {
             readings: None,
             censored: vec![false; kept.len()],
         };
-        let fitted = draft.recipe.fit(&draft.data(&measured), draft.seed, progress)?;
+        let fitted = draft.procedure.fit(&draft.data(&measured), draft.seed, progress)?;
         Ok(Self {
             draft,
             header: response.header,

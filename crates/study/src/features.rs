@@ -80,7 +80,8 @@ impl Features {
         let Some((alloy, set)) = self.alloy.as_ref().zip(descriptor_set(spec)?) else { return Ok(None) };
         let wanted = Descriptors::new(set, alloy.descriptors.elements());
         let elements: Vec<String> = wanted.gaps().iter().map(|gap| gap.element.to_string()).collect();
-        let (of, kept) = (wanted.names().len(), alloy.descriptors.names().len());
+        let of = wanted.names().len();
+        let kept = alloy.descriptors.names().len();
         Ok((kept < of).then_some(FeatureNotice::DescriptorsLeftOut { elements, count: of - kept, of }))
     }
 

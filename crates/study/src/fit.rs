@@ -84,10 +84,11 @@ pub fn fit(study: &Study, progress: &Progress) -> Result<Outcome, Error> {
 impl Outcome {
     pub fn new(dataset: &Dataset, study: &Study, progress: &Progress) -> Result<Self, Error> {
         let pipeline = Arc::new(Pipeline::fit(dataset, &study.spec, progress)?);
-        let recipe = &pipeline.recipe;
-        let unused = recipe.has_idle_search().then(|| FitNotice::SearchUnused { model: recipe.kind.name().into() });
+        let procedure = &pipeline.procedure;
+        let unused =
+            procedure.has_idle_search().then(|| FitNotice::SearchUnused { model: procedure.kind.name().into() });
         Ok(Self {
-            model: pipeline.recipe.kind,
+            model: pipeline.procedure.kind,
             columns: dataset.columns.clone(),
             targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(&pipeline, dataset, target)).collect(),
             notices: dataset
@@ -110,11 +111,12 @@ impl Suspect {
 
 impl Accuracy {
     fn new(pipeline: &Pipeline, dataset: &Dataset, index: usize) -> Self {
-        let (model @ TargetModel { predictor, measured, .. }, target) =
-            (&pipeline.targets[index], &dataset.targets[index]);
+        let model @ TargetModel { predictor, measured, .. } = &pipeline.targets[index];
+        let target = &dataset.targets[index];
         let rows = target.measured_rows();
-        let (validation, predictions, suspects) =
-            (&predictor.validation, predictor.held_out_predictions(), predictor.suspects());
+        let validation = &predictor.validation;
+        let predictions = predictor.held_out_predictions();
+        let suspects = predictor.suspects();
         let mut shown = vec![false; rows.len()];
         let first_of_each_row = validation
             .held_out

@@ -48,7 +48,8 @@ pub fn init(study: &Study, path: &Path) -> Result<Outcome, Error> {
     let table = study.read_table()?;
     let is_template = table.is_none() && study.spec.inputs.is_empty();
     let mut spec = if is_template { template(&study.spec)? } else { study.spec.clone() };
-    let (mut observed, mut notices) = (IndexMap::new(), Vec::new());
+    let mut observed = IndexMap::new();
+    let mut notices = Vec::new();
     if let Some(table) = table {
         let dataset = Dataset::new(&table, &study.spec, None)?;
         spec.data = study.data_path().map(|data| relative(&data, path));
@@ -86,7 +87,8 @@ fn template(told: &Spec) -> Result<Spec, Error> {
 
 /// Gives what the table shows of those that the user has said nothing about.
 fn list_inputs(spec: &mut Spec, dataset: &Dataset) -> IndexMap<String, InputSpec> {
-    let (schema, mut offered) = (&dataset.schema, IndexMap::new());
+    let schema = &dataset.schema;
+    let mut offered = IndexMap::new();
     let formula = schema.composition.as_ref().filter(|composition| composition.formula.is_some());
     for (at, variable) in schema.variables.iter().enumerate() {
         if variable.role != Role::Free || formula.is_some_and(|composition| composition.parts.contains(&at)) {
@@ -102,7 +104,8 @@ fn list_inputs(spec: &mut Spec, dataset: &Dataset) -> IndexMap<String, InputSpec
 
 /// The conditions and the composition. What the user has said already stands.
 fn spell_out_the_rest(spec: &mut Spec, dataset: &Dataset) {
-    let (schema, composition) = (&dataset.schema, dataset.schema.composition.as_ref());
+    let schema = &dataset.schema;
+    let composition = dataset.schema.composition.as_ref();
     for &(at, held) in &dataset.conditions {
         if let Held::At(value) = held
             && !spec.conditions.keys().any(|name| schema.find(name) == Ok(at))
@@ -126,10 +129,12 @@ fn observed(variable: &Variable, values: impl Iterator<Item = f64> + Clone) -> I
             InputSpec { values: Some(levels.iter().cloned().map(Level::Text).collect()), ..InputSpec::default() }
         }
         Kind::Number { decimals } => {
-            let (low, high) = (values.clone().fold(f64::NAN, f64::min), values.fold(f64::NAN, f64::max));
+            let low = values.clone().fold(f64::NAN, f64::min);
+            let high = values.fold(f64::NAN, f64::max);
             // A huge range, such as a dislocation density's, gets up to a million steps.
             let scale = 10_f64.powf(f64::from(*decimals).min((5.0 - (high - low).log10()).ceil()));
-            let (low, high) = (tidy(tidy(low * scale).floor() / scale), tidy(tidy(high * scale).ceil() / scale));
+            let low = tidy(tidy(low * scale).floor() / scale);
+            let high = tidy(tidy(high * scale).ceil() / scale);
             InputSpec {
                 range: (low <= high).then_some([low, high]),
                 step: (low < high).then_some(tidy(1.0 / scale)),
@@ -144,7 +149,8 @@ fn relative(table: &Path, study_file: &Path) -> PathBuf {
     let whole =
         |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
     let folder = |path: &Path| whole(&path.with_file_name("."));
-    let (from, to) = (folder(study_file), folder(table).join(table.file_name().unwrap_or_default()));
+    let from = folder(study_file);
+    let to = folder(table).join(table.file_name().unwrap_or_default());
     let shared = from.components().zip(to.components()).take_while(|(one, other)| one == other).count();
     if shared < 2 || from.components().any(|part| part == Component::ParentDir) {
         return to;

@@ -1,7 +1,7 @@
 //! The honest score that `tune` and `select` can put beside their own: the whole search, repeated inside outer folds.
 
 use jominy_base::{Progress, Seed};
-use jominy_learn::{Data, Fitted, Metrics, Recipe, Scheme, Skill, Validation};
+use jominy_learn::{Data, Fitted, Metrics, Procedure, Scheme, Skill, Validation};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -35,14 +35,14 @@ impl Options {
 impl Nested {
     /// `see` is shown each outer fold's pipeline.
     pub(crate) fn run(
-        recipe: &Recipe,
+        procedure: &Procedure,
         data: &Data,
         cv: Scheme,
         seed: Seed,
         progress: &Progress,
         see: impl Fn(&Fitted) + Sync,
     ) -> Result<Self, Error> {
-        let validation = Validation::run_and_see(recipe, data, cv, seed, progress, see)?;
+        let validation = Validation::run_and_see(procedure, data, cv, seed, progress, see)?;
         Ok(Self { cv, skill: validation.skill(), metrics: validation.metrics(), baseline: validation.baseline() })
     }
 }

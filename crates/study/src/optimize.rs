@@ -83,11 +83,13 @@ pub fn optimize_with(
     progress: &Progress,
 ) -> Result<Outcome, Error> {
     check(dataset, options)?;
-    let (demands, open) = (&Demands::new(dataset, pipeline)?, Open::new(dataset, spec, Grain::Between)?);
+    let demands = &Demands::new(dataset, pipeline)?;
+    let open = Open::new(dataset, spec, Grain::Between)?;
     let modelled = demands.targets.iter().map(|(model, spec)| (model as &dyn Surrogate, *spec));
     let computed = dataset.computed.iter().map(|computed| (&computed.expr as &dyn Surrogate, &computed.spec));
     let goals = modelled.chain(computed).filter_map(|(model, spec)| Some((model, spec.sense()?))).collect();
-    let (specification, seed) = (demands.specification(), Seed::new(spec.seed).label("optimize"));
+    let specification = demands.specification();
+    let seed = Seed::new(spec.seed).label("optimize");
     let mut search = Search { demands, specification, goals, space: &open.space, chance: None, seed, progress };
     let (rows, front) = search.run(options)?;
     Ok(Outcome {
@@ -150,7 +152,7 @@ impl Search<'_> {
     }
 
     /// A column for each goal, at the conditions that suit it least.
-    fn outlook(&self, rows: &Matrix, part: impl Fn(Sense, jominy_plan::Belief) -> f64) -> Matrix {
+    fn per_goal(&self, rows: &Matrix, part: impl Fn(Sense, jominy_plan::Belief) -> f64) -> Matrix {
         let column = |&(model, sense): &(&dyn Surrogate, Sense)| {
             let beliefs = Worst { model, want: Want::Best(sense), scenarios: &self.demands.scenarios }.believe(rows);
             beliefs.into_iter().map(|belief| part(sense, belief)).collect::<Vec<_>>()
@@ -160,7 +162,7 @@ impl Search<'_> {
 
     /// Higher is better in each.
     fn merits(&self, rows: &Matrix) -> Matrix {
-        self.outlook(rows, |sense, belief| sense.merit_of(belief).mean)
+        self.per_goal(rows, |sense, belief| sense.merit_of(belief).mean)
     }
 
     /// Below zero, by how far a row misses the chance.
@@ -210,12 +212,13 @@ impl Search<'_> {
             let weights = if blend > 0 { toward_widest_gap(&shares, blend) } else { vec![1.0; spans.len()] };
             let worth =
                 |merits: &[f64]| -regret(merits.iter().zip(&spans).map(|(&merit, &span)| share(merit, span)), &weights);
-            let (starts, seed) = (rows.select_rows(&spread(&shares, MOST_ON_A_FRONT)), self.seed.index(blend));
+            let starts = rows.select_rows(&spread(&shares, MOST_ON_A_FRONT));
+            let seed = self.seed.index(blend);
             let better = self.space.refine(&|rows| self.score(rows, worth), starts, effort, seed, self.progress)?;
             (rows, shares, spans) = self.front(&joined(&[&rows, &first(&better.rows, KEPT / 2)]));
         }
         let rows = rows.select_rows(&spread(&shares, MOST_ON_A_FRONT.max(count)));
-        let front = self.outlook(&rows, |_, belief| belief.mean).iter_rows().map(<[f64]>::to_vec).collect();
+        let front = self.per_goal(&rows, |_, belief| belief.mean).iter_rows().map(<[f64]>::to_vec).collect();
         Ok((first(&rows, count), front))
     }
 }
@@ -233,7 +236,8 @@ fn regret(shares: impl Iterator<Item = f64>, weights: &[f64]) -> f64 {
 
 /// Weights whose least regret lies in the middle of the front's widest gap along one goal, a different one each turn.
 fn toward_widest_gap(shares: &Matrix, turn: usize) -> Vec<f64> {
-    let (goal, mut points) = (turn % shares.cols(), shares.iter_rows().collect::<Vec<_>>());
+    let goal = turn % shares.cols();
+    let mut points = shares.iter_rows().collect::<Vec<_>>();
     points.sort_by(|a, b| a[goal].total_cmp(&b[goal]));
     let gap = |ends: &&[&[f64]]| ends[1][goal] - ends[0][goal];
     let widest = points.windows(2).max_by(|a, b| gap(a).total_cmp(&gap(b)));
@@ -248,7 +252,8 @@ fn spread(shares: &Matrix, count: usize) -> Vec<usize> {
     let compromise = highest(&|row| -regret(shares.row(row).iter().copied(), &equal));
     let mut firsts =
         compromise.into_iter().chain((0..shares.cols()).filter_map(|goal| highest(&|row| shares[(row, goal)])));
-    let (mut kept, mut gaps) = (Vec::new(), vec![f64::INFINITY; shares.rows()]);
+    let mut kept = Vec::new();
+    let mut gaps = vec![f64::INFINITY; shares.rows()];
     while kept.len() < count.min(shares.rows()) {
         let Some(next) = firsts.find(|&row| gaps[row] > 0.0).or_else(|| highest(&|row| gaps[row])) else { break };
         for (gap, other) in gaps.iter_mut().zip(shares.iter_rows()) {

@@ -23,7 +23,9 @@ impl Spec {
 
     pub fn pursue(&mut self, name: &str, goal: Goal) {
         let target = self.target(name);
-        (target.goal, target.aim, target.within) = (Some(goal), None, None);
+        target.goal = Some(goal);
+        target.aim = None;
+        target.within = None;
     }
 
     /// `hardness=95` or `hardness=95±3`
@@ -36,7 +38,9 @@ impl Spec {
             None => (&*value, None),
         };
         let target = self.target(name);
-        (target.goal, target.aim, target.within) = (None, Some(number(aim).ok_or_else(bad)?), within);
+        target.goal = None;
+        target.aim = Some(number(aim).ok_or_else(bad)?);
+        target.within = within;
         Ok(())
     }
 
@@ -66,7 +70,8 @@ impl Spec {
         let range = assignment(text).and_then(|(name, value)| Some((name, span(value)?)));
         let (name, range) = range.ok_or_else(|| misread(text, "Si=0.4..0.8"))?;
         let input = self.inputs.entry(name.into()).or_default();
-        (input.range, input.values) = (Some(range), None);
+        input.range = Some(range);
+        input.values = None;
         Ok(())
     }
 

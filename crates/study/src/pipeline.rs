@@ -2,7 +2,7 @@
 
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::statistics::root_mean_square;
-use jominy_learn::{Data, Prediction, Predictor, Readings, Recipe, Scheme, pick};
+use jominy_learn::{Data, Prediction, Predictor, Procedure, Readings, Scheme, pick};
 use serde::{Deserialize, Serialize};
 
 use crate::bounds::Bounds;
@@ -21,7 +21,8 @@ const DONORS: usize = 16;
 pub struct Pipeline {
     pub schema: Schema,
     pub features: Features,
-    pub recipe: Recipe,
+    #[serde(rename = "recipe")]
+    pub procedure: Procedure,
     pub seed: Seed,
     /// The training rows, as lab rows: those that have at least one of the targets.
     pub rows: Matrix,
@@ -66,7 +67,8 @@ impl Measured {
         target.check()?;
         let rows = target.measured_rows();
         let readings = Some(pick(&target.readings, &rows)).filter(|all| all.iter().any(|own| own.has_scatter()));
-        let (values, censored) = (pick(&target.values, &rows), pick(&target.censored, &rows));
+        let values = pick(&target.values, &rows);
+        let censored = pick(&target.censored, &rows);
         Ok(Self { values, weights: vec![1.0; rows.len()], readings, censored, rows })
     }
 
@@ -97,7 +99,8 @@ impl TargetModel {
 impl Pipeline {
     pub fn fit(dataset: &Dataset, spec: &Spec, progress: &Progress) -> Result<Self, Error> {
         dataset.check()?;
-        let (recipe, scheme) = (spec.model.recipe()?, spec.model.scheme()?);
+        let procedure = spec.model.procedure()?;
+        let scheme = spec.model.scheme()?;
         let measured = (0..dataset.targets.len()).map(|target| Measured::of(dataset, target));
         let measured: Vec<Measured> = measured.collect::<Result<_, _>>()?;
 
@@ -105,7 +108,7 @@ impl Pipeline {
         let mut pipeline = Self {
             schema: dataset.schema.clone(),
             features: Features::new(&dataset.schema, spec)?,
-            recipe,
+            procedure,
             seed: Seed::new(spec.seed),
             rows: dataset.rows.select_rows(&used),
             sheet_rows: pick(&dataset.sheet_rows, &used),
@@ -129,7 +132,7 @@ impl Pipeline {
         scheme: Option<Scheme>,
         progress: &Progress,
     ) -> Result<(), Error> {
-        let predictor = Predictor::fit(&self.recipe, &self.data(&measured), scheme, self.seed, progress)?;
+        let predictor = Predictor::fit(&self.procedure, &self.data(&measured), scheme, self.seed, progress)?;
         self.targets.push(TargetModel {
             header: target.header.clone(),
             name: target.name.clone(),

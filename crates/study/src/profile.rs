@@ -65,7 +65,8 @@ pub struct Response {
 
 /// The limits and conditions are `dataset`'s, and may have changed since the pipeline was fitted.
 pub fn profile(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> {
-    let (schema, demands) = (&pipeline.schema, Demands::new(dataset, pipeline)?);
+    let schema = &pipeline.schema;
+    let demands = Demands::new(dataset, pipeline)?;
     let is_set = |&variable: &usize| schema.variables[variable].is_given();
     let inputs = (0..schema.variables.len()).filter(is_set).filter_map(|variable| Input::new(pipeline, spec, variable));
     let inputs: Vec<Input> = inputs.take(MOST_INPUTS).collect();
@@ -91,9 +92,11 @@ pub fn profile(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, options: &Op
         inputs.iter().map(|input| input.grid.iter().map(|&value| place(input.variable, value)).collect()).collect();
     let x = pipeline.encode(&rows);
     let response = |(model, wish): &(Calibrated, &TargetSpec)| {
-        let (target, (low, high)) = (&pipeline.targets[model.target], wish.limits());
+        let target = &pipeline.targets[model.target];
+        let (low, high) = wish.limits();
         let found = target.predictor.predict(&x);
-        let (belief, found) = (belief(&found[0]), target.shown(found));
+        let belief = belief(&found[0]);
+        let found = target.shown(found);
         Response {
             target: model.target,
             limits: [low, high],
@@ -212,7 +215,8 @@ mod tests {
     /// Simulated: hardness is 50 + Cr - Ni, and Fe is the balance unless the composition is given as formulas.
     fn fitted(as_formulas: bool) -> (Spec, Dataset, Pipeline) {
         let line = |index: u32| {
-            let (cr, ni) = (f64::from(5 + index * 7 % 55), f64::from(5 + index * 13 % 35));
+            let cr = f64::from(5 + index * 7 % 55);
+            let ni = f64::from(5 + index * 13 % 35);
             let hardness = 50.0 + cr - ni + f64::from(index % 3);
             match as_formulas {
                 true => format!("Fe{}Cr{cr}Ni{ni},{hardness}\n", 100.0 - cr - ni),

@@ -46,9 +46,11 @@ pub enum Next {
 pub fn run(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
     let table = study.read_table()?;
     let study = &Study { table: table.clone(), ..study.clone() };
-    let (history, dataset) = (study.history()?, study.dataset()?);
+    let history = study.history()?;
+    let dataset = study.dataset()?;
     let mut fit = fit::Outcome::new(&dataset, study, progress)?;
-    let (pipeline, mut notices) = (&*fit.pipeline, std::mem::take(&mut fit.notices));
+    let pipeline = &*fit.pipeline;
+    let mut notices = std::mem::take(&mut fit.notices);
 
     let is_waiting = history.waiting(&dataset).next().is_some();
     let mut next =

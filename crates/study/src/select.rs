@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::select::{Funnel, Groups, Scoring, Walk};
 use jominy_learn::statistics::{deviation, mean};
-use jominy_learn::{Data, Fitted, Prepared, Preprocessing, Recipe, Scheme, Step, Validation};
+use jominy_learn::{Data, Fitted, Prepared, Preprocessing, Procedure, Scheme, Step, Validation};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -101,21 +101,23 @@ pub fn select(study: &Study, options: &Options, progress: &Progress) -> Result<O
     if spec.model.select.is_empty() {
         spec.model.select = USUAL_STEPS.map(|step| step.name().into()).into();
     }
-    let (recipe, dataset) = (spec.model.searching_recipe()?, study.dataset()?);
+    let procedure = spec.model.searching_procedure()?;
+    let dataset = study.dataset()?;
     dataset.check()?;
     let features = Features::new(&dataset.schema, &spec)?;
-    let (names, mut targets) = (features.names(&dataset.schema), vec![]);
+    let names = features.names(&dataset.schema);
+    let mut targets = vec![];
     let mut notices = dataset.notices.clone();
     for (at, target) in dataset.targets.iter().enumerate() {
         let (data, _) = features.data(&dataset, at)?;
         let outer = options.scheme(&data)?;
-        let preprocessing = Preprocessing::learn(&data, recipe.scaling);
+        let preprocessing = Preprocessing::learn(&data, procedure.scaling);
         let prepared = preprocessing.prepare(&data);
-        let funnel = Funnel::run(&recipe, &prepared, study.seed(), progress)?;
-        notices.extend(cost_of_filters(target, &funnel, &recipe, &data, study.seed(), progress)?.map(Notice::from));
+        let funnel = Funnel::run(&procedure, &prepared, study.seed(), progress)?;
+        notices.extend(cost_of_filters(target, &funnel, &procedure, &data, study.seed(), progress)?.map(Notice::from));
         let mut selected = Selected::new(target, &names, &preprocessing.columns, &prepared, funnel);
         if let Some(outer) = outer {
-            selected.validate(&recipe, &data, outer, study.seed(), progress)?;
+            selected.validate(&procedure, &data, outer, study.seed(), progress)?;
         }
         targets.push(selected);
     }
@@ -127,7 +129,7 @@ pub fn select(study: &Study, options: &Options, progress: &Progress) -> Result<O
 fn cost_of_filters(
     target: &Target,
     funnel: &Funnel,
-    recipe: &Recipe,
+    procedure: &Procedure,
     data: &Data,
     seed: Seed,
     progress: &Progress,
@@ -135,13 +137,15 @@ fn cost_of_filters(
     let filtered = funnel.survivors.iter().filter(|(step, _)| *step < Step::Forward).map(|(_, left)| left.len());
     let has_dropped = filtered.clone().min() < filtered.max();
     let Some(scoring) = funnel.scoring.as_ref().filter(|_| has_dropped) else { return Ok(None) };
-    let plain = Recipe { requests: recipe.requests.clone(), scaling: recipe.scaling, ..Recipe::new(scoring.model) };
+    let plain =
+        Procedure { requests: procedure.requests.clone(), scaling: procedure.scaling, ..Procedure::new(scoring.model) };
     // As many rows as the walks saw, so that the two errors can be compared.
-    let seen = data.rows().min(recipe.search.most_rows());
+    let seen = data.rows().min(procedure.search.most_rows());
     let data = &data.subset(&(0..seen).map(|at| at * data.rows() / seen).collect::<Vec<_>>());
     let all = Validation::run(&plain, data, Scheme::folds(5), seed, progress).map(|found| found.metrics().rmse);
     progress.check()?;
-    let (chosen, all) = (scoring.search_rmse, all.unwrap_or(f64::INFINITY));
+    let chosen = scoring.search_rmse;
+    let all = all.unwrap_or(f64::INFINITY);
     Ok((all < CLEARLY_LESS * chosen).then(|| SelectNotice::FiltersCostAccuracy {
         target: target.name.clone(),
         chosen,
@@ -190,18 +194,19 @@ impl Selected {
 
     fn validate(
         &mut self,
-        recipe: &Recipe,
+        procedure: &Procedure,
         data: &Data,
         cv: Scheme,
         seed: Seed,
         progress: &Progress,
     ) -> Result<(), Error> {
-        let (folds, times) = (AtomicUsize::new(0), Vec::from_iter(self.features.iter().map(|_| AtomicUsize::new(0))));
+        let folds = AtomicUsize::new(0);
+        let times = Vec::from_iter(self.features.iter().map(|_| AtomicUsize::new(0)));
         let count = |fitted: &Fitted| {
             folds.fetch_add(1, Relaxed);
             fitted.preprocessing.columns.iter().for_each(|&feature| _ = times[feature].fetch_add(1, Relaxed));
         };
-        self.nested = Some(Nested::run(recipe, data, cv, seed, progress, count)?);
+        self.nested = Some(Nested::run(procedure, data, cv, seed, progress, count)?);
         for (fate, times) in self.features.iter_mut().zip(times) {
             fate.survival = Some(times.into_inner() as f64 / folds.load(Relaxed) as f64);
         }
@@ -218,7 +223,8 @@ fn profiles(prepared: &Prepared, columns: &[usize]) -> (Matrix, Vec<f64>) {
     };
     let profile = |&column: &usize| {
         let values: Vec<f64> = prepared.x.column(column).collect();
-        let (centre, width) = (mean(&values), deviation(&values));
+        let centre = mean(&values);
+        let width = deviation(&values);
         cells(&values).iter().map(|value| (value - centre) / width).collect::<Vec<_>>()
     };
     let sorted: Vec<f64> = cells(&prepared.y).into_iter().map(|y| prepared.target.undo(y)).collect();

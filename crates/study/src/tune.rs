@@ -2,7 +2,7 @@
 
 use jominy_base::Progress;
 use jominy_learn::search::{Axis, Generation, Trial, Tuning};
-use jominy_learn::{Choices, Kind, Optimizer, Recipe, Scheme, Settings};
+use jominy_learn::{Choices, Kind, Optimizer, Procedure, Scheme, Settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -55,16 +55,16 @@ pub struct Tuned {
 }
 
 pub fn tune(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
-    let mut recipe = study.spec.model.searching_recipe()?;
-    recipe.search.thorough = true;
+    let mut procedure = study.spec.model.searching_procedure()?;
+    procedure.search.thorough = true;
     let dataset = study.dataset()?;
     dataset.check()?;
     let features = Features::new(&dataset.schema, &study.spec)?;
     let targets =
-        (0..dataset.targets.len()).map(|at| Tuned::new(&recipe, &features, &dataset, at, study, options, progress));
+        (0..dataset.targets.len()).map(|at| Tuned::new(&procedure, &features, &dataset, at, study, options, progress));
     let targets: Vec<Tuned> = targets.collect::<Result<_, _>>()?;
     Ok(Outcome {
-        model: recipe.kind,
+        model: procedure.kind,
         evaluations: targets.iter().map(|tuned| tuned.evaluations).sum(),
         best: targets.first().map(|tuned| tuned.best.clone()).unwrap_or_default(),
         targets,
@@ -74,7 +74,7 @@ pub fn tune(study: &Study, options: &Options, progress: &Progress) -> Result<Out
 
 impl Tuned {
     fn new(
-        recipe: &Recipe,
+        procedure: &Procedure,
         features: &Features,
         dataset: &Dataset,
         at: usize,
@@ -82,12 +82,13 @@ impl Tuned {
         options: &Options,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let ((data, _), target) = (features.data(dataset, at)?, &dataset.targets[at]);
+        let (data, _) = features.data(dataset, at)?;
+        let target = &dataset.targets[at];
         let outer = options.scheme(&data)?;
-        let Choices { prepared, tuning, .. } = recipe.choose(&data, study.seed(), progress)?;
+        let Choices { prepared, tuning, .. } = procedure.choose(&data, study.seed(), progress)?;
         let Some((Tuning { optimizer, space, best, score, history, trials }, cv)) = tuning else {
-            return Err(match (recipe.space(&prepared).axes.is_empty(), recipe.requests.is_empty()) {
-                (true, true) => TuneError::ModelNeedsNoSearch { model: recipe.kind }.into(),
+            return Err(match (procedure.space(&prepared).axes.is_empty(), procedure.requests.is_empty()) {
+                (true, true) => TuneError::ModelNeedsNoSearch { model: procedure.kind }.into(),
                 (true, false) => TuneError::EverySettingFixed.into(),
                 (false, _) => jominy_learn::Error::TooFewToValidate { found: 1, needed: 2 }.into(),
             });
@@ -108,7 +109,7 @@ impl Tuned {
             failures: trials.iter().filter(|trial| trial.score.is_none()).count(),
             cv,
             search_rmse: score,
-            nested: outer.map(|cv| Nested::run(recipe, &data, cv, study.seed(), progress, |_| ())).transpose()?,
+            nested: outer.map(|cv| Nested::run(procedure, &data, cv, study.seed(), progress, |_| ())).transpose()?,
             at_edge: space.axes.iter().filter(is_at_edge).map(|(name, _)| name.clone()).collect(),
             best,
             history,

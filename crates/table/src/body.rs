@@ -41,7 +41,8 @@ impl<'a> Body<'a> {
     /// The stored rows that hold data.
     pub fn rows(&self, at: &Place, notices: &mut Vec<Notice>) -> Result<Vec<usize>, Error> {
         let grid = self.layout.grid;
-        let (mut rows, mut skipped) = (Vec::with_capacity(grid.rows.len()), Vec::new());
+        let mut rows = Vec::with_capacity(grid.rows.len());
+        let mut skipped = Vec::new();
         let summaries = summary::rows(self.layout, self.header.end);
         for row in self.header.end..grid.rows.len() {
             match self.judge(row, &summaries, rows.is_empty()) {
@@ -70,7 +71,8 @@ impl<'a> Body<'a> {
     }
 
     fn judge(&self, row: usize, summaries: &[usize], is_first: bool) -> Line {
-        let (layout, grid) = (self.layout, self.layout.grid);
+        let layout = self.layout;
+        let grid = self.layout.grid;
         if summaries.binary_search(&row).is_ok() {
             return Line::Summary;
         }
@@ -140,7 +142,8 @@ impl<'a> Body<'a> {
 
     /// An unlabelled last row of sums or means. A design's centre point is a mean too, but it is a full row like the rest.
     fn sums_up(&self, row: usize, above: &[usize]) -> bool {
-        let (layout, grid) = (self.layout, self.layout.grid);
+        let layout = self.layout;
+        let grid = self.layout.grid;
         let Some(&previous) = above.last().filter(|_| above.len() >= 4) else { return false };
         let stands_apart = grid.follows_gap(row) || layout.filled(row).next() > layout.filled(previous).next();
         let number = |row: usize, column: usize| layout.cell(row, column).number();
@@ -171,7 +174,8 @@ impl<'a> Body<'a> {
                     && self.layout.profile(row).labels > 0
         };
         if let Some(&row) = rows.iter().find(spills) {
-            let (at, found) = (at.at(expected as u32, grid.rows[row]), usize::from(grid.fields[row]));
+            let at = at.at(expected as u32, grid.rows[row]);
+            let found = usize::from(grid.fields[row]);
             return Err(Error::RowTooLong { at, found, expected });
         }
         let needed = self.named.last().map_or(0, |last| last + 1);

@@ -139,7 +139,8 @@ fn quantity(text: &str, decimal: Decimal) -> Option<Reading> {
     let above = strip_any(text, &[">=", "=>", ">", "≥", "≧", "⩾", "大于", "min.", "min "]);
     let about = strip_any(text, &["~", "∼", "≈", "约", "約", "ca.", "approx.", "about ", "'"]);
     let number = leading(below.or(above).or(about).unwrap_or(text), decimal)?;
-    let (mut value, mut rest) = (number.value, number.rest.strip_prefix('.').unwrap_or(number.rest).trim_start());
+    let mut value = number.value;
+    let mut rest = number.rest.strip_prefix('.').unwrap_or(number.rest).trim_start();
     let mut form = if about.is_some() && !text.starts_with('\'') { Form::WithNote } else { Form::Plain };
 
     // Text copied from a scanned Chinese paper has 士 or 土 for the sign.
@@ -154,12 +155,15 @@ fn quantity(text: &str, decimal: Decimal) -> Option<Reading> {
         rest = if is_relative || rest.is_empty() { before } else { rest };
     } else if let Some(end) = strip_any(rest, &["-", "~", "∼", "to ", "..", "至"]) {
         let end = leading(end, decimal).filter(|end| end.value > value)?;
-        (value, form, rest) = (value / 2.0 + end.value / 2.0, Form::Range, end.rest.trim_start());
+        value = value / 2.0 + end.value / 2.0;
+        form = Form::Range;
+        rest = end.rest.trim_start();
     }
 
     // A bracket that opens after a power, as in `s^(-1)`, belongs to the unit.
     let note = rest.find(['(', '[', '*', '†']).filter(|&at| !rest[..at].ends_with('^')).unwrap_or(rest.len());
-    let (unit, note) = (rest[..note].trim_end(), &rest[note..]);
+    let unit = rest[..note].trim_end();
+    let note = &rest[note..];
     if !note.is_empty() && !note.ends_with([')', ']', '*', '†']) || !unit.is_empty() && !is_unit(unit) {
         return None;
     }

@@ -178,7 +178,8 @@ impl Cells {
     }
 
     fn with_texts(mut slots: Vec<u64>, texts: &[Arc<str>]) -> Self {
-        let (mut cells, mut moved) = (Self::default(), vec![None; texts.len()]);
+        let mut cells = Self::default();
+        let mut moved = vec![None; texts.len()];
         for bits in &mut slots {
             if let Slot::Text(index) = Slot::unpack(*bits) {
                 *bits = moved[index].get_or_insert_with(|| cells.intern(&texts[index])).pack();
@@ -190,7 +191,8 @@ impl Cells {
 
 impl<V: Into<Value>> FromIterator<V> for Cells {
     fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Self {
-        let (values, mut cells) = (values.into_iter(), Self::default());
+        let values = values.into_iter();
+        let mut cells = Self::default();
         cells.reserve(values.size_hint().0);
         values.for_each(|value| cells.push(value.into()));
         cells

@@ -109,10 +109,12 @@ impl Column {
 
     /// Gives a word, in any case or spacing, the meaning of another cell.
     pub fn define(&mut self, word: &str, meaning: Cell) {
-        let (word, mut found) = (crate::key(word), false);
+        let word = crate::key(word);
+        let mut found = false;
         for (text, reading) in self.cells.texts().iter().zip(&mut self.readings) {
             if crate::key(text) == word {
-                (reading.cell, found) = (meaning, true);
+                reading.cell = meaning;
+                found = true;
             }
         }
         if found && self.holds_numbers() {
@@ -167,7 +169,8 @@ impl Column {
             self.cells.iter().filter(|&slot| !is_ambiguous(slot)).filter_map(|slot| self.meaning(slot).number());
         let largest = others.map(f64::abs).reduce(f64::max).filter(|&largest| largest > 0.0)?;
         let distance = |mark| Some((cell::read(&self.text(row), mark).cell.number()?.abs() / largest).log10().abs());
-        let (point, comma) = (distance(Decimal::Point)?, distance(Decimal::Comma)?);
+        let point = distance(Decimal::Point)?;
+        let comma = distance(Decimal::Comma)?;
         ((point - comma).abs() > 1.0).then_some(if point < comma { Decimal::Point } else { Decimal::Comma })
     }
 

@@ -36,7 +36,8 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> 
     let pieces = cut(&text);
     let pieces: Vec<_> =
         if pieces.len() > 1 { pieces.par_iter().map(parse).collect() } else { pieces.iter().map(parse).collect() };
-    let (mut grid, mut lines) = (Grid::default(), 0);
+    let mut grid = Grid::default();
+    let mut lines = 0;
     for piece in pieces {
         let piece = piece?;
         if let Some((row, column)) = piece.unclosed {
@@ -128,7 +129,8 @@ fn cut(text: &str) -> Vec<&str> {
         return vec![text];
     }
     let size = (text.len() / rayon::current_num_threads()).max(PIECE);
-    let (mut pieces, mut rest) = (Vec::new(), text);
+    let mut pieces = Vec::new();
+    let mut rest = text;
     while let Some(line) = rest.as_bytes().get(size..).and_then(|tail| tail.iter().position(|&byte| byte == b'\n')) {
         let (piece, tail) = rest.split_at(size + line + 1);
         if piece.contains('"') && piece.bytes().filter(|&byte| byte == b'"').count() % 2 == 1 {
@@ -151,8 +153,11 @@ struct Piece {
 
 /// `room` is the length of text that the columns should be able to hold without growing.
 fn parse(text: &str, room: usize, delimiter: u8, trusted: Option<Decimal>, at: &Place) -> Result<Piece, Error> {
-    let (mut reader, mut record) = (reader(text, delimiter), csv::ByteRecord::new());
-    let (mut grid, mut row, mut unclosed) = (Grid::default(), 0, None);
+    let mut reader = reader(text, delimiter);
+    let mut record = csv::ByteRecord::new();
+    let mut grid = Grid::default();
+    let mut row = 0;
+    let mut unclosed = None;
     loop {
         let start = reader.position().byte() as usize;
         row += blank_lines(text.as_bytes(), start);

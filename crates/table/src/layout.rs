@@ -210,7 +210,8 @@ impl<'a> Layout<'a> {
         for row in header.clone() {
             let in_units_row = row > header.start && row + 1 == header.end && self.is_units_row(row);
             for column in self.filled(row) {
-                let (text, last) = (self.text(row, column), self.reach(header, row, column));
+                let text = self.text(row, column);
+                let last = self.reach(header, row, column);
                 for covered in parts.iter_mut().take(last.max(column) + 1).skip(column) {
                     if covered.last().is_none_or(|above| key(&above.text) != key(&text)) {
                         covered.push(Part { text: text.clone(), spans: last > column, in_units_row });

@@ -52,7 +52,8 @@ pub(crate) fn bare(field: &[u8], trusted: Option<Decimal>) -> Option<(f64, Optio
     if digits.len() > 16 {
         return Some((exact(field).filter(|_| digits.contains(&b'.'))?, Some(Decimal::Point)));
     }
-    let (mut mantissa, mut mark_at) = (0u64, None);
+    let mut mantissa = 0u64;
+    let mut mark_at = None;
     for (at, &byte) in digits.iter().enumerate() {
         match byte {
             b'0'..=b'9' => mantissa = 10 * mantissa + u64::from(byte - b'0'),
@@ -125,7 +126,8 @@ fn ungroup(digits: &str, decimal: Decimal) -> Option<(String, Option<Decimal>, b
     let Some(last) = digits.rfind(['.', ',']) else {
         return (!digits.is_empty()).then(|| (digits.replace([' ', '\''], ""), None, false));
     };
-    let (whole, fraction) = (&digits[..last], &digits[last + 1..]);
+    let whole = &digits[..last];
+    let fraction = &digits[last + 1..];
     let (symbol, mark, other) = match digits.as_bytes()[last] {
         b',' => (',', Decimal::Comma, Decimal::Point),
         _ => ('.', Decimal::Point, Decimal::Comma),

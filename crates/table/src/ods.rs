@@ -33,8 +33,10 @@ impl Ods {
             return Err(Error::PasswordProtected { at: at.clone() });
         }
         let content = part("content.xml").map_err(|error| damaged(at, error))?;
-        let (mut reader, mut sheets, mut style, mut hidden) =
-            (Reader::from_str(&content), Vec::new(), None, Vec::new());
+        let mut reader = Reader::from_str(&content);
+        let mut sheets = Vec::new();
+        let mut style = None;
+        let mut hidden = Vec::new();
         loop {
             match reader.read_event().map_err(|error| damaged(at, error))? {
                 Event::Start(tag) if tag.name().as_ref() == "table:table" => {
@@ -64,8 +66,11 @@ impl Ods {
         let mut reader = Reader::from_str(self.content.get(start..).unwrap_or_default());
         reader.config_mut().allow_unmatched_ends = true;
         reader.config_mut().expand_empty_elements = true;
-        let (mut grid, mut cells) = (Grid::default(), Vec::new());
-        let (mut row, mut repeats, mut column) = (1u32, 1, 0u32);
+        let mut grid = Grid::default();
+        let mut cells = Vec::new();
+        let mut row = 1u32;
+        let mut repeats = 1;
+        let mut column = 0u32;
         loop {
             match reader.read_event().map_err(|error| damaged(at, error))? {
                 Event::Start(tag) if tag.name().as_ref() == "table:table-row" => {

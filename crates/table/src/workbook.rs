@@ -108,7 +108,8 @@ fn streamed(book: &mut Xlsx<Bytes>, sheet: &str, at: &Place) -> Result<Grid, Err
         formats.map(|format| format.is_some_and(|format| is_percent(&format.format_code))).collect();
     let mut grid = Grid::default();
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(|error| damaged(at, error))? {
-        let (row, column) = (cell.get_position().0.saturating_add(1), cell.get_position().1 as usize);
+        let row = cell.get_position().0.saturating_add(1);
+        let column = cell.get_position().1 as usize;
         match cell.get_value() {
             DataRef::Float(share) if percent.get(style) == Some(&true) => {
                 grid.put_text(row, column, &percentage(*share), at)?

@@ -66,7 +66,8 @@ fn delimited(sheet: &Sheet, delimiter: u8, out: &mut (impl Write + Send)) -> io:
     let is_ascii = header.is_ascii() && texts.iter().flatten().all(|text| text.is_ascii());
     out.write_all(format!("{}{header}\n", if is_ascii { "" } else { "\u{feff}" }).as_bytes())?;
     let rows = sheet.rows();
-    let (mut ready, mut next) = (vec![Vec::new(); ROUND], vec![Vec::new(); ROUND]);
+    let mut ready = vec![Vec::new(); ROUND];
+    let mut next = vec![Vec::new(); ROUND];
     let mut write = |blocks: &[Vec<u8>]| blocks.iter().try_for_each(|block| out.write_all(block));
     lines(sheet, &texts, 0..rows.min(BLOCK), delimiter, &mut ready[0]);
     for round in (BLOCK..rows).step_by(ROUND * BLOCK) {

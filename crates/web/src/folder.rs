@@ -105,7 +105,8 @@ impl Folder {
         if before == spec {
             return Ok(());
         }
-        let (earlier, text) = (self.read(STUDY_FILE)?, study_file::to_toml(spec));
+        let earlier = self.read(STUDY_FILE)?;
+        let text = study_file::to_toml(spec);
         if text.len() as u64 > study_file::MAX_BYTES {
             return Err(study_file::Error::StudyTooLarge { at: Default::default() }.into());
         }

@@ -48,7 +48,8 @@ impl Jobs {
         };
         let job = Arc::new(Job { id, kind, progress: Progress::new(), ended: OnceLock::new() });
         all.insert(study.to_owned(), job.clone());
-        let (running, pool) = (job.clone(), self.pool.clone());
+        let running = job.clone();
+        let pool = self.pool.clone();
         std::thread::spawn(move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(|| work(&running.progress))));
             running.ended.get_or_init(|| outcome.unwrap_or(Err(Refusal::JobCrashed.into())));

@@ -48,7 +48,8 @@ pub fn router(app: Arc<App>) -> Router {
 
 async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
     let Query(parameters) = Query::<Parameters>::try_from_uri(request.uri()).unwrap_or_default();
-    let (path, words) = (request.uri().path(), parameters.words(&app));
+    let path = request.uri().path();
+    let words = parameters.words(&app);
     let token = if path.starts_with("/assets/") { Ok(()) } else { app.guard.check_token(&parameters.token) };
     let mut response = match app.guard.check_source(request.headers()).and(token) {
         Err(refusal) if path.starts_with("/api/") => refuse(&refusal.into(), &words),
@@ -95,7 +96,8 @@ async fn action(
     Extension(parameters): Extension<Parameters>,
     request: Request,
 ) -> Response {
-    let (words, limit_mb) = (parameters.words(&app), api::limit_mb(&action));
+    let words = parameters.words(&app);
+    let limit_mb = api::limit_mb(&action);
     let stated = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     let limit = limit_mb * 1_000_000;
     let body = if stated > Some(limit) { None } else { to_bytes(request.into_body(), limit).await.ok() };

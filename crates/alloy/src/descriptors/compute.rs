@@ -33,7 +33,8 @@ pub(super) fn all_rows(terms: &[Term], formulas: &[Expr], fractions: &Matrix) ->
 
 impl<'a> Layout<'a> {
     fn new(terms: &'a [Term], formulas: &[Expr], elements: usize) -> Self {
-        let (mut properties, mut others) = (Vec::<&Term>::new(), Vec::new());
+        let mut properties = Vec::<&Term>::new();
+        let mut others = Vec::new();
         let mut slots = vec![0; terms.len()];
         for (slot, term) in slots.iter_mut().zip(terms) {
             if let Some(moment) = MOMENTS.iter().position(|moment| *moment == term.statistic) {
@@ -60,7 +61,8 @@ impl<'a> Layout<'a> {
 
 #[multiversion(targets = "simd")]
 fn some_rows(layout: &Layout, fractions: &Matrix, first: usize, out: &mut [f64]) {
-    let (mut present, mut slots) = (Vec::new(), Vec::new());
+    let mut present = Vec::new();
+    let mut slots = Vec::new();
     for (row, out) in out.chunks_exact_mut(layout.formulas.len()).enumerate() {
         present.clear();
         present.extend(fractions.row(first + row).iter().copied().enumerate().filter(|(_, c)| *c != 0.0));
@@ -84,8 +86,10 @@ fn some_rows(layout: &Layout, fractions: &Matrix, first: usize, out: &mut [f64])
 
 #[inline(always)]
 fn moments(block: &[[f64; LANES]], present: &[(usize, f64)]) -> [[f64; LANES]; MOMENTS.len()] {
-    let (mut mean, mut variance) = ([0.0; LANES], [0.0; LANES]);
-    let (mut min, mut max) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let mut mean = [0.0; LANES];
+    let mut variance = [0.0; LANES];
+    let mut min = [f64::INFINITY; LANES];
+    let mut max = [f64::NEG_INFINITY; LANES];
     for &(element, c) in present {
         let x = block[element];
         for lane in 0..LANES {

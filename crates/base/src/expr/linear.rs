@@ -16,7 +16,8 @@ impl Expr {
             Self::Variable(index) => Some(Linear { terms: vec![(*index, 1.0)], constant: 0.0 }),
             Self::Negate(inner) => Some(inner.linear()?.scaled(-1.0)),
             Self::Binary(operator, left, right) => {
-                let (left, right) = (left.linear()?, right.linear()?);
+                let left = left.linear()?;
+                let right = right.linear()?;
                 match (operator, left.fixed(), right.fixed()) {
                     (_, Some(left), Some(right)) => Linear::number(operator.apply(left, right)),
                     (Operator::Add, ..) => Some(left.plus(1.0, &right)),

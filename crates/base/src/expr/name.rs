@@ -56,14 +56,18 @@ pub(super) fn longest<'a>(text: &str, entries: impl Iterator<Item = &'a [String]
 /// Spaces are free where the spelling has one and before its unit's bracket, but nowhere else: `Mg / Si` stays a
 /// division beside a column called `Mg/Si`.
 fn prefix(text: &str, spelling: &str) -> Option<(usize, bool)> {
-    let (mut rest, mut same_case, mut last) = (text, true, None);
+    let mut rest = text;
+    let mut same_case = true;
+    let mut last = None;
     for wanted in spelling.trim().chars().map(plain) {
         if matches!(wanted, ' ' | '(' | '[') {
             rest = rest.trim_start_matches([' ', '_']);
         }
         if wanted != ' ' {
             let given = rest.chars().next().filter(|given| given.to_lowercase().eq(wanted.to_lowercase()))?;
-            (rest, same_case, last) = (&rest[given.len_utf8()..], same_case && given == wanted, Some(given));
+            rest = &rest[given.len_utf8()..];
+            same_case = same_case && given == wanted;
+            last = Some(given);
         }
     }
     (!runs_on(last?, rest)).then_some((text.len() - rest.len(), same_case))

@@ -102,7 +102,8 @@ impl<'a> Reader<'a> {
         if self.name_length() <= "not".len() && self.take("not") || self.take("!") {
             return Ok(Expr::Not(Box::new(self.deeper(Self::negation)?)));
         }
-        let (mut left, mut chain) = (self.sum()?, None);
+        let mut left = self.sum()?;
+        let mut chain = None;
         while let Some(comparison) = self.take_one(&COMPARISONS) {
             let right = self.sum()?;
             let link = Expr::compare(comparison, std::mem::replace(&mut left, right.clone()), right);
@@ -142,7 +143,8 @@ impl<'a> Reader<'a> {
 
     /// A name wins over a number or a function only where it is longer, as `0.2% proof stress` is.
     fn value(&mut self) -> Parsed {
-        let (name_length, word) = (self.name_length(), self.word());
+        let name_length = self.name_length();
+        let word = self.word();
         let digits = number(&mut { self.rest }).unwrap_or_default();
         let function = FUNCTIONS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
         if let Some(number) = digits.parse().ok().filter(|_| digits.len() >= name_length) {
@@ -176,7 +178,9 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self) -> Parsed {
-        let (text, position, names) = (self.text.to_owned(), self.position(), self.names);
+        let text = self.text.to_owned();
+        let position = self.position();
+        let names = self.names;
         let (name, found) = self.look_up(names.iter().map(|name| name.spellings.as_slice()))?;
         let header = |name: &Name| name.spellings.first().cloned();
         match found[..] {
@@ -202,7 +206,8 @@ impl<'a> Reader<'a> {
 
     /// A category can only be compared with one of its levels, which may go unquoted.
     fn category(&mut self, index: usize, name: String, position: usize) -> Parsed {
-        let (text, levels) = (self.text.to_owned(), &self.names[index].levels);
+        let text = self.text.to_owned();
+        let levels = &self.names[index].levels;
         let Some(comparison @ (Comparison::Equal | Comparison::Unequal)) = self.take_one(&COMPARISONS) else {
             return Err(ExprError::ExprCategoryAsNumber { text, position, name, example: levels[0].clone() });
         };

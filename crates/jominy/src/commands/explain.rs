@@ -36,7 +36,8 @@ impl Explain {
             "dependence" => Part::Dependence,
             _ => Part::Permutation,
         };
-        let (mut only, every_row) = (only.iter().map(part).collect::<Vec<_>>(), output.output.is_some());
+        let mut only = only.iter().map(part).collect::<Vec<_>>();
+        let every_row = output.output.is_some();
         // The sheet holds Shapley values, whatever else is asked for.
         only.extend((every_row && !only.is_empty()).then_some(Part::Shap));
         let seed = context.seed();

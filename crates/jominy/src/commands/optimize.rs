@@ -23,7 +23,8 @@ pub struct Optimize {
 impl Optimize {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let chance = self.chance.as_deref().map_or(Ok(Options::default().chance), parse_chance)?;
-        let (study, options) = (context.study(&self.data, &self.model)?, Options { count: self.count, chance });
+        let study = context.study(&self.data, &self.model)?;
+        let options = Options { count: self.count, chance };
         context.with_sheet(&self.output, || optimize(&study, &options, &context.progress))
     }
 }

@@ -22,7 +22,8 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         context.with_sheet(&self.output, || {
-            let (pipeline, table) = (context.pipeline(&self.model_file)?, context.table(&self.table, &self.reading)?);
+            let pipeline = context.pipeline(&self.model_file)?;
+            let table = context.table(&self.table, &self.reading)?;
             predict(&pipeline, &table)
         })
     }

@@ -57,7 +57,8 @@ fn unused_folder(name: &str) -> PathBuf {
 
 /// Everything is made, and found to have room, before anything is written.
 fn save(outcome: Outcome, study: &Study, folder: &Path, context: &Context) -> Result<Saved, Error> {
-    let (words, force) = (&context.words, context.force);
+    let words = &context.words;
+    let force = context.force;
     let stage = context.progress.stage("writing", 1);
     let (page, figures) =
         rayon::join(|| files::page(&outcome, words), || figure::files(&outcome.sections(words), words));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::boost::Boost;
 use crate::forest::Forest;
-use crate::gp::{Gp, Outlook};
+use crate::gp::{Gp, Hyperprior};
 use crate::{Learner, Prepared, Settings};
 
 const TREES: usize = 200;
@@ -48,13 +48,14 @@ pub(super) fn candidates<'a>(plain: &'a Prepared, described: Option<&'a Prepared
 impl Candidate<'_> {
     pub fn learner(self) -> Learner {
         // A process takes descriptors in place of the elements: with both, it is too like the others to add much.
-        let process = |outlook| Learner::Gp(Gp::with(outlook, !self.descriptors));
-        let (rows, defaults) = (self.prepared.rows(), Settings::default());
+        let process = |hyperprior| Learner::Gp(Gp::with(hyperprior, !self.descriptors));
+        let rows = self.prepared.rows();
+        let defaults = Settings::default();
         match self.view {
-            View::Smooth => process(Outlook::SMOOTH),
-            View::Additive => process(Outlook::ADDITIVE),
-            View::Rough => process(Outlook::ROUGH),
-            View::Ranked => process(Outlook::RANKED),
+            View::Smooth => process(Hyperprior::SMOOTH),
+            View::Additive => process(Hyperprior::ADDITIVE),
+            View::Rough => process(Hyperprior::ROUGH),
+            View::Ranked => process(Hyperprior::RANKED),
             View::ExtraTrees => Learner::Forest(Forest {
                 trees: TREES,
                 mtry: Some(self.prepared.x.cols().div_ceil(2)),

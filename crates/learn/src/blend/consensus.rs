@@ -19,7 +19,8 @@ pub(super) fn consensus(votes: &[Vec<f64>], weights: &[f64], tolerances: &[f64])
     let rows = tolerances.len();
     let mut centres = weighted_sum(votes, weights, rows);
     for _ in 0..ROUNDS {
-        let (mut sums, mut totals) = (vec![0.0; rows], vec![0.0; rows]);
+        let mut sums = vec![0.0; rows];
+        let mut totals = vec![0.0; rows];
         for (votes, weight) in votes.iter().zip(weights) {
             let votes = &votes[..rows];
             for row in 0..rows {
@@ -55,7 +56,8 @@ pub(super) fn discord(votes: &[Vec<f64>], weights: &[f64], centres: &[f64]) -> V
 /// What one member of a blend says: a forest the consensus of its trees, and any other model its prediction.
 pub(super) fn vote(model: &Model, x: &Matrix) -> Vec<f64> {
     let Model::Trees(forest @ crate::tree::Ensemble { averaged: true, .. }) = model else { return model.predict(x) };
-    let (mut votes, weights) = (vec![], vec![forest.weight(); forest.trees.len()]);
+    let mut votes = vec![];
+    let weights = vec![forest.weight(); forest.trees.len()];
     forest.each_tree(x, |values| votes.push(values.iter().map(|&value| forest.offset + f64::from(value)).collect()));
     let sds = discord(&votes, &weights, &weighted_sum(&votes, &weights, x.rows()));
     consensus(&votes, &weights, &sds.iter().map(|sd| (TREE_TOLERANCE * sd).max(LEAST_TOLERANCE)).collect::<Vec<_>>())

@@ -1,4 +1,4 @@
-//! The `auto` model: Gaussian processes of different outlooks and trees, weighted by their held-out errors.
+//! The `auto` model: Gaussian processes of different priors and trees, weighted by their held-out errors.
 
 mod candidates;
 pub mod consensus;
@@ -97,6 +97,7 @@ fn weigh(candidates: &[Candidate], trial: &Trial, progress: &Progress) -> Result
         weights.resize(candidates.len(), 0.0);
         Weighing { rmse: root_mean_square(weighted_sum(&errors, &weights, errors[0].len()).into_iter()), weights }
     };
-    let (without, with) = (among_first(candidates.partition_point(|c| !c.descriptors)), among_first(candidates.len()));
+    let without = among_first(candidates.partition_point(|c| !c.descriptors));
+    let with = among_first(candidates.len());
     Ok(if with.rmse < without.rmse { with } else { without })
 }

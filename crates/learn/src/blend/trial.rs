@@ -60,7 +60,8 @@ impl Trial {
                     .one_at_a_time
                     .then(|| Scheme::folds(FOREST_FOLDS).splits(&self.blocks, self.seed))
                     .transpose()?;
-                let (folds, mut forest) = (finer.as_ref().unwrap_or(&self.folds), forest.clone());
+                let folds = finer.as_ref().unwrap_or(&self.folds);
+                let mut forest = forest.clone();
                 forest.trees = (FOREST_TREES / folds.len()).min(forest.trees / 2);
                 self.refitted(&Learner::Forest(forest), prepared, folds, progress)?
             }
@@ -69,8 +70,8 @@ impl Trial {
         let allowance =
             if self.one_at_a_time && matches!(learner, Learner::Forest(_)) { FOREST_ALLOWANCE } else { 1.0 };
         let errors = |at: usize| {
-            let (rows, predicted) =
-                (self.seen.rows[at].iter().filter(|&&row| !prepared.censored[row]), predictions[at]);
+            let rows = self.seen.rows[at].iter().filter(|&&row| !prepared.censored[row]);
+            let predicted = predictions[at];
             rows.map(move |&row| allowance * (predicted - prepared.y[row]) * prepared.weights[row].sqrt())
         };
         Ok(self.scored().flat_map(errors).collect())

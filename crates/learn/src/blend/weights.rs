@@ -21,9 +21,11 @@ pub(super) fn weights(errors: &[Vec<f64>], prior: &[f64], rows: f64) -> Vec<f64>
     // Weight moves between two members at a time, to where the slope of the cost is 0.
     for (a, b) in std::iter::repeat_n(pairs, SWEEPS).flatten() {
         let pulls: Vec<f64> = products.iter_rows().map(|row| dot(row, &weights)).collect();
-        let (squared, lean) = (dot(&pulls, &weights), pulls[a] - pulls[b]);
+        let squared = dot(&pulls, &weights);
+        let lean = pulls[a] - pulls[b];
         let apart = products[(a, a)] + products[(b, b)] - 2.0 * products[(a, b)];
-        let (mut low, mut high) = (-weights[a], weights[b]);
+        let mut low = -weights[a];
+        let mut high = weights[b];
         for _ in 0..30 {
             let moved = (low + high) / 2.0;
             let by_errors = (lean + moved * apart) / (squared + moved * (2.0 * lean + moved * apart)).max(1e-30);

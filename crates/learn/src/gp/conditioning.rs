@@ -29,7 +29,8 @@ pub(super) fn condition(
     let kept = seen.at_most(if seen.len() <= MOST_EXACT { MOST_EXACT } else { INDUCING }, seed.label("inducing"));
     // An inducing point stands for several rows, so more is known there than its own measurement tells.
     let share = kept.len() as f64 / seen.len() as f64;
-    let (points, latent) = (warp(&warps, &seen.x.select_rows(&kept)), link.latent(&seen.y));
+    let points = warp(&warps, &seen.x.select_rows(&kept));
+    let latent = link.latent(&seen.y);
     let known = kept.iter().map(|&at| share * noises[at]).collect();
     let mut process =
         Process { warps, covariance, points, weights: vec![], link, noise, noises: known, cache: Cache::default() };

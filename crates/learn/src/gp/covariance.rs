@@ -46,7 +46,8 @@ pub(super) struct Packed {
 
 impl Packed {
     pub fn new(points: &Matrix) -> Self {
-        let (inputs, blocks) = (points.cols(), points.rows().div_ceil(LANES));
+        let inputs = points.cols();
+        let blocks = points.rows().div_ceil(LANES);
         let mut values = vec![[0.0; LANES]; inputs * blocks];
         for (row, point) in points.iter_rows().enumerate() {
             for (input, &value) in point.iter().enumerate() {
@@ -66,7 +67,8 @@ impl Shape {
     /// The correlation, and twice its derivative by r².
     #[inline(always)]
     pub(super) fn at(self, squared: &Lanes) -> (Lanes, Lanes) {
-        let (mut values, mut slopes) = ([0.0; LANES], [0.0; LANES]);
+        let mut values = [0.0; LANES];
+        let mut slopes = [0.0; LANES];
         if self == Self::Rbf {
             for lane in 0..LANES {
                 values[lane] = exp(-0.5 * squared[lane]);
@@ -94,9 +96,13 @@ impl Covariance {
     #[inline(always)]
     pub(super) fn sums(&self, point: &[f64], block: &[Lanes]) -> [Lanes; 3] {
         let inputs = point.len();
-        let (rates, rough_rates) = (&self.rates[..inputs], &self.rough_rates[..inputs]);
-        let (additive, slopes) = (&self.additive[..inputs], &self.slopes[..inputs]);
-        let (mut squared, mut apart, mut rest) = ([0.0; LANES], [0.0; LANES], [self.constant; LANES]);
+        let rates = &self.rates[..inputs];
+        let rough_rates = &self.rough_rates[..inputs];
+        let additive = &self.additive[..inputs];
+        let slopes = &self.slopes[..inputs];
+        let mut squared = [0.0; LANES];
+        let mut apart = [0.0; LANES];
+        let mut rest = [self.constant; LANES];
         for (input, (a, b)) in point.iter().zip(block).enumerate() {
             for lane in 0..LANES {
                 let gap = (a - b[lane]).abs();

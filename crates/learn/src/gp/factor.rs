@@ -57,7 +57,8 @@ impl Whitener {
     pub fn whiten(&self, rows: MatRef<f64>) -> Matrix {
         use BlockStructure::{Rectangular as Full, TriangularUpper as Upper};
         let size = self.inverse.rows();
-        let (mut out, right) = (Matrix::zeros(rows.nrows(), size), view(&self.inverse).transpose());
+        let mut out = Matrix::zeros(rows.nrows(), size);
+        let right = view(&self.inverse).transpose();
         matmul(view_mut(&mut out), Full, Accum::Replace, rows.subcols(0, size), Full, right, Upper, 1.0, Par::Seq);
         out
     }

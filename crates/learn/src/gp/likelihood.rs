@@ -63,7 +63,8 @@ fn differentiate(covariance: &Covariance, points: &Matrix, packed: &Packed, pair
         factors.clear();
         for (block, &weights) in pairs.row(row).as_chunks::<LANES>().0[..=row / LANES].iter().enumerate() {
             let [squared, apart, _] = covariance.sums(point, packed.block(block));
-            let ((smooth, mut fall), mut rough) = (covariance.shape.at(&squared), [0.0; LANES]);
+            let (smooth, mut fall) = covariance.shape.at(&squared);
+            let mut rough = [0.0; LANES];
             if covariance.roughness > 0.0 {
                 for lane in 0..LANES {
                     rough[lane] = weights[lane] * exp(-apart[lane]);

@@ -19,7 +19,7 @@ use jominy_base::{Progress, Seed};
 pub use link::Link;
 pub(crate) use observations::Observations;
 pub use posterior::Posterior;
-pub(crate) use prior::Outlook;
+pub(crate) use prior::Hyperprior;
 use prior::{NOISE, Prior, RATE, SIGNAL, SLOPE, of_input};
 pub use process::Process;
 use tuning::{Tuned, Tuning};
@@ -34,7 +34,7 @@ pub(crate) const MOST_TO_TUNE: usize = 320;
 /// What is not set is learnt. Setting `length` gives the textbook process: one length scale, on the inputs as scaled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gp {
-    outlook: Outlook,
+    hyperprior: Hyperprior,
     /// Whether it reads the elements' columns.
     elements: bool,
     length: Option<f64>,
@@ -52,12 +52,14 @@ impl Gp {
 
     pub fn new(settings: &Settings) -> Self {
         let shape = if settings.word("kernel") == Some("rbf") { Shape::Rbf } else { Shape::Matern };
-        let (length, signal, noise) = (settings.real("length"), settings.real("signal"), settings.real("noise"));
-        Self { length, signal, noise, ..Self::with(Outlook { shape, ..Outlook::PLAIN }, true) }
+        let length = settings.real("length");
+        let signal = settings.real("signal");
+        let noise = settings.real("noise");
+        Self { length, signal, noise, ..Self::with(Hyperprior { shape, ..Hyperprior::PLAIN }, true) }
     }
 
-    pub(crate) const fn with(outlook: Outlook, elements: bool) -> Self {
-        Self { outlook, elements, length: None, signal: None, noise: None }
+    pub(crate) const fn with(hyperprior: Hyperprior, elements: bool) -> Self {
+        Self { hyperprior, elements, length: None, signal: None, noise: None }
     }
 
     pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Process, Error> {
@@ -75,7 +77,8 @@ impl Gp {
         folds: &[crate::Split],
         progress: &Progress,
     ) -> Result<Vec<f64>, Error> {
-        let (warps, mut predictions) = (self.warps(features, seen), vec![0.0; seen.len()]);
+        let warps = self.warps(features, seen);
+        let mut predictions = vec![0.0; seen.len()];
         for fold in folds {
             progress.check()?;
             let tuned = self.tune(features, &warps, seen, &fold.train);
@@ -90,7 +93,7 @@ impl Gp {
             _ if self.length.is_some() => Warp::identity(column),
             // A change of level moves two columns.
             Feature::Level { .. } => Warp::learn(column, seen.x.column(column).collect(), Spacing::Even, SPAN / 2.0),
-            _ => Warp::learn(column, seen.x.column(column).collect(), self.outlook.spacing, SPAN),
+            _ => Warp::learn(column, seen.x.column(column).collect(), self.hyperprior.spacing, SPAN),
         };
         (0..features.len()).filter(|&at| self.elements || features[at] != Feature::Element).map(warp).collect()
     }
@@ -102,7 +105,7 @@ impl Gp {
         let one_category =
             |&a: &usize, &b: &usize| matches!(feature(a), Feature::Level { .. }) && feature(a) == feature(b);
         let factors: Vec<Vec<usize>> = inputs.chunk_by(one_category).map(Vec::from).collect();
-        let mut prior = Prior::new(&self.outlook, &factors, places.len());
+        let mut prior = Prior::new(&self.hyperprior, &factors, places.len());
         self.signal.inspect(|&signal| prior.fix(SIGNAL, signal));
         self.noise.inspect(|&noise| prior.fix(NOISE, noise));
         for (input, length) in inputs.iter().filter_map(|&input| Some((input, self.length?))) {
@@ -110,7 +113,9 @@ impl Gp {
             prior.fix(of_input(input, SLOPE), 0.0);
         }
         let seen = &all.subset(places);
-        let (points, shape, textbook) = (process::warp(warps, &seen.x), self.outlook.shape, self.length.is_some());
+        let points = process::warp(warps, &seen.x);
+        let shape = self.hyperprior.shape;
+        let textbook = self.length.is_some();
         Tuning { prior, shape, textbook, seen, packed: Packed::new(&points), points }.most_probable(all, places)
     }
 }

@@ -24,8 +24,10 @@ pub(crate) struct Observations {
 
 impl Observations {
     pub fn new(prepared: &Prepared, sample: &Sample) -> Self {
-        let (mut places, mut rows) = (HashMap::new(), Vec::<Vec<usize>>::new());
-        let (mut sums, mut weights) = (vec![], vec![]);
+        let mut places = HashMap::new();
+        let mut rows = Vec::<Vec<usize>>::new();
+        let mut sums = vec![];
+        let mut weights = vec![];
         for (&row, weight) in sample.rows.iter().zip(sample.weights(&prepared.weights)) {
             let key: Vec<u64> = prepared.x.row(row).iter().map(|value| (value + 0.0).to_bits()).collect();
             let place = *places.entry(key).or_insert(rows.len());

@@ -64,7 +64,8 @@ impl Posterior {
 
     /// The covariance of every row with every other.
     pub fn matrix(&self) -> Matrix {
-        let (rows, known) = (self.points.rows(), self.whitened.first().map_or(0, Matrix::cols));
+        let rows = self.points.rows();
+        let known = self.whitened.first().map_or(0, Matrix::cols);
         let whitened = Matrix::from_rows(known, self.whitened.iter().flat_map(Matrix::iter_rows));
         let explained = product(view(&whitened), view(&whitened).transpose());
         let prior = self.covariance.between(&self.points, &self.packed);

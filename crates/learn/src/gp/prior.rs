@@ -24,7 +24,7 @@ const OFF: f64 = f64::NEG_INFINITY;
 
 /// One view of what surfaces are likely. Sizes are logarithms of variances, for a target of variance 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Outlook {
+pub(crate) struct Hyperprior {
     pub spacing: Spacing,
     pub shape: Shape,
     pub signal: f64,
@@ -39,7 +39,7 @@ pub(crate) struct Outlook {
     pub bend: f64,
 }
 
-impl Outlook {
+impl Hyperprior {
     pub const PLAIN: Self = Self {
         spacing: Spacing::Even,
         shape: Shape::Matern,
@@ -75,26 +75,28 @@ pub(super) fn of_input(input: usize, setting: usize) -> usize {
 
 impl Prior {
     /// `factors` lists the inputs that share one relevance: a number alone, or the levels of a category.
-    pub fn new(outlook: &Outlook, factors: &[Vec<usize>], rows: usize) -> Self {
-        let (inputs, crowd) = (factors.iter().map(Vec::len).sum(), (factors.len().max(1) as f64).ln());
+    pub fn new(hyperprior: &Hyperprior, factors: &[Vec<usize>], rows: usize) -> Self {
+        let inputs = factors.iter().map(Vec::len).sum();
+        let crowd = (factors.len().max(1) as f64).ln();
         // With more inputs, each is expected to explain less.
-        let of_each = [-0.5 - 0.5 * crowd, 0.3 - crowd, outlook.additive - crowd, -2.0 - crowd];
-        let shared = [outlook.signal, outlook.roughness, outlook.noise, 0.0];
+        let of_each = [-0.5 - 0.5 * crowd, 0.3 - crowd, hyperprior.additive - crowd, -2.0 - crowd];
+        let shared = [hyperprior.signal, hyperprior.roughness, hyperprior.noise, 0.0];
         let mut prior =
             Self { inputs, centres: [&shared[..], &of_each.repeat(inputs), &vec![0.0; rows]].concat(), moves: vec![] };
-        for (setting, sd) in [(SIGNAL, 2.5), (ROUGHNESS, 2.0), (NOISE, 1.5), (BEND, outlook.bend)] {
+        for (setting, sd) in [(SIGNAL, 2.5), (ROUGHNESS, 2.0), (NOISE, 1.5), (BEND, hyperprior.bend)] {
             prior.add_score([(setting, sd)]);
         }
         for (setting, sd) in [(RATE, 1.0), (ROUGH_RATE, 1.0), (ADDITIVE, 1.7), (SLOPE, 2.0)] {
             prior.add_score((0..inputs).map(|input| (of_input(input, setting), sd)));
         }
-        let relevance = [(RATE, outlook.relevance), (ROUGH_RATE, outlook.relevance), (ADDITIVE, 1.5), (SLOPE, 1.0)];
+        let relevance =
+            [(RATE, hyperprior.relevance), (ROUGH_RATE, hyperprior.relevance), (ADDITIVE, 1.5), (SLOPE, 1.0)];
         for factor in factors {
             prior.add_score(
                 factor.iter().flat_map(|&input| relevance.map(|(setting, sd)| (of_input(input, setting), sd))),
             );
         }
-        (0..rows).for_each(|row| prior.add_score([(of_input(inputs, row), outlook.outliers)]));
+        (0..rows).for_each(|row| prior.add_score([(of_input(inputs, row), hyperprior.outliers)]));
         prior
     }
 

@@ -55,7 +55,8 @@ pub(super) fn warp(warps: &[Warp], x: &Matrix) -> Matrix {
 impl Process {
     /// A process that predicts nothing, and only tells how doubt is shared. `points` run from 0 to 1.
     pub(crate) fn stand_in(points: &Matrix, noise: f64) -> Self {
-        let (inputs, noise) = (points.cols(), if noise < 1.0 { noise.max(1e-4) } else { 1.0 });
+        let inputs = points.cols();
+        let noise = if noise < 1.0 { noise.max(1e-4) } else { 1.0 };
         let rate = SPAN / (inputs as f64).sqrt() / 1.5;
         let none = vec![0.0; inputs];
         let covariance = Covariance {
@@ -98,7 +99,8 @@ impl Process {
         let cross = self.cross(&warped);
         let whitened = self.whiten(&cross);
         let estimate = |row: usize| {
-            let (latent, known) = (dot(&self.weights, cross.row(row)), whitened.row(row));
+            let latent = dot(&self.weights, cross.row(row));
+            let known = whitened.row(row);
             let variance = (self.covariance.variance(warped.row(row)) - dot(known, known)).max(0.0);
             (self.link.target(latent), self.link.slope(latent) * variance.sqrt())
         };

@@ -53,7 +53,8 @@ impl Tuning<'_> {
         let mut tuned = self.tuned(&settings);
         let mut noises: Vec<f64> = all.weights.iter().map(|weight| tuned.noise / weight).collect();
         places.iter().zip(&tuned.noises).for_each(|(&place, &noise)| noises[place] = noise);
-        (tuned.link, tuned.noises) = (self.link(&all.y, settings[BEND]), noises);
+        tuned.link = self.link(&all.y, settings[BEND]);
+        tuned.noises = noises;
         tuned
     }
 
@@ -88,11 +89,14 @@ impl Tuning<'_> {
 
     /// The likelihood's cost, and its gradient by the settings.
     fn likelihood(&self, settings: &[f64]) -> Option<(f64, Vec<f64>)> {
-        let (Tuned { covariance, link, noises, .. }, seen) = (self.tuned(settings), self.seen);
+        let Tuned { covariance, link, noises, .. } = self.tuned(settings);
+        let seen = self.seen;
         let latent = link.latent(&seen.y);
         let cost = likelihood::cost(&covariance, &noises, &self.points, &self.packed, &latent)?;
-        let (by, mut gradient) = (&cost.by_covariance, vec![0.0; settings.len()]);
-        (gradient[SIGNAL], gradient[ROUGHNESS]) = (by.signal * covariance.signal, by.roughness * covariance.roughness);
+        let by = &cost.by_covariance;
+        let mut gradient = vec![0.0; settings.len()];
+        gradient[SIGNAL] = by.signal * covariance.signal;
+        gradient[ROUGHNESS] = by.roughness * covariance.roughness;
         for at in 0..self.prior.inputs {
             gradient[of_input(at, RATE)] = by.rates[at] * covariance.rates[at];
             gradient[of_input(at, ROUGH_RATE)] = by.rough_rates[at] * covariance.rough_rates[at];
@@ -145,7 +149,7 @@ impl Gradient for &Tuning<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gp::Outlook;
+    use crate::gp::Hyperprior;
     use crate::{Data, Preprocessing, Sample, Scaling};
 
     #[test]
@@ -157,8 +161,9 @@ mod tests {
         let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
         let seen = Observations::new(&prepared, &Sample::all(21));
         for shape in [Shape::Rbf, Shape::Matern] {
-            let every_term = Outlook { additive: -1.0, bend: 1.0, ..Outlook::ROUGH };
-            let (prior, points) = (Prior::new(&every_term, &[vec![0], vec![1, 2]], seen.len()), seen.x.clone());
+            let every_term = Hyperprior { additive: -1.0, bend: 1.0, ..Hyperprior::ROUGH };
+            let prior = Prior::new(&every_term, &[vec![0], vec![1, 2]], seen.len());
+            let points = seen.x.clone();
             let scores: Vec<f64> = (0..prior.scores()).map(|at| 0.7 * (5.0 * at as f64).sin()).collect();
             let tuning = &Tuning { prior, shape, textbook: false, seen: &seen, packed: Packed::new(&points), points };
             for (at, slope) in tuning.gradient(&scores).unwrap().into_iter().enumerate() {

@@ -39,7 +39,8 @@ impl Warp {
     /// The training values come out centred on 0, and `span` wide.
     pub(super) fn learn(column: usize, mut seen: Vec<f64>, spacing: Spacing, span: f64) -> Self {
         seen.sort_unstable_by(f64::total_cmp);
-        let (low, width) = (seen[0], seen[seen.len() - 1] - seen[0]);
+        let low = seen[0];
+        let width = seen[seen.len() - 1] - seen[0];
         if width <= 0.0 {
             return Self { column, knots: vec![0.0, 1.0], values: vec![0.0; 2] };
         }
@@ -60,7 +61,8 @@ impl Warp {
 
     #[inline]
     pub fn apply(&self, x: f64) -> f64 {
-        let (knots, last) = (&self.knots, self.knots.len() - 1);
+        let knots = &self.knots;
+        let last = self.knots.len() - 1;
         let at = knots[1..last].partition_point(|&knot| knot < x);
         let share = ((x - knots[at]) / (knots[at + 1] - knots[at])).clamp(0.0, 1.0);
         self.values[at] + share * (self.values[at + 1] - self.values[at])
@@ -72,7 +74,8 @@ fn unskewed(shares: &[f64]) -> Vec<(f64, f64)> {
     let some: Vec<f64> = shares.iter().copied().step_by(shares.len().div_ceil(400)).collect();
     let cost = |bend: f64| {
         let values: Vec<f64> = some.iter().map(|&share| bent(bend, share)).collect();
-        let (centre, sd) = (mean(&values), deviation(&values).max(1e-9));
+        let centre = mean(&values);
+        let sd = deviation(&values).max(1e-9);
         let skew = values.iter().map(|value| ((value - centre) / sd).powi(3)).sum::<f64>() / values.len() as f64;
         // The second term keeps a few rows' chance skew from bending the line.
         skew * skew + 0.02 * bend * bend
@@ -89,7 +92,8 @@ fn ranked(shares: &[f64]) -> Vec<(f64, f64)> {
     let mut knots: Vec<f64> = (0..=PIECES).map(|at| shares[at * (shares.len() - 1) / PIECES]).collect();
     // Values that differ only by rounding are one value.
     knots.dedup_by(|next, kept| *next - *kept < 1e-9);
-    let (first, last) = (rank(knots[0]), rank(knots[knots.len() - 1]));
+    let first = rank(knots[0]);
+    let last = rank(knots[knots.len() - 1]);
     knots.into_iter().map(|knot| (knot, (rank(knot) - first) / (last - first))).collect()
 }
 

@@ -97,7 +97,8 @@ impl Mlp {
         let components = self.pls.as_ref().map(|pls| pls.extract(prepared, sample));
         let x = prepared.x.select_rows(&sample.rows);
         let x = components.as_ref().map(|components| scores(components, &x)).unwrap_or(x);
-        let (y, weights) = (pick(&prepared.y, &sample.rows), sample.weights(&prepared.weights));
+        let y = pick(&prepared.y, &sample.rows);
+        let weights = sample.weights(&prepared.weights);
         let mut rng = seed.rng();
         let mut network = Network::random(self.sizes(x.cols())?, self.activation, &mut rng);
         network.parameters = self.train(&network, &Examples { x, y, weights }, &mut rng, progress)?;
@@ -125,7 +126,8 @@ fn scores(components: &Components, x: &Matrix) -> Matrix {
 
 /// Scores are linear in the inputs, so they fold into the first layer and leave a plain network.
 fn absorb(components: &Components, network: &Network) -> Network {
-    let (first, inputs) = (network.layers()[0], components.centres.len());
+    let first = network.layers()[0];
+    let inputs = components.centres.len();
     let by_score = Matrix::new(first.inputs, first.units, network.parameters[first.weights()].to_vec());
     let by_input = product(view(&components.directions).transpose(), view(&by_score));
     let at_centre = product(view(&Matrix::new(1, inputs, components.centres.clone())), view(&by_input));

@@ -98,7 +98,8 @@ impl Network {
     pub(super) fn back_propagate(&self, parameters: &[f64], batch: &Batch, gradient: &mut [f64]) -> f64 {
         let layers = self.layers();
         let mut outputs = self.forward(&layers, parameters, &batch.x);
-        let (mut blame, mut loss) = (outputs.pop().unwrap_or_default(), 0.0);
+        let mut blame = outputs.pop().unwrap_or_default();
+        let mut loss = 0.0;
         for ((blame, y), share) in blame.values_mut().iter_mut().zip(&batch.y).zip(&batch.shares) {
             loss += 0.5 * share * (*blame - y).powi(2);
             *blame = share * (*blame - y);

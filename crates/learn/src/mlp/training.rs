@@ -37,7 +37,8 @@ impl Mlp {
     ) -> Result<Vec<f64>, Cancelled> {
         let penalty = self.l2 / examples.weights.iter().sum::<f64>();
         let cost = |rows: &[usize]| Cost { network, batches: examples.batches(rows), penalty, progress };
-        let (mut rows, mut parameters) = (Vec::from_iter(0..examples.y.len()), network.parameters.clone());
+        let mut rows = Vec::from_iter(0..examples.y.len());
+        let mut parameters = network.parameters.clone();
         if self.solver == Solver::Lbfgs {
             let solver = Lbfgs::new().with_absolute_gradient_infinity_tolerance(1e-5);
             let search = Executor::new(cost(&rows), solver, FirstOrderState::new(parameters));
@@ -117,7 +118,8 @@ impl Gradient for Cost<'_> {
     }
 
     fn cost_and_gradient(&self, parameters: &Vec<f64>) -> Result<(f64, Vec<f64>), Cancelled> {
-        let (mut cost, mut gradient) = (0.0, vec![0.0; parameters.len()]);
+        let mut cost = 0.0;
+        let mut gradient = vec![0.0; parameters.len()];
         for batch in &self.batches {
             self.progress.check()?;
             cost += self.network.back_propagate(parameters, batch, &mut gradient);
@@ -142,7 +144,8 @@ mod tests {
     fn the_gradient_matches_finite_differences() {
         let x = Matrix::from_fn(300, 3, |row, col| ((row * 7 + col * 3) as f64).sin());
         let (y, weights) = (0..300).map(|row| (f64::from(row).cos(), 1.0 + f64::from(row % 3))).unzip();
-        let (examples, progress) = (Examples { x, y, weights }, Progress::new());
+        let examples = Examples { x, y, weights };
+        let progress = Progress::new();
         for activation in [Tanh, Logistic, Relu] {
             let network = Network::random(vec![3, 5, 4, 1], activation, &mut Seed::new(1).rng());
             let batches = examples.batches(&Vec::from_iter(0..300));

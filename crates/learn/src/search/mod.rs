@@ -120,10 +120,15 @@ impl Search {
         score: impl Fn(&Settings, &Progress) -> Result<f64, Error> + Sync,
     ) -> Result<Tuning, Error> {
         let Plan { optimizer, population, evaluations, marks } = self.plan(space)?;
-        let (generations, stage) = (evaluations.div_ceil(population), progress.stage("tuning", evaluations));
-        let (mut rng, mut trials, mut history, mut failure) = (seed.rng(), vec![], vec![], None);
+        let generations = evaluations.div_ceil(population);
+        let stage = progress.stage("tuning", evaluations);
+        let mut rng = seed.rng();
+        let mut trials = vec![];
+        let mut history = vec![];
+        let mut failure = None;
         let mut points = space.spread(population, &mut rng);
-        let (mut members, mut best) = (Population::new(&points), f64::INFINITY);
+        let mut members = Population::new(&points);
+        let mut best = f64::INFINITY;
         for generation in 0..generations {
             let age = generation.saturating_sub(1) as f64 / generations.saturating_sub(2).max(1) as f64;
             points = match optimizer {
@@ -178,8 +183,10 @@ impl Search {
             Some(Optimizer::De) => (50, 100),
             Some(Optimizer::Ga) => (20, 100),
         };
-        let (population, iterations) = (self.population.unwrap_or(population), self.iterations.unwrap_or(iterations));
-        let (mut evaluations, mut marks) = (population.saturating_mul(iterations), 2);
+        let population = self.population.unwrap_or(population);
+        let iterations = self.iterations.unwrap_or(iterations);
+        let mut evaluations = population.saturating_mul(iterations);
+        let mut marks = 2;
         // Differential evolution mixes three members other than the one that it challenges.
         let fewest = if optimizer == Optimizer::De { 4 } else { 1 };
         if population < fewest || iterations == 0 {

@@ -31,9 +31,12 @@ impl Population {
 
     /// The children replace their parents, but for the best parent, who takes the worst child's place.
     pub fn replace(&mut self, points: &Matrix, scores: &[f64]) {
-        let (best, worst) = (self.best(), (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])));
-        let (elite, elite_score) = (self.kept.row(best).to_vec(), self.scores[best]);
-        (self.kept, self.scores) = (points.clone(), scores.to_vec());
+        let best = self.best();
+        let worst = (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+        let elite = self.kept.row(best).to_vec();
+        let elite_score = self.scores[best];
+        self.kept = points.clone();
+        self.scores = scores.to_vec();
         if let Some(worst) = worst.filter(|&worst| elite_score < scores[worst]) {
             self.kept.row_mut(worst).copy_from_slice(&elite);
             self.scores[worst] = elite_score;
@@ -45,7 +48,8 @@ impl Population {
         const PULL: f64 = 2.0;
         // Pulls this strong make a swarm diverge unless its speed is limited.
         const FASTEST: f64 = 0.3;
-        let (inertia, best) = (0.9 - 0.5 * age, self.best());
+        let inertia = 0.9 - 0.5 * age;
+        let best = self.best();
         Matrix::from_fn(points.rows(), points.cols(), |member, axis| {
             let at = points[(member, axis)];
             let pulls = [member, best].map(|toward| PULL * rng.random::<f64>() * (self.kept[(toward, axis)] - at));
@@ -59,7 +63,9 @@ impl Population {
     /// Differential evolution, rand/1/bin: the step falls from 0.7 to 0.3, and a value out of bounds is drawn afresh.
     pub fn mutate(&self, age: f64, rng: &mut Generator) -> Matrix {
         const CROSSOVER: f64 = 0.5;
-        let (members, axes, step) = (self.kept.rows(), self.kept.cols(), 0.7 - 0.4 * age);
+        let members = self.kept.rows();
+        let axes = self.kept.cols();
+        let step = 0.7 - 0.4 * age;
         let mut trials = self.kept.clone();
         for member in 0..members {
             let others = index::sample(rng, members - 1, 3);

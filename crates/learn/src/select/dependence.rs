@@ -17,7 +17,8 @@ pub fn mic(a: &[f64], b: &[f64]) -> f64 {
     // 32^0.6 is 8, and just under it in floating point.
     let cells = (((a.len() as f64).powf(0.6) + 1e-9) as usize).max(4);
     let entropy_terms: Vec<f64> = (0..=a.len()).map(|count| count as f64 * (count.max(1) as f64).ln()).collect();
-    let (a, b) = (ties(a), ties(b));
+    let a = ties(a);
+    let b = ties(b);
     let mut best = 0.0_f64;
     for (across, down) in [(&a, &b), (&b, &a)] {
         for rows in 2..=cells / 2 {
@@ -45,11 +46,15 @@ fn ties(values: &[f64]) -> Vec<Vec<usize>> {
 
 /// Numbers consecutive lumps so that at most `parts` parts hold about as much each.
 fn equal_parts(sizes: &[usize], parts: usize) -> Vec<usize> {
-    let (mut left, mut part, mut held) = (sizes.iter().sum::<usize>(), 0, 0);
+    let mut left = sizes.iter().sum::<usize>();
+    let mut part = 0;
+    let mut held = 0;
     let place = |&size: &usize| {
         let fair = left as f64 / (parts - part) as f64;
         if held > 0 && part + 1 < parts && (held + size) as f64 - fair >= fair - held as f64 {
-            (left, part, held) = (left - held, part + 1, 0);
+            left = left - held;
+            part = part + 1;
+            held = 0;
         }
         held += size;
         part
@@ -84,7 +89,8 @@ fn best_cuts(totals: &[usize], rows: usize, columns: usize, entropy_terms: &[f64
     let ending_at = |end: usize| places[..=end].iter().map(|from| entropy(from, places[end])).collect();
     let within: Vec<Vec<f64>> = (0..places.len()).map(ending_at).collect();
     let mut least: Vec<f64> = within.iter().map(|ending| ending[0]).collect();
-    let (last, points) = (places.len() - 1, (entropy_terms.len() - 1) as f64);
+    let last = places.len() - 1;
+    let points = (entropy_terms.len() - 1) as f64;
     let with_one_more = |columns: usize| {
         let extend = |ending: &Vec<f64>| ending.iter().zip(&least).map(|(a, b)| a + b).fold(f64::INFINITY, f64::min);
         least = within.iter().map(extend).collect();

@@ -23,7 +23,8 @@ pub const ALIKE: f64 = 0.9;
 /// Each column's MIC less its mean MIC with shuffled targets. Unrelated columns never have a MIC of zero.
 pub(super) fn mic_over_chance(prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<Vec<f64>, Error> {
     by_column(prepared, seed, progress, |column, y| {
-        let (mut shuffled, mut rng) = (y.to_vec(), seed.label("shuffles").rng());
+        let mut shuffled = y.to_vec();
+        let mut rng = seed.label("shuffles").rng();
         let chance = [(); SHUFFLES].map(|()| {
             shuffled.shuffle(&mut rng);
             mic(column, &shuffled)
@@ -43,7 +44,8 @@ fn by_column(
     merit: impl Fn(&[f64], &[f64]) -> f64 + Sync,
 ) -> Result<Vec<f64>, Error> {
     let rows = index::sample(&mut seed.rng(), prepared.rows(), prepared.rows().min(MOST_ROWS)).into_vec();
-    let (columns, y) = (prepared.x.select_rows(&rows).transposed(), pick(&prepared.y, &rows));
+    let columns = prepared.x.select_rows(&rows).transposed();
+    let y = pick(&prepared.y, &rows);
     let judge = |column| {
         progress.check()?;
         Ok(merit(columns.row(column), &y))
@@ -65,7 +67,8 @@ pub(super) fn correlations(prepared: &Prepared) -> Matrix {
     let mut columns = prepared.x.transposed();
     for column in 0..columns.rows() {
         let values = columns.row_mut(column);
-        let (centre, length) = (mean(values), deviation(values) * (values.len() as f64).sqrt());
+        let centre = mean(values);
+        let length = deviation(values) * (values.len() as f64).sqrt();
         values.iter_mut().for_each(|value| *value = (*value - centre) / length);
     }
     product(view(&columns), view(&columns).transpose())
@@ -84,7 +87,8 @@ pub(super) fn leaders(
     let gains = boost.fit_trees(prepared, &Sample::all(prepared.rows()), seed, progress)?.importance();
     let mut order: Vec<usize> = (0..gains.len()).collect();
     order.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
-    let (mut leader_of, mut leaders) = (vec![0; gains.len()], vec![]);
+    let mut leader_of = vec![0; gains.len()];
+    let mut leaders = vec![];
     for column in order {
         let alike = leaders.iter().copied().find(|&leader| correlations[(column, leader)].abs() > ALIKE);
         leader_of[column] = alike.unwrap_or(column);

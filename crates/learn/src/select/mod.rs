@@ -16,7 +16,7 @@ pub use self::filters::ALIKE;
 use self::walk::Judge;
 pub use self::walk::{Stop, Walk};
 use crate::data::pick;
-use crate::{Error, Feature, Kind, Prepared, Recipe, Resampling, Scheme, Search, Settings};
+use crate::{Error, Feature, Kind, Prepared, Procedure, Resampling, Scheme, Search, Settings};
 
 /// In the order in which they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -114,9 +114,9 @@ impl Funnel {
         dropped.map(|&(step, _)| step).filter(|_| !self.kept.contains(&column))
     }
 
-    pub fn run(recipe: &Recipe, prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<Self, Error> {
+    pub fn run(procedure: &Procedure, prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<Self, Error> {
         let seed = seed.label("selection");
-        let Selection { steps, keep_composition } = &recipe.selection;
+        let Selection { steps, keep_composition } = &procedure.selection;
         let always = |&column: &usize| *keep_composition && prepared.features[column] == Feature::Element;
         let (kept, mut open): (Vec<usize>, Vec<usize>) = (0..prepared.x.cols()).partition(always);
         let mut funnel = Self { kept, survivors: vec![(Step::Constant, open.clone())], ..Self::default() };
@@ -132,10 +132,10 @@ impl Funnel {
         }
         funnel.selected = [&funnel.kept[..], &open].concat();
         funnel.selected.sort_unstable();
-        let fewer = prepared.thinned(recipe.search.most_rows(), seed);
+        let fewer = prepared.thinned(procedure.search.most_rows(), seed);
         let prepared = fewer.as_ref().unwrap_or(prepared);
         if !walks.is_empty() && !open.is_empty() && prepared.can_be_split() {
-            funnel.walk(recipe, &walks, prepared, &open, seed, progress)?;
+            funnel.walk(procedure, &walks, prepared, &open, seed, progress)?;
         }
         Ok(funnel)
     }
@@ -169,7 +169,7 @@ impl Funnel {
     /// Settings are searched once, quickly, on all the columns still open, and then held for every subset.
     fn walk(
         &mut self,
-        recipe: &Recipe,
+        procedure: &Procedure,
         steps: &[Step],
         prepared: &Prepared,
         open: &[usize],
@@ -177,12 +177,12 @@ impl Funnel {
         progress: &Progress,
     ) -> Result<(), Error> {
         // The blend is too slow to fit for every subset.
-        let model = if recipe.kind == Kind::Auto { Kind::Svr } else { recipe.kind };
-        let judge = Recipe { kind: model, search: Search::default(), ..recipe.clone() };
+        let model = if procedure.kind == Kind::Auto { Kind::Svr } else { procedure.kind };
+        let judge = Procedure { kind: model, search: Search::default(), ..procedure.clone() };
         let (settings, _) = judge.tune(&prepared.narrowed(&self.selected), seed, progress)?;
         let repeated =
             (model == Kind::Svr && prepared.rows() <= 100).then_some(Scheme::Folds { folds: 10, repeats: 5 });
-        let resampling = Resampling::new(prepared, recipe.search.scheme.or(repeated), seed.label("walks"))?;
+        let resampling = Resampling::new(prepared, procedure.search.scheme.or(repeated), seed.label("walks"))?;
         let judge = Judge { prepared, learner: model.learner(&settings), resampling };
         for &step in steps {
             let walk = judge.walk(step, &self.kept, open, progress)?;

@@ -45,7 +45,9 @@ impl Judge<'_> {
     pub fn walk(&self, step: Step, kept: &[usize], open: &[usize], progress: &Progress) -> Result<Walk, Error> {
         let forward = step == Step::Forward;
         let stage = progress.stage(if forward { "adding" } else { "dropping" }, open.len() * (open.len() + 1) / 2);
-        let (mut columns, mut open, mut stops) = (kept.to_vec(), open.to_vec(), vec![]);
+        let mut columns = kept.to_vec();
+        let mut open = open.to_vec();
+        let mut stops = vec![];
         if !forward {
             columns.extend(&open);
             columns.sort_unstable();

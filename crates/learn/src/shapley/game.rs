@@ -33,7 +33,8 @@ struct Match {
 impl Game<'_> {
     /// Enumerated where that takes no more than `budget` predictions, and otherwise sampled with about that many.
     pub fn shapley(&self, budget: usize, seed: Seed, progress: &Progress) -> Result<Shapley, Cancelled> {
-        let (rows, players) = (self.rows.rows(), self.players.len());
+        let rows = self.rows.rows();
+        let players = self.players.len();
         if let Some(cost) = self.cost_of_enumerating(budget) {
             let pairs = pairs::every(rows);
             let play = |matches: &[Match], _: &mut Generator| self.enumerate(matches);
@@ -51,7 +52,8 @@ impl Game<'_> {
     /// For each two of `players`, how far their joint effect departs from the sum of their own, in the target's
     /// unit: the root of the total interaction index (Liu and Owen 2006), from `draws` random pairs of rows.
     pub fn interactions(&self, players: &[usize], draws: usize, seed: Seed) -> Vec<([usize; 2], f64)> {
-        let (couples, mut rng) = (pairs::every(players.len()), seed.rng());
+        let couples = pairs::every(players.len());
+        let mut rng = seed.rng();
         let drawn: Vec<[usize; 2]> =
             (0..draws).map(|_| [(); 2].map(|()| rng.random_range(0..self.rows.rows()))).collect();
         let changed = |changed: &[usize]| {
@@ -78,7 +80,8 @@ impl Game<'_> {
     }
 
     fn between(&self, row: usize, background: usize) -> Match {
-        let (ours, theirs) = (self.rows.row(row), self.rows.row(background));
+        let ours = self.rows.row(row);
+        let theirs = self.rows.row(background);
         let differs = |&column: &usize| ours[column].to_bits() != theirs[column].to_bits();
         let players = (0..self.players.len()).filter(|&player| self.players[player].iter().any(differs)).collect();
         Match { row, background, players }
@@ -127,9 +130,11 @@ impl Game<'_> {
                 self.mix(*row, *background, members.map(|(_, &player)| player), &mut mixed);
             }
         }
-        let (mut predicted, mut shares) = ((self.predict)(mixed).into_iter(), self.no_shares(matches));
+        let mut predicted = (self.predict)(mixed).into_iter();
+        let mut shares = self.no_shares(matches);
         for (at, Match { row, background, players }) in matches.iter().enumerate() {
-            let (count, mut worth) = (players.len(), vec![self.predictions[*background]]);
+            let count = players.len();
+            let mut worth = vec![self.predictions[*background]];
             worth.extend(predicted.by_ref().take((1usize << count).saturating_sub(2)));
             worth.push(self.predictions[*row]);
             let weights: Vec<f64> = (0..count).map(|before| chance_of_order(before, count - 1 - before)).collect();
@@ -145,7 +150,8 @@ impl Game<'_> {
     /// From the background to the row, a player at a time, in one random order and in its reverse. That is exact
     /// wherever no three players interact.
     fn walk(&self, matches: &[Match], rng: &mut Generator) -> Matrix {
-        let (mut mixed, mut orders) = (Matrix::zeros(0, self.rows.cols()), Vec::new());
+        let mut mixed = Matrix::zeros(0, self.rows.cols());
+        let mut orders = Vec::new();
         for (at, Match { row, background, players }) in matches.iter().enumerate() {
             let mut order = players.clone();
             order.shuffle(rng);
@@ -155,7 +161,8 @@ impl Game<'_> {
                 order.reverse();
             }
         }
-        let (mut predicted, mut shares) = ((self.predict)(mixed).into_iter(), self.no_shares(matches));
+        let mut predicted = (self.predict)(mixed).into_iter();
+        let mut shares = self.no_shares(matches);
         for (at, order) in orders {
             let mut before = self.predictions[matches[at].background];
             let steps = predicted.by_ref().take(order.len().saturating_sub(1));

@@ -21,11 +21,13 @@ pub(super) fn every(rows: usize) -> Vec<[usize; 2]> {
 
 /// About `wanted` pairs, in which every row comes equally often and all are linked.
 pub(super) fn some(rows: usize, wanted: usize, seed: Seed) -> Vec<[usize; 2]> {
-    let (rounds, possible) = ((wanted / rows).max(FEWEST_ROUNDS), (rows - 1) / 2);
+    let rounds = (wanted / rows).max(FEWEST_ROUNDS);
+    let possible = (rows - 1) / 2;
     if rounds >= possible {
         return every(rows).repeat((rounds / possible.max(1)).max(1));
     }
-    let (mut rng, mut ring) = (seed.rng(), (0..rows).collect::<Vec<_>>());
+    let mut rng = seed.rng();
+    let mut ring = (0..rows).collect::<Vec<_>>();
     ring.shuffle(&mut rng);
     let strides = index::sample(&mut rng, possible - 1, rounds - 1).into_iter().map(|stride| stride + 2);
     let ring = &ring;
@@ -64,7 +66,8 @@ fn solve(pairs: &[[usize; 2]], mut residual: Vec<f64>) -> Vec<f64> {
     // In units of its own size, so that the squares of huge and tiny magnitudes stay in range.
     let unit = root_mean_square(residual.iter().copied()).max(f64::MIN_POSITIVE);
     residual.iter_mut().for_each(|rest| *rest /= unit);
-    let (mut values, mut direction) = (vec![0.0; residual.len()], residual.clone());
+    let mut values = vec![0.0; residual.len()];
+    let mut direction = residual.clone();
     let mut squared = dot(&residual, &residual);
     let enough = 1e-26 * squared;
     for _ in 0..MOST_ITERATIONS {

@@ -30,7 +30,8 @@ impl Gaussians<'_> {
     }
 
     pub fn shapley(&self, x: &Matrix, owners: &Owners, progress: &Progress) -> Result<Matrix, Cancelled> {
-        let (nodes, blocks) = (gauss_legendre(owners.players.div_ceil(2)), self.weights.len().div_ceil(LANES));
+        let nodes = gauss_legendre(owners.players.div_ceil(2));
+        let blocks = self.weights.len().div_ceil(LANES);
         let stage = progress.stage("explaining", blocks);
         sum_in_order((0..blocks).into_par_iter(), x.rows(), owners.players, |block, values| {
             let weights = Lanes::from_fn(|lane| self.weights.get(block * LANES + lane).copied().unwrap_or(0.0));
@@ -49,7 +50,8 @@ impl Gaussians<'_> {
             let centre = |lane: usize| self.centres[((block * LANES + lane).min(self.centres.rows() - 1), column)];
             let centres = Lanes::from_fn(centre);
             for (row, value) in x.column(column).enumerate() {
-                let (gap, exponent) = (centres - Lanes::splat(value), &mut factors[row * owners.players + player]);
+                let gap = centres - Lanes::splat(value);
+                let exponent = &mut factors[row * owners.players + player];
                 *exponent = *exponent - Lanes::splat(rate) * gap * gap;
             }
         }
@@ -62,7 +64,8 @@ impl Gaussians<'_> {
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
 fn over_pairs(factors: &[Lanes], players: usize, nodes: &[(f64, f64)]) -> Vec<Lanes> {
     let zero = Lanes::splat(0.0);
-    let (mut sums, mut running) = (vec![zero; factors.len()], vec![zero; nodes.len()]);
+    let mut sums = vec![zero; factors.len()];
+    let mut running = vec![zero; nodes.len()];
     // For each player and node, the product over the players before it.
     let mut before = vec![zero; players * nodes.len()];
     for (row, ours) in factors.chunks_exact(players).enumerate() {
@@ -71,15 +74,19 @@ fn over_pairs(factors: &[Lanes], players: usize, nodes: &[(f64, f64)]) -> Vec<La
             for ((&a, &b), before) in ours.iter().zip(theirs).zip(before.chunks_exact_mut(nodes.len())) {
                 for ((product, before), &(t, _)) in running.iter_mut().zip(before).zip(nodes) {
                     block_by_block();
-                    (*before, *product) = (*product, *product * (b + Lanes::splat(t) * (a - b)));
+                    *before = *product;
+                    *product = *product * (b + Lanes::splat(t) * (a - b));
                 }
             }
             running.fill(Lanes::splat(1.0));
             for player in (0..players).rev() {
-                let (b, gap, mut integral) = (theirs[player], ours[player] - theirs[player], zero);
+                let b = theirs[player];
+                let gap = ours[player] - theirs[player];
+                let mut integral = zero;
                 for ((after, &before), &(t, _)) in running.iter_mut().zip(&before[player * nodes.len()..]).zip(nodes) {
                     block_by_block();
-                    (integral, *after) = (integral + before * *after, *after * (b + Lanes::splat(t) * gap));
+                    integral = integral + before * *after;
+                    *after = *after * (b + Lanes::splat(t) * gap);
                 }
                 sums[row * players + player] = sums[row * players + player] + gap * integral;
                 sums[other * players + player] = sums[other * players + player] - gap * integral;

@@ -53,7 +53,8 @@ impl Fitted {
         if players == 0 || terms.iter().map(|term| term.work(x.rows(), players)).sum::<f64>() > work {
             return Ok(None);
         }
-        let (x, owners) = (self.preprocessing.apply(x), Owners { players, of_column });
+        let x = self.preprocessing.apply(x);
+        let owners = Owners { players, of_column };
         let mut values = Matrix::zeros(x.rows(), players);
         for term in terms {
             add_scaled(values.values_mut(), term.weight, term.shapley(&x, &owners, progress)?.values());
@@ -69,7 +70,8 @@ fn terms(model: &Model, weight: f64) -> Option<Vec<Term<'_>>> {
         Model::Trees(ensemble) => only(Form::Trees(ensemble)),
         Model::Kernel(Expansion { kernel, vectors, coefficients, .. }) => match *kernel {
             Kernel::Rbf { gamma } => {
-                let (weights, rates) = (coefficients.clone(), vec![gamma; vectors.cols()]);
+                let weights = coefficients.clone();
+                let rates = vec![gamma; vectors.cols()];
                 only(Form::Gaussians(Gaussians { centres: vectors, weights, rates }))
             }
             Kernel::Linear => only(Form::Slopes(weighted_sum(vectors, coefficients))),

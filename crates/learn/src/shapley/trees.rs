@@ -54,7 +54,8 @@ struct Groups {
 /// Roughly the nanoseconds that [`shapley`] takes; infinite where it cannot be used.
 pub(super) fn work(ensemble: &Ensemble, rows: usize, players: usize) -> f64 {
     let tree = |tree: &Tree| {
-        let (slots, leaves) = (tree.depth().min(players), tree.nodes().len() as f64 / 2.0);
+        let slots = tree.depth().min(players);
+        let leaves = tree.nodes().len() as f64 / 2.0;
         let groups = (rows as f64 / 2.0).min(1.6f64.powi(slots as i32));
         let is_possible = slots <= MOST_ON_A_PATH && tree.depth() <= DEEPEST;
         if is_possible { leaves * (6.0 * rows as f64 + groups * groups) } else { f64::INFINITY }
@@ -70,10 +71,13 @@ pub(super) fn shapley(
 ) -> Result<Matrix, Cancelled> {
     let slots = ensemble.trees.iter().map(Tree::depth).max().unwrap_or(0).min(owners.players).max(1);
     let chances = Matrix::from_fn(slots + 1, slots + 1, |a, b| b.checked_sub(1).map_or(0.0, |b| chance_of_order(b, a)));
-    let (columns, width, scale) = (x.transposed(), slots.div_ceil(LANES), ensemble.weight() / x.rows() as f64);
+    let columns = x.transposed();
+    let width = slots.div_ceil(LANES);
+    let scale = ensemble.weight() / x.rows() as f64;
     let stage = progress.stage("explaining", ensemble.trees.len());
     sum_in_order(ensemble.trees.par_chunks(TREES_A_TASK), x.rows(), owners.players, |trees, values| {
-        let (won, groups) = (vec![Lanes::splat(0.0); x.rows() * width], Groups::default());
+        let won = vec![Lanes::splat(0.0); x.rows() * width];
+        let groups = Groups::default();
         let mut descent =
             Descent { columns: &columns, owners, path: vec![], won, width, groups, chances: &chances, values };
         trees.iter().try_for_each(|tree| {
@@ -86,12 +90,14 @@ pub(super) fn shapley(
 impl Descent<'_> {
     /// `failures` starts with each row's at this node; the rest is room for the levels below.
     fn visit(&mut self, tree: &Tree, at: usize, scale: f64, failures: &mut [u64]) {
-        let (node, (here, below)) = (tree.nodes()[at], failures.split_at_mut(self.columns.cols()));
+        let node = tree.nodes()[at];
+        let (here, below) = failures.split_at_mut(self.columns.cols());
         if node.is_leaf() {
             self.groups.gather(here);
             return play(&mut self.groups, scale * f64::from(node.value), self.chances, self.width, &mut self.won);
         }
-        let (player, slots) = (self.owners.of_column[node.feature as usize], self.path.len());
+        let player = self.owners.of_column[node.feature as usize];
+        let slots = self.path.len();
         let slot = self.path.iter().position(|&met| met == player).unwrap_or(slots);
         self.path.extend((slot == slots).then_some(player));
         for right in [false, true] {
@@ -146,13 +152,15 @@ fn play(groups: &mut Groups, value: f64, chances: &Matrix, width: usize, won: &m
     shares.resize(failed.len(), Lanes::splat(0.0));
     partners.resize(failures.len(), 0);
     for (group, (&ours, shares)) in failures.iter().zip(shares.chunks_exact_mut(width)).enumerate() {
-        let (mut count, mut lost) = (0, 0.0);
+        let mut count = 0;
+        let mut lost = 0.0;
         for (other, &theirs) in failures.iter().enumerate() {
             partners[count] = other as u32;
             count += usize::from(ours & theirs == 0);
         }
         for other in partners[..count].iter().map(|&other| other as usize) {
-            let (a, b) = (ours.count_ones() as usize, failures[other].count_ones() as usize);
+            let a = ours.count_ones() as usize;
+            let b = failures[other].count_ones() as usize;
             add_scaled(shares, sizes[other] * chances[(a, b)], &failed[other * width..]);
             lost += sizes[other] * chances[(b, a)];
         }

@@ -52,7 +52,8 @@ pub(super) struct Dual<'a> {
 impl Coefficients {
     pub fn new(rows: usize, epsilon: f64) -> Self {
         let filled = |value| Padded::filled(rows, value);
-        let (floor, ceiling) = (filled(f64::NEG_INFINITY), filled(f64::INFINITY));
+        let floor = filled(f64::NEG_INFINITY);
+        let ceiling = filled(f64::INFINITY);
         Self { epsilon, bounds: filled(0.0), beta: filled(0.0), floor, ceiling }
     }
 
@@ -72,7 +73,8 @@ impl Coefficients {
     /// The rows that most want to rise, and to fall. At a solution the two wants sum to zero or less.
     #[inline(always)]
     pub fn wants(&self, residuals: &Padded) -> (Largest, Largest) {
-        let (mut rise, mut fall) = (Leaders::new(), Leaders::new());
+        let mut rise = Leaders::new();
+        let mut fall = Leaders::new();
         let blocks = residuals.0.iter().zip(&self.floor.0).zip(&self.ceiling.0);
         for (block, ((&residual, &floor), &ceiling)) in blocks.enumerate() {
             rise.see(block, residual - ceiling);
@@ -87,7 +89,8 @@ impl Coefficients {
             for (beta, &bound) in self.beta.values_mut().iter_mut().zip(self.bounds.values()) {
                 if *beta * excess > 0.0 && !(spare_bounded && beta.abs() >= bound) {
                     let cut = if beta.abs() < excess.abs() { *beta } else { excess };
-                    (*beta, excess) = (*beta - cut, excess - cut);
+                    *beta = *beta - cut;
+                    excess = excess - cut;
                 }
             }
         }
@@ -97,20 +100,23 @@ impl Coefficients {
 /// Keeps a coefficient within its bound. One that only rounding parts from zero or the bound would pin the offset.
 #[inline(always)]
 fn snap(beta: f64, bound: f64) -> f64 {
-    let (size, rounding) = (beta.abs(), 1e-12 * bound);
+    let size = beta.abs();
+    let rounding = 1e-12 * bound;
     let bounded = if size > bound - rounding { bound.copysign(beta) } else { beta };
     if size > rounding { bounded } else { 0.0 }
 }
 
 #[inline(always)]
 fn limits(beta: f64, bound: f64, epsilon: f64) -> (f64, f64) {
-    let (floor, ceiling) = (if beta > 0.0 { epsilon } else { -epsilon }, if beta < 0.0 { -epsilon } else { epsilon });
+    let floor = if beta > 0.0 { epsilon } else { -epsilon };
+    let ceiling = if beta < 0.0 { -epsilon } else { epsilon };
     (if beta <= -bound { f64::NEG_INFINITY } else { floor }, if beta >= bound { f64::INFINITY } else { ceiling })
 }
 
 impl<'a> Dual<'a> {
     pub fn new(gram: &'a Gram<'a>, y: &[f64], epsilon: f64) -> Self {
-        let (rows, y) = (y.len(), Padded::new(y.iter().copied()));
+        let rows = y.len();
+        let y = Padded::new(y.iter().copied());
         let state = Coefficients::new(rows, epsilon);
         Self { gram, rows, state, residuals: y.clone(), y, total: 0.0, diagonal: gram.diagonal() }
     }
@@ -143,11 +149,13 @@ impl<'a> Dual<'a> {
     /// Steps until the gap is within `tolerance` or the steps run out. Gives the gap and the offset.
     pub fn approach(&mut self, tolerance: f64, progress: &Progress) -> Result<(f64, f64), Error> {
         let (mut gap, mut offset) = refresh(self);
-        let (mut steps, mut steps_at_pivot, mut turns) = (0, 0, 0);
+        let mut steps = 0;
+        let mut steps_at_pivot = 0;
+        let mut turns = 0;
         while gap > tolerance && steps < 100_000 + 200 * self.rows {
             progress.check()?;
-            let (active, inside) =
-                (self.state.bounds.values().iter().filter(|&&bound| bound > 0.0).count(), self.inside());
+            let active = self.state.bounds.values().iter().filter(|&&bound| bound > 0.0).count();
+            let inside = self.inside();
             // Room for every coefficient inside its range, and for those likely to join them.
             let size = (inside + inside / 4 + 32).max(FEW_ROWS).min(active);
             // Pivot once pair steps have cost what pivoting would. Turns that fall short lengthen the wait.
@@ -158,7 +166,8 @@ impl<'a> Dual<'a> {
                 tableau.solve();
                 tableau.write(&mut self.state.beta);
                 (gap, offset) = refresh(self);
-                (steps_at_pivot, turns) = (steps, turns + 1);
+                steps_at_pivot = steps;
+                turns = turns + 1;
             } else {
                 let burst = due.saturating_sub(steps).clamp(self.rows / 2 + 32, STEPS_BETWEEN_CHECKS.max(self.rows));
                 (gap, offset) = step_pairs(self, burst, tolerance);
@@ -246,9 +255,12 @@ fn step_pairs(dual: &mut Dual, steps: usize, tolerance: f64) -> (f64, f64) {
     let Dual { gram, state, residuals, diagonal, .. } = dual;
     let (mut rise, _) = state.wants(residuals);
     for _ in 0..steps {
-        let (up, top) = (rise.place(), Lanes::splat(rise.value));
-        let (up_row, own) = (gram.row(up), Lanes::splat(diagonal[up]));
-        let (mut gain, mut gap) = (Leaders::new(), Leaders::new());
+        let up = rise.place();
+        let top = Lanes::splat(rise.value);
+        let up_row = gram.row(up);
+        let own = Lanes::splat(diagonal[up]);
+        let mut gain = Leaders::new();
+        let mut gap = Leaders::new();
         let blocks = residuals.0.iter().zip(&state.floor.0).zip(diagonal.0.iter().zip(&up_row.0));
         for (block, ((&residual, &floor), (&theirs, &shared))) in blocks.enumerate() {
             let slope = (top + (floor - residual)).max(Lanes::splat(0.0));
@@ -261,13 +273,16 @@ fn step_pairs(dual: &mut Dual, steps: usize, tolerance: f64) -> (f64, f64) {
         let down = gain.largest().place();
         let slope = rise.value + (state.floor[down] - residuals[down]);
         let curvature = (diagonal[up] + diagonal[down] - 2.0 * up_row[down]).max(FLATTEST);
-        let (high, low) = (state.stop(up, 1.0), state.stop(down, -1.0));
-        let (room_up, room_down) = (high - state.beta[up], state.beta[down] - low);
+        let high = state.stop(up, 1.0);
+        let low = state.stop(down, -1.0);
+        let room_up = high - state.beta[up];
+        let room_down = state.beta[down] - low;
         let step = (slope / curvature).min(room_up).min(room_down);
         state.set(up, if step == room_up { high } else { state.beta[up] + step });
         state.set(down, if step == room_down { low } else { state.beta[down] - step });
 
-        let (down_row, step) = (gram.row(down), Lanes::splat(step));
+        let down_row = gram.row(down);
+        let step = Lanes::splat(step);
         let mut rising = Leaders::new();
         let blocks = residuals.0.iter_mut().zip(&state.ceiling.0).zip(up_row.0.iter().zip(&down_row.0));
         for (block, ((residual, &ceiling), (&gained, &lost))) in blocks.enumerate() {

@@ -112,7 +112,8 @@ impl Svr {
             solved.solve();
             (solved.clone(), solved)
         });
-        let (whole, mut predictions) = (dual.state.clone(), Vec::with_capacity(splits.len() * splits[0].test.len()));
+        let whole = dual.state.clone();
+        let mut predictions = Vec::with_capacity(splits.len() * splits[0].test.len());
         for Split { test, .. } in splits {
             dual.state.bounds.clone_from(&whole.bounds);
             test.iter().for_each(|&row| dual.state.bounds[row] = 0.0);

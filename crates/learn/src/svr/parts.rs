@@ -24,7 +24,9 @@ impl Dual<'_> {
         self.residuals.clone_from(&self.y);
         self.pass_on((0..self.rows).map(|row| (row, self.state.beta[row])).collect());
         let (mut gap, mut offset) = standing(self);
-        let (mut size, mut mark, mut moved) = (SMALLEST_PART, gap, 0);
+        let mut size = SMALLEST_PART;
+        let mut mark = gap;
+        let mut moved = 0;
         for _ in 0..400 + self.rows / 5 {
             if gap <= TOLERANCE {
                 break;
@@ -36,13 +38,16 @@ impl Dual<'_> {
             let rows = self.least_settled(size, offset);
             let changes = self.solve_part(&rows, (gap / 10.0).max(TOLERANCE / 2.0), progress)?;
             self.pass_on(changes);
-            ((gap, offset), moved) = (standing(self), moved + size);
+            (gap, offset) = standing(self);
+            moved = moved + size;
             // Small parts do while a pass over the coefficients in play halves the gap. Else they need solving together.
             let inside = self.inside();
             if gap <= mark / 2.0 {
-                (mark, moved) = (gap, 0);
+                mark = gap;
+                moved = 0;
             } else if moved > 2 * (inside + size) {
-                (size, moved) = ((2 * size).min(inside + inside / 4 + SMALLEST_PART).min(MOST_ROWS_CACHED), 0);
+                size = (2 * size).min(inside + inside / 4 + SMALLEST_PART).min(MOST_ROWS_CACHED);
+                moved = 0;
             }
         }
         Ok((gap, offset))
@@ -73,7 +78,8 @@ impl Dual<'_> {
     fn pass_on(&mut self, changes: Vec<(usize, f64)>) {
         let (rows, coefficients): (Vec<usize>, Vec<f64>) =
             changes.into_iter().filter(|&(_, change)| change != 0.0).unzip();
-        let (kernel, x) = (self.gram.kernel, self.gram.x);
+        let kernel = self.gram.kernel;
+        let x = self.gram.x;
         if self.rows <= MOST_ROWS_CACHED {
             let kernels: Vec<&Padded> = rows.par_iter().with_min_len(16).map(|&row| self.gram.row(row)).collect();
             return subtract(&mut self.residuals, &coefficients, &kernels);

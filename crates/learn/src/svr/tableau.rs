@@ -36,8 +36,10 @@ pub(super) struct Tableau {
 impl Tableau {
     pub fn new(dual: &Dual, rows: Vec<usize>) -> Self {
         let filled = |value| Padded::filled(rows.len(), value);
-        let (mut state, scratch) = (Coefficients::new(rows.len(), dual.state.epsilon), filled(0.0));
-        let (stride, mut largest) = (scratch.values().len(), 0.0_f64);
+        let mut state = Coefficients::new(rows.len(), dual.state.epsilon);
+        let scratch = filled(0.0);
+        let stride = scratch.values().len();
+        let mut largest = 0.0_f64;
         let mut table = Padded::filled(rows.len() * stride, 0.0);
         for (at, &row) in rows.iter().enumerate() {
             state.bounds[at] = dual.state.bounds[row];
@@ -115,7 +117,8 @@ impl Tableau {
             if want <= 0.0 {
                 return true;
             }
-            let (to_edge, to_stop) = (want / curvature.max(self.flattest), direction * (stop - self.state.beta[row]));
+            let to_edge = want / curvature.max(self.flattest);
+            let to_stop = direction * (stop - self.state.beta[row]);
             let blockers = self.blockers(direction);
             let to_block = 1.0 / blockers.value;
             let step = to_edge.min(to_stop).min(to_block);
@@ -140,10 +143,13 @@ impl Tableau {
     /// One over the step at which each free row would meet the end of its range.
     #[inline(always)]
     fn blockers(&self, direction: f64) -> Largest {
-        let (mut soonest, least) = (Leaders::new(), Lanes::splat(1e-150));
+        let mut soonest = Leaders::new();
+        let least = Lanes::splat(1e-150);
         let blocks = self.scratch.0.iter().zip(&self.following.0).zip(self.low.0.iter().zip(&self.high.0));
         for (block, ((&effect, &now), (&low, &high))) in blocks.enumerate() {
-            let (speed, above, below) = (Lanes::splat(-direction) * effect, high - now, now - low);
+            let speed = Lanes::splat(-direction) * effect;
+            let above = high - now;
+            let below = now - low;
             let room = Lanes::from_fn(|lane| if speed.0[lane] > 0.0 { above.0[lane] } else { below.0[lane] });
             soonest.see(block, Lanes::from_fn(|lane| speed.0[lane].abs()) / room.max(least));
         }
@@ -153,11 +159,13 @@ impl Tableau {
     /// Frees a first row, the one keenest to move in `direction`. It fixes the offset and keeps Σβ = 0.
     #[inline(always)]
     fn anchor(&mut self, direction: f64, except: usize) -> bool {
-        (self.state.floor[except], self.state.ceiling[except]) = (f64::NEG_INFINITY, f64::INFINITY);
+        self.state.floor[except] = f64::NEG_INFINITY;
+        self.state.ceiling[except] = f64::INFINITY;
         let (rise, fall) = self.state.wants(&self.following);
         self.state.set(except, self.state.beta[except]);
         let keenest = if direction > 0.0 { rise } else { fall };
-        let (row, want) = (keenest.place(), keenest.value);
+        let row = keenest.place();
+        let want = keenest.value;
         if !want.is_finite() {
             return false;
         }
@@ -175,8 +183,10 @@ impl Tableau {
     #[inline(always)]
     fn mark_free(&mut self, row: usize, direction: f64, stop: f64) {
         let start = stop - direction * self.state.bounds[row];
-        (self.low[row], self.high[row]) = (start.min(stop), start.max(stop));
-        (self.state.floor[row], self.state.ceiling[row]) = (f64::NEG_INFINITY, f64::INFINITY);
+        self.low[row] = start.min(stop);
+        self.high[row] = start.max(stop);
+        self.state.floor[row] = f64::NEG_INFINITY;
+        self.state.ceiling[row] = f64::INFINITY;
         self.following[row] = self.state.beta[row];
         self.free += 1;
     }
@@ -190,7 +200,8 @@ impl Tableau {
             self.cross(row, 0.0, 0.0);
         }
         self.following[row] = if self.high[row] > 0.0 { self.state.epsilon } else { -self.state.epsilon };
-        (self.low[row], self.high[row]) = (f64::NEG_INFINITY, f64::INFINITY);
+        self.low[row] = f64::NEG_INFINITY;
+        self.high[row] = f64::INFINITY;
         self.state.set(row, beta);
         self.free -= 1;
     }
@@ -199,9 +210,11 @@ impl Tableau {
     #[inline(always)]
     fn cross(&mut self, row: usize, value: f64, corner: f64) {
         for other in 0..self.rows.len() {
-            let (across, down) = (cell(self.rows.len(), row, other), cell(self.rows.len(), other, row));
+            let across = cell(self.rows.len(), row, other);
+            let down = cell(self.rows.len(), other, row);
             let value = if other == row { corner } else { value };
-            (self.table[across], self.table[down]) = (value, value);
+            self.table[across] = value;
+            self.table[down] = value;
         }
     }
 
@@ -210,7 +223,8 @@ impl Tableau {
     #[inline(always)]
     fn sweep(&mut self, row: usize, sign: f64) {
         self.read(row);
-        let (rows, inverse) = (self.rows.len(), 1.0 / self.scratch[row]);
+        let rows = self.rows.len();
+        let inverse = 1.0 / self.scratch[row];
         self.scratch[row] = -sign;
         for (block, (strip, &across)) in self.table.0.chunks_exact_mut(rows).zip(&self.scratch.0).enumerate() {
             let across = across * Lanes::splat(inverse);

@@ -53,7 +53,8 @@ pub(super) fn grow(
     scratch.begin(sapling, features.len(), root);
     let sorted = columns.sorted();
     assert_eq!(columns.row_count(), sapling.sums.len());
-    let (mut earlier, mut lefts) = (0, root.rows as usize);
+    let mut earlier = 0;
+    let mut lefts = root.rows as usize;
     while !scratch.open.is_empty() {
         let drawn = sapling.rules.draw(&mut scratch.order, rng);
         let len = scratch.places.describe(&scratch.open, sapling.rules.leaf_rows);
@@ -74,7 +75,8 @@ pub(super) fn grow(
                 scratch.places.score(entries, &scratch.running, len, sapling.scorer, list as u32, rank < drawn);
             }
         }
-        (earlier, lefts) = (len, scratch.split_level(sapling, columns, features));
+        earlier = len;
+        lefts = scratch.split_level(sapling, columns, features);
         sapling.depth += 1;
     }
 }
@@ -138,9 +140,12 @@ impl Places {
     /// Gives the number of places in use.
     #[inline(always)]
     fn describe(&mut self, open: &[Open], leaf_rows: usize) -> usize {
-        let (mut end, mut earlier) = (0, 0);
+        let mut end = 0;
+        let mut earlier = 0;
         for open in open {
-            let (first, before, node) = (end, unpack(earlier), unpack(open.sums));
+            let first = end;
+            let before = unpack(earlier);
+            let node = unpack(open.sums);
             end += open.rows as usize;
             earlier += open.sums;
             // Whole vectors are written; the next node overwrites what spills over.
@@ -175,10 +180,15 @@ impl Places {
     #[inline(always)]
     fn score(&mut self, entries: &[Entry], running: &[Sums], len: usize, scorer: Scorer, list: u32, drawn: bool) {
         let len = len.next_multiple_of(LANES);
-        let (here, next, running) = (&entries[..len], &entries[1..][..len], &running[..len]);
-        let (g_before, h_before) = (&self.before[0][..len], &self.before[1][..len]);
-        let (g, h) = (&self.node[0][..len], &self.node[1][..len]);
-        let (scores, winners) = (&mut self.score[..len], &mut self.winner[..len]);
+        let here = &entries[..len];
+        let next = &entries[1..][..len];
+        let running = &running[..len];
+        let g_before = &self.before[0][..len];
+        let h_before = &self.before[1][..len];
+        let g = &self.node[0][..len];
+        let h = &self.node[1][..len];
+        let scores = &mut self.score[..len];
+        let winners = &mut self.winner[..len];
         for at in 0..len {
             let (g_so_far, h_so_far) = unpack(running[at]);
             let left = (g_so_far.wrapping_sub(g_before[at]), h_so_far.wrapping_sub(h_before[at]));
@@ -204,7 +214,8 @@ fn first_highest(scores: &[u32], len: usize) -> (u32, usize) {
 /// `sides` covers every entry's row, exactly `lefts` entries go left, and `to` is longer than those that go either way.
 #[inline(always)]
 unsafe fn partition(from: &[Entry], sides: &[u8], lefts: usize, to: &mut [Entry]) {
-    let (mut left, mut right) = (0, lefts);
+    let mut left = 0;
+    let mut right = lefts;
     for &entry in from {
         // SAFETY: as the caller promises. An entry that goes out is written where the next right-going one will be.
         unsafe {

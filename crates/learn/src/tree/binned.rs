@@ -31,7 +31,8 @@ struct Search<'a> {
 }
 
 pub(super) fn grow(scratch: &mut Scratch, sapling: &mut Sapling, columns: &Columns, features: &[usize], root: Open) {
-    let (Scratch { rows: [rows, parted], spare, open_columns }, bins) = (scratch, columns.bins());
+    let Scratch { rows: [rows, parted], spare, open_columns } = scratch;
+    let bins = columns.bins();
     sapling.list_rows(rows);
     parted.resize(rows.len(), 0);
     open_columns.clear();
@@ -49,7 +50,8 @@ impl Search<'_> {
         let count_block = |(totals, bins): (&mut [[Sums; BLOCK]; BINS], &Vec<[u8; BLOCK]>)| {
             totals.fill([0; BLOCK]);
             for &row in rows {
-                let (bins, sums) = (&bins[row as usize], sums[row as usize]);
+                let bins = &bins[row as usize];
+                let sums = sums[row as usize];
                 (0..BLOCK).for_each(|lane| totals[usize::from(bins[lane])][lane] += sums);
             }
         };
@@ -67,7 +69,8 @@ impl Search<'_> {
         let Some([left, right]) = self.split(node, &histogram, rows, parted) else {
             return self.spare.push(histogram);
         };
-        let (parted, rows) = (parted.split_at_mut(left.rows as usize), rows.split_at_mut(left.rows as usize));
+        let parted = parted.split_at_mut(left.rows as usize);
+        let rows = rows.split_at_mut(left.rows as usize);
         let mut children = [(left, parted.0, rows.0), (right, parted.1, rows.1)];
         children.sort_by_key(|(child, ..)| child.rows);
         let smaller = self.count(children[0].1);
@@ -80,8 +83,11 @@ impl Search<'_> {
     /// Splits a node at its best bin, and gives its children if they may be split in turn.
     fn split(&mut self, node: Open, histogram: &Histogram, rows: &[u32], parted: &mut [u32]) -> Option<[Open; 2]> {
         let (feature, bin) = best_bin(histogram, self.open_columns, self.sapling.scorer, node.sums)?;
-        let (block, lane, goes_on) = (feature / BLOCK, feature % BLOCK, self.sapling.stays_open(node.rows));
-        let (bins, left) = (&self.bins.blocks[block], histogram[block][..=bin].iter().map(|sums| sums[lane]).sum());
+        let block = feature / BLOCK;
+        let lane = feature % BLOCK;
+        let goes_on = self.sapling.stays_open(node.rows);
+        let bins = &self.bins.blocks[block];
+        let left = histogram[block][..=bin].iter().map(|sums| sums[lane]).sum();
         let lefts = if goes_on { part(rows, parted, |row| usize::from(bins[row][lane]) <= bin) } else { 0 };
         let threshold = self.bins.thresholds[feature][bin];
         self.sapling.split(node, feature, threshold, (lefts as u32, left)).filter(|_| goes_on)
@@ -96,8 +102,10 @@ fn best_bin(
     scorer: Scorer,
     sums: Sums,
 ) -> Option<(usize, usize)> {
-    let (mut best, mut best_score) = (None, 0);
-    let (mut running, mut scores) = ([[0; BLOCK]; BINS], [[0; BLOCK]; BINS]);
+    let mut best = None;
+    let mut best_score = 0;
+    let mut running = [[0; BLOCK]; BINS];
+    let mut scores = [[0; BLOCK]; BINS];
     for (block, (totals, open)) in histogram.iter().zip(open_columns).enumerate() {
         let mut so_far = [0; BLOCK];
         for (running, totals) in running.iter_mut().zip(totals) {

@@ -119,7 +119,9 @@ impl Columns {
         let sorted = self.sort(column);
         let runs: Vec<&[Entry]> = sorted.chunk_by(|a, b| a >> 32 == b >> 32).collect();
         let value = |run: usize| self.rows.get(row_of(runs[run][0]), column);
-        let (mut thresholds, mut held, mut rows_left) = (vec![], 0, self.row_count);
+        let mut thresholds = vec![];
+        let mut held = 0;
+        let mut rows_left = self.row_count;
         for (at, run) in runs.iter().enumerate() {
             run.iter().for_each(|&entry| bins[row_of(entry)][column % BLOCK] = thresholds.len() as u8);
             held += run.len();

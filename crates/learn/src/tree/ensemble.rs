@@ -39,7 +39,9 @@ impl Ensemble {
         if !self.averaged {
             return Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] };
         }
-        let (mut sums, mut squares, weight) = (vec![0.0; x.rows()], vec![0.0; x.rows()], self.weight());
+        let mut sums = vec![0.0; x.rows()];
+        let mut squares = vec![0.0; x.rows()];
+        let weight = self.weight();
         self.each_tree(x, |values| {
             for ((sum, square), &value) in sums.iter_mut().zip(&mut squares).zip(values) {
                 *sum += f64::from(value);
@@ -55,7 +57,8 @@ impl Ensemble {
 
     /// Hands `visit` every row's leaf value, for one tree after another.
     pub fn each_tree(&self, x: &Matrix, mut visit: impl FnMut(&[f32])) {
-        let (rows, mut values) = (Rows::new(x), vec![0.0; x.rows()]);
+        let rows = Rows::new(x);
+        let mut values = vec![0.0; x.rows()];
         for tree in &self.trees {
             tree.predict(&rows, &mut values);
             visit(&values);

@@ -67,7 +67,8 @@ pub(super) fn push_if<T: Copy>(list: &mut Vec<T>, item: T, wanted: bool) {
 /// Fills `to` with left-going rows from the front and the rest from the back. Gives the number that go left.
 #[inline(always)]
 pub(super) fn part(rows: &[u32], to: &mut [u32], goes_left: impl Fn(usize) -> bool) -> usize {
-    let (mut left, mut right) = (0, to.len());
+    let mut left = 0;
+    let mut right = to.len();
     for &row in rows {
         let goes_left = goes_left(row as usize);
         right -= usize::from(!goes_left);
@@ -128,8 +129,10 @@ impl Scorer {
     /// loses no digits to a large mean.
     #[inline(always)]
     pub fn score(self, (g_left, h_left): (i32, i32), (g, h): (i32, i32)) -> u32 {
-        let (g_right, h_right) = (g.wrapping_sub(g_left), h.wrapping_sub(h_left));
-        let (a, b) = (h_left as f32 * H_SCALE + self.l2, h_right as f32 * H_SCALE + self.l2);
+        let g_right = g.wrapping_sub(g_left);
+        let h_right = h.wrapping_sub(h_left);
+        let a = h_left as f32 * H_SCALE + self.l2;
+        let b = h_right as f32 * H_SCALE + self.l2;
         let contrast = g_left as f32 * b - g_right as f32 * a;
         let score = (contrast * contrast / (a * b)).to_bits() | 1;
         if h_left.min(h_right) >= self.least_weight { score } else { 0 }
@@ -164,7 +167,8 @@ impl Sapling {
 
     #[inline(always)]
     fn add_leaf(&mut self, rows: u32, sums: Sums) -> Open {
-        let ((g, h), at) = (self.real(sums), self.nodes.len());
+        let (g, h) = self.real(sums);
+        let at = self.nodes.len();
         self.nodes.push(Node::leaf(at, (self.rules.shrinkage * g / (h + self.rules.l2)) as f32));
         Open { node: at as u32, rows, sums }
     }
@@ -190,7 +194,9 @@ impl Sapling {
     /// Splits a node if that gains enough, and gives its children.
     #[inline(always)]
     pub fn split(&mut self, open: Open, feature: usize, threshold: f32, left: (u32, Sums)) -> Option<[Open; 2]> {
-        let ((g, h), (g_left, h_left), l2) = (self.real(open.sums), self.real(left.1), self.rules.l2);
+        let (g, h) = self.real(open.sums);
+        let (g_left, h_left) = self.real(left.1);
+        let l2 = self.rules.l2;
         let unsplit = g * g / (h + l2);
         let gain = g_left * g_left / (h_left + l2) + (g - g_left).powi(2) / (h - h_left + l2) - unsplit;
         // What rounding alone could gain in a node whose targets are all equal.
@@ -208,7 +214,8 @@ impl Sapling {
 
 impl<'a> Grower<'a> {
     pub fn new(prepared: &'a Prepared, mut rules: Rules) -> Self {
-        let (columns, rows) = (prepared.tree_columns(), prepared.rows());
+        let columns = prepared.tree_columns();
+        let rows = prepared.rows();
         rules.split_rows = rules.split_rows.max(2 * rules.leaf_rows);
         let sapling = Sapling {
             rules,
@@ -221,7 +228,8 @@ impl<'a> Grower<'a> {
             h_unit: 1.0,
             gains: vec![0.0; columns.count],
         };
-        let (masses, sizes) = (vec![0.0; rows], vec![0.0; rows]);
+        let masses = vec![0.0; rows];
+        let sizes = vec![0.0; rows];
         let (best, binned, random) = Default::default();
         Self { columns, weights: &prepared.weights, sapling, masses, sizes, best, binned, random }
     }
@@ -230,7 +238,8 @@ impl<'a> Grower<'a> {
     pub fn grow(&mut self, counts: &[u32], targets: &[f64], features: &[usize], rng: &mut Generator) -> Tree {
         let (rows, sums) = load(self, counts, targets);
         let sapling = &mut self.sapling;
-        (sapling.depth, sapling.grown_depth) = (0, 0);
+        sapling.depth = 0;
+        sapling.grown_depth = 0;
         sapling.nodes.clear();
         if rows == 0 {
             return Tree::new(vec![Node::leaf(0, 0.0)], 0);
@@ -261,16 +270,21 @@ fn load(grower: &mut Grower, counts: &[u32], targets: &[f64]) -> (u32, Sums) {
     let h_unit = unit(dot(masses, sizes));
     sizes.iter_mut().zip(targets).for_each(|(size, target)| *size = target.abs());
     let g_unit = unit(dot(masses, sizes));
-    let (per_g, per_h, mut rows, mut total) = (1.0 / g_unit, 1.0 / h_unit, 0, 0);
+    let per_g = 1.0 / g_unit;
+    let per_h = 1.0 / h_unit;
+    let mut rows = 0;
+    let mut total = 0;
     for ((sums, &count), (&weight, target)) in sapling.sums.iter_mut().zip(counts).zip(weights.iter().zip(targets)) {
         // Rounding before the count multiplies makes a row drawn twice equal two such rows.
-        let (g, h) = (round(weight * target * per_g), round(weight * per_h));
+        let g = round(weight * target * per_g);
+        let h = round(weight * per_h);
         let count = if h > 0 { count as i32 } else { 0 };
         *sums = pack(g.wrapping_mul(count), h.wrapping_mul(count));
         rows += u32::from(count > 0);
         total += *sums;
     }
-    (sapling.g_unit, sapling.h_unit) = (g_unit, h_unit);
+    sapling.g_unit = g_unit;
+    sapling.h_unit = h_unit;
     sapling.scorer = Scorer {
         l2: (sapling.rules.l2 * per_h).min(1e17) as f32 * H_SCALE,
         least_weight: (sapling.rules.leaf_weight_over * per_h + 1.0) as i32,

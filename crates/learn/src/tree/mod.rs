@@ -113,13 +113,15 @@ impl TryFrom<Stored> for Tree {
         if steps.is_empty() || steps.len() != numbers.len() || numbers.iter().any(|number| !number.is_finite()) {
             return Err(DAMAGED);
         }
-        let (mut features, mut depths) = (features.into_iter(), vec![0; steps.len()]);
+        let mut features = features.into_iter();
+        let mut depths = vec![0; steps.len()];
         let mut nodes = Vec::with_capacity(steps.len());
         for (at, (step, number)) in steps.into_iter().zip(numbers).enumerate() {
             nodes.push(if step == 0 {
                 Node::leaf(at, number)
             } else {
-                let (left, depth) = (at + step as usize, depths[at] + 1);
+                let left = at + step as usize;
+                let depth = depths[at] + 1;
                 depths.get_mut(left..left + 2).ok_or(DAMAGED)?.fill(depth);
                 Node { feature: features.next().ok_or(DAMAGED)?, threshold: number, left: left as u32, value: 0.0 }
             });

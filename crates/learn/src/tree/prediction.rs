@@ -54,7 +54,8 @@ impl Tree {
 /// Each split in turn moves on the rows that stand at it. Children follow their parents, so all end in leaves.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 fn sweep(tree: &Tree, rows: &Rows, out: &mut [f32]) {
-    let (mut splits, mut count) = ([0u16; 2 * MOST_SPLITS_TO_SWEEP + 2], 0);
+    let mut splits = [0u16; 2 * MOST_SPLITS_TO_SWEEP + 2];
+    let mut count = 0;
     for (at, node) in tree.nodes.iter().enumerate() {
         splits[count] = at as u16;
         count += usize::from(!node.is_leaf());

@@ -76,16 +76,20 @@ fn best_cut(
     tried: u32,
     random: u32,
 ) -> Cut {
-    let (vectors, per_row) = (columns.rows.values().as_chunks::<LANES>().0, columns.rows.stride() / LANES);
+    let vectors = columns.rows.values().as_chunks::<LANES>().0;
+    let per_row = columns.rows.stride() / LANES;
     let least_rows = sapling.rules.leaf_rows as u32;
     let mut best = Cut::default();
     for (block, places) in places.as_chunks::<LANES>().0.iter().enumerate() {
         let values = |row: u32| vectors[row as usize * per_row + block];
         let noise: [u32; LANES] = std::array::from_fn(|lane| hash(random, (block * LANES + lane) as u32));
         let thresholds = thresholds(rows, values, &noise);
-        let (mut g, mut h, mut lefts) = ([0; LANES], [0; LANES], [0; LANES]);
+        let mut g = [0; LANES];
+        let mut h = [0; LANES];
+        let mut lefts = [0; LANES];
         for &row in rows {
-            let (values, (row_g, row_h)) = (values(row), unpack(sapling.sums[row as usize]));
+            let values = values(row);
+            let (row_g, row_h) = unpack(sapling.sums[row as usize]);
             for lane in 0..LANES {
                 let left = -i32::from(values[lane] <= thresholds[lane]);
                 g[lane] += row_g & left;
@@ -102,7 +106,8 @@ fn best_cut(
             top = top.max(favour(if enough & (score != 0) { keyed } else { 0 }, places[lane] < tried));
         }
         let lane = top as usize % LANES;
-        let (feature, left) = ((block * LANES + lane) as u32, pack(g[lane], h[lane]));
+        let feature = (block * LANES + lane) as u32;
+        let left = pack(g[lane], h[lane]);
         let cut = Cut { score: top, feature, threshold: thresholds[lane], left };
         best = std::hint::select_unpredictable(top > best.score, cut, best);
     }
@@ -111,7 +116,8 @@ fn best_cut(
 
 #[inline(always)]
 fn thresholds(rows: &[u32], values: impl Fn(u32) -> [f32; LANES], noise: &[u32; LANES]) -> [f32; LANES] {
-    let (mut low, mut high) = ([f32::MAX; LANES], [f32::MIN; LANES]);
+    let mut low = [f32::MAX; LANES];
+    let mut high = [f32::MIN; LANES];
     for &row in rows {
         let values = values(row);
         for lane in 0..LANES {

@@ -1,13 +1,13 @@
-//! Setting recipes side by side, and looking inside the tree models.
+//! Setting procedures side by side, and looking inside the tree models.
 
 use jominy_base::{Progress, Seed};
 use jominy_learn::comparison::{Gap, bootstrap_error, learning_curve};
 use jominy_learn::diagnostics::{Diagnosis, diagnose};
-use jominy_learn::{Data, Kind, Recipe, Scheme, Validation};
+use jominy_learn::{Data, Kind, Procedure, Scheme, Validation};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::simulated::{recipe, table};
+use crate::simulated::{procedure, table};
 
 /// The first column is constant, the second matters most and the last not at all. The noise has a deviation of 10.
 fn plane(rows: usize) -> Data {
@@ -16,8 +16,8 @@ fn plane(rows: usize) -> Data {
     data
 }
 
-fn ridge() -> Recipe {
-    recipe(Kind::Ridge, "alpha=0.01")
+fn ridge() -> Procedure {
+    procedure(Kind::Ridge, "alpha=0.01")
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_learning_curve_falls_toward_the_noise_from_above_and_training_error_stays_b
 #[test]
 fn bootstrap_error_never_scores_a_twin_of_a_training_row() {
     let twice = plane(80).subset(&(0..160).map(|row| row / 2).collect::<Vec<_>>());
-    let recalling = recipe(Kind::ExtraTrees, "trees=10");
+    let recalling = procedure(Kind::ExtraTrees, "trees=10");
     let error = bootstrap_error(&recalling, &twice, 20, Seed::new(0), &Progress::new()).unwrap().unwrap();
     let folds = Validation::run(&recalling, &twice, Scheme::folds(5), Seed::new(0), &Progress::new()).unwrap();
     assert!(error.rmse > 0.95 * folds.metrics().rmse && error.low < error.rmse && error.rmse < error.high, "{error:?}");
@@ -60,8 +60,9 @@ fn bootstrap_error_never_scores_a_twin_of_a_training_row() {
 #[test]
 fn diagnoses_speak_of_the_callers_columns_and_unit() {
     for kind in [Kind::Forest, Kind::Boost] {
-        let recipe = recipe(kind, "trees=60");
-        let (diagnosis, importances) = diagnose(&recipe, &plane(150), Seed::new(0), &Progress::new()).unwrap().unwrap();
+        let procedure = procedure(kind, "trees=60");
+        let (diagnosis, importances) =
+            diagnose(&procedure, &plane(150), Seed::new(0), &Progress::new()).unwrap().unwrap();
         assert_eq!(importances.iter().map(|found| found.column).collect::<Vec<_>>(), [1, 2, 3]);
         let (points, length) = match diagnosis {
             Diagnosis::Forest { by_mtry, out_of_bag } => {

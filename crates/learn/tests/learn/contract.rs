@@ -1,19 +1,19 @@
 //! What every learner must do.
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Fitted, Kind, Readings, Recipe, Sample, Scaling, Scheme, Selection, Step, Validation};
+use jominy_learn::{Data, Fitted, Kind, Procedure, Readings, Sample, Scaling, Scheme, Selection, Step, Validation};
 
-use crate::simulated::{fit, friedman, largest_gap, prepare, recipe};
+use crate::simulated::{fit, friedman, largest_gap, prepare, procedure};
 
 /// Every learner as it comes, and each further step that a pipeline can have.
-fn every_recipe() -> Vec<Recipe> {
+fn every_procedure() -> Vec<Procedure> {
     let selection = Selection { steps: Step::ALL.into(), keep_composition: false };
     let further = [
-        Recipe { bootstrap: 40, ..recipe(Kind::Svr, "C=10") },
-        Recipe { bootstrap: 5, scaling: Scaling::MinMax, ..recipe(Kind::Forest, "trees=20") },
-        Recipe { selection, ..Recipe::new(Kind::Svr) },
+        Procedure { bootstrap: 40, ..procedure(Kind::Svr, "C=10") },
+        Procedure { bootstrap: 5, scaling: Scaling::MinMax, ..procedure(Kind::Forest, "trees=20") },
+        Procedure { selection, ..Procedure::new(Kind::Svr) },
     ];
-    Kind::ALL.map(Recipe::new).into_iter().chain(further).collect()
+    Kind::ALL.map(Procedure::new).into_iter().chain(further).collect()
 }
 
 fn with_gaps() -> Data {
@@ -50,13 +50,13 @@ fn counts_equal_repeated_rows() {
 fn saving_keeps_predictions_and_threads_change_no_byte() {
     let (data, x) = (with_gaps(), friedman(600, 5, 2).x);
     let pools = [1, 8].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    for recipe in every_recipe() {
-        let [one, eight] = pools.each_ref().map(|pool| pool.install(|| fit(&recipe, &data)));
-        assert!(bytes(&one) == bytes(&eight), "{recipe:?}");
+    for procedure in every_procedure() {
+        let [one, eight] = pools.each_ref().map(|pool| pool.install(|| fit(&procedure, &data)));
+        assert!(bytes(&one) == bytes(&eight), "{procedure:?}");
         let loaded: Fitted = rmp_serde::from_slice(&bytes(&one)).unwrap();
         let estimate = pools[0].install(|| one.estimate(&x));
-        assert!(estimate == pools[1].install(|| loaded.estimate(&x)), "{recipe:?}");
-        assert!(largest_gap(&estimate.mean, &loaded.predict(&x)) < 1e-4, "{recipe:?}");
+        assert!(estimate == pools[1].install(|| loaded.estimate(&x)), "{procedure:?}");
+        assert!(largest_gap(&estimate.mean, &loaded.predict(&x)) < 1e-4, "{procedure:?}");
     }
 }
 
@@ -66,11 +66,11 @@ fn a_rescaled_target_gives_the_same_answer_rescaled() {
     // A power of two leaves the rounding alone, which a tie between two splits or two settings would turn on.
     let factor = 1024.0;
     let rescaled = Data { y: data.y.iter().map(|y| y * factor).collect(), ..data.clone() };
-    for recipe in every_recipe() {
-        let (plain, scaled) = (fit(&recipe, &data).estimate(&x), fit(&recipe, &rescaled).estimate(&x));
+    for procedure in every_procedure() {
+        let (plain, scaled) = (fit(&procedure, &data).estimate(&x), fit(&procedure, &rescaled).estimate(&x));
         for (plain, scaled) in [(plain.mean, scaled.mean), (plain.spread, scaled.spread)] {
             let gap = largest_gap(&plain, &scaled.iter().map(|y| y / factor).collect::<Vec<_>>());
-            assert!(gap < 1e-3, "{recipe:?}: {gap}");
+            assert!(gap < 1e-3, "{procedure:?}: {gap}");
         }
     }
 }
@@ -78,18 +78,18 @@ fn a_rescaled_target_gives_the_same_answer_rescaled() {
 #[test]
 fn with_no_input_that_varies_the_prediction_is_a_middle_value() {
     let y: Vec<f64> = (0..12).map(f64::from).collect();
-    for (recipe, cols) in every_recipe().iter().flat_map(|recipe| [(recipe, 0), (recipe, 2)]) {
-        let predicted = fit(recipe, &Data::new(Matrix::zeros(12, cols), y.clone())).predict(&Matrix::zeros(3, cols));
-        assert!(largest_gap(&predicted, &[5.5; 3]) < 1.0, "{recipe:?}: {predicted:?}");
+    for (procedure, cols) in every_procedure().iter().flat_map(|procedure| [(procedure, 0), (procedure, 2)]) {
+        let predicted = fit(procedure, &Data::new(Matrix::zeros(12, cols), y.clone())).predict(&Matrix::zeros(3, cols));
+        assert!(largest_gap(&predicted, &[5.5; 3]) < 1.0, "{procedure:?}: {predicted:?}");
     }
 }
 
 #[test]
 fn two_rows_or_a_constant_target_still_fit() {
     let flat = Data { y: vec![7.0; 10], ..friedman(10, 4, 1) };
-    for recipe in every_recipe() {
-        assert!(largest_gap(&fit(&recipe, &flat).predict(&flat.x), &flat.y) < 0.1, "{recipe:?}");
-        assert!(fit(&recipe, &friedman(2, 4, 1)).predict(&flat.x).iter().all(|y| y.is_finite()), "{recipe:?}");
+    for procedure in every_procedure() {
+        assert!(largest_gap(&fit(&procedure, &flat).predict(&flat.x), &flat.y) < 0.1, "{procedure:?}");
+        assert!(fit(&procedure, &friedman(2, 4, 1)).predict(&flat.x).iter().all(|y| y.is_finite()), "{procedure:?}");
     }
 }
 
@@ -97,10 +97,10 @@ fn two_rows_or_a_constant_target_still_fit() {
 fn held_out_rows_cannot_change_the_pipeline_that_predicts_them() {
     let readings = (0..24).map(|row| Readings::stated(0.1 * f64::from(row % 7)));
     let data = Data { readings: Some(readings.collect()), ..with_gaps() };
-    for recipe in every_recipe() {
+    for procedure in every_procedure() {
         let validate = |data: &Data| {
             let scheme = Scheme::Holdout { share: 0.3 };
-            Validation::run(&recipe, data, scheme, Seed::new(1), &Progress::new()).unwrap().held_out
+            Validation::run(&procedure, data, scheme, Seed::new(1), &Progress::new()).unwrap().held_out
         };
         let before = validate(&data);
         // One held-out row keeps its inputs, to show what the pipeline predicts.
@@ -111,7 +111,7 @@ fn held_out_rows_cannot_change_the_pipeline_that_predicts_them() {
             spoiled.x.row_mut(held_out.row).iter_mut().filter(|_| at > 0).for_each(|x| *x = 50.0 + at as f64);
         }
         let after = validate(&spoiled);
-        assert_eq!((after[0].row, after[0].predicted), (before[0].row, before[0].predicted), "{recipe:?}");
+        assert_eq!((after[0].row, after[0].predicted), (before[0].row, before[0].predicted), "{procedure:?}");
         assert_ne!(after[0].measured, before[0].measured);
     }
 }

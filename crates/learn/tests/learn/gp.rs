@@ -2,10 +2,10 @@
 
 use jominy_base::Matrix;
 use jominy_learn::gp::Posterior;
-use jominy_learn::{Data, Kind, Metrics, Readings, Recipe};
+use jominy_learn::{Data, Kind, Metrics, Procedure, Readings};
 use serde::Deserialize;
 
-use crate::simulated::{fit, friedman, largest_gap, recipe, table};
+use crate::simulated::{fit, friedman, largest_gap, procedure, table};
 
 #[derive(Deserialize)]
 struct Oracle {
@@ -29,7 +29,7 @@ fn fixed_settings_give_scikit_learns_means_deviations_and_correlations() {
     let (seen, new) = x.split_at(y.len());
     let (data, new) = (Data { weights, ..Data::new(Matrix::from_rows(3, seen), y) }, Matrix::from_rows(3, new));
     for case in cases {
-        let fitted = fit(&recipe(Kind::Gp, &case.settings), &data);
+        let fitted = fit(&procedure(Kind::Gp, &case.settings), &data);
         let estimate = fitted.estimate(&new);
         assert!(largest_gap(&estimate.mean, &case.mean) < 1e-4, "{}", case.settings);
         assert!(largest_gap(&estimate.spread, &case.sd) < 1e-4, "{}", case.settings);
@@ -41,7 +41,7 @@ fn fixed_settings_give_scikit_learns_means_deviations_and_correlations() {
 
 #[test]
 fn inputs_that_play_no_part_get_the_longest_length_scales() {
-    let fitted = fit(&Recipe::new(Kind::Gp), &friedman(120, 7, 1));
+    let fitted = fit(&Procedure::new(Kind::Gp), &friedman(120, 7, 1));
     let process = fitted.model.process().unwrap();
     let (curved, idle) = (&process.covariance.rates[..3], &process.covariance.rates[4..]);
     assert!(curved.iter().all(|curved| idle.iter().all(|idle| *curved > 3.0 * idle)), "{curved:?} {idle:?}");
@@ -53,7 +53,7 @@ fn inputs_that_play_no_part_get_the_longest_length_scales() {
 fn the_noise_is_never_below_the_known_measurement_error() {
     let exact = table(30, 2, 0.0, 1, |x| x[0] + x[1]);
     let noise = |readings| {
-        let fitted = fit(&Recipe::new(Kind::Gp), &Data { readings, ..exact.clone() });
+        let fitted = fit(&Procedure::new(Kind::Gp), &Data { readings, ..exact.clone() });
         fitted.model.process().unwrap().noise_sd() * fitted.preprocessing.target.width
     };
     assert!(noise(None) < 0.01 && noise(Some(vec![Readings::stated(0.1); 30])) >= 0.1);
@@ -61,7 +61,7 @@ fn the_noise_is_never_below_the_known_measurement_error() {
 
 #[test]
 fn thousands_of_rows_go_through_inducing_points_and_reach_the_noise() {
-    let (fitted, fresh) = (fit(&Recipe::new(Kind::Gp), &friedman(2500, 5, 1)), friedman(1000, 5, 2));
+    let (fitted, fresh) = (fit(&Procedure::new(Kind::Gp), &friedman(2500, 5, 1)), friedman(1000, 5, 2));
     assert!(fitted.model.process().unwrap().points.rows() < 1000);
     let rmse = Metrics::new(&fresh.y, &fitted.predict(&fresh.x)).rmse;
     assert!(rmse < 1.07, "{rmse}");

@@ -2,13 +2,13 @@
 
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::statistics::{mean, root_mean_square};
-use jominy_learn::{Data, Kind, Metrics, Predictor, Recipe, Scheme, Skill};
+use jominy_learn::{Data, Kind, Metrics, Predictor, Procedure, Scheme, Skill};
 use rayon::prelude::*;
 
-use crate::simulated::{friedman, recipe, table};
+use crate::simulated::{friedman, procedure, table};
 
-fn predictor(recipe: &Recipe, data: &Data) -> Predictor {
-    Predictor::fit(recipe, data, None, Seed::new(1), &Progress::new()).unwrap()
+fn predictor(procedure: &Procedure, data: &Data) -> Predictor {
+    Predictor::fit(procedure, data, None, Seed::new(1), &Progress::new()).unwrap()
 }
 
 fn covered(predictor: &Predictor, fresh: &Data) -> f64 {
@@ -18,24 +18,24 @@ fn covered(predictor: &Predictor, fresh: &Data) -> f64 {
 
 #[test]
 fn from_twelve_rows_up_intervals_hold_and_the_quoted_error_is_not_optimistic() {
-    let bag = Recipe { bootstrap: 30, ..recipe(Kind::Svr, "C=10") };
+    let bag = Procedure { bootstrap: 30, ..procedure(Kind::Svr, "C=10") };
     let cases = [
-        (Recipe::default(), 12, 80),
-        (Recipe::new(Kind::Gp), 25, 80),
+        (Procedure::default(), 12, 80),
+        (Procedure::new(Kind::Gp), 25, 80),
         (bag, 25, 80),
-        (Recipe::new(Kind::Ridge), 50, 60),
+        (Procedure::new(Kind::Ridge), 50, 60),
     ];
-    for (recipe, rows, tables) in cases {
+    for (procedure, rows, tables) in cases {
         let measure = |seed| {
-            let (predictor, fresh) = (predictor(&recipe, &friedman(rows, 5, seed)), friedman(200, 5, 1000 + seed));
+            let (predictor, fresh) = (predictor(&procedure, &friedman(rows, 5, seed)), friedman(200, 5, 1000 + seed));
             let real = Metrics::new(&fresh.y, &predictor.fitted.predict(&fresh.x)).rmse;
             (covered(&predictor, &fresh), (predictor.validation.metrics().rmse, real))
         };
         let (shares, (quoted, real)): (Vec<f64>, (Vec<f64>, Vec<f64>)) =
             (0..tables).into_par_iter().map(measure).unzip();
-        assert!((0.87..0.93).contains(&mean(&shares)), "{:?}: {}", recipe.kind, mean(&shares));
+        assert!((0.87..0.93).contains(&mean(&shares)), "{:?}: {}", procedure.kind, mean(&shares));
         let ratio = root_mean_square(quoted.into_iter()) / root_mean_square(real.into_iter());
-        assert!((0.97..1.2).contains(&ratio), "{:?}: {ratio}", recipe.kind);
+        assert!((0.97..1.2).contains(&ratio), "{:?}: {ratio}", procedure.kind);
     }
 }
 
@@ -44,13 +44,13 @@ fn every_models_intervals_widen_beyond_the_data_and_scale_with_the_target() {
     let data = table(30, 2, 0.05, 1, |x| x[0] * x[0] + x[1]);
     let rescaled = Data { y: data.y.iter().map(|y| 1024.0 * y).collect(), ..data.clone() };
     let rows = Matrix::from_rows(2, [data.x.row(3), &[1.3, 1.3], &[3.0, 3.0]]);
-    for recipe in [Recipe::default(), Recipe::new(Kind::Ridge), recipe(Kind::Forest, "trees=30")] {
-        let fitted = predictor(&recipe, &data);
+    for procedure in [Procedure::default(), Procedure::new(Kind::Ridge), procedure(Kind::Forest, "trees=30")] {
+        let fitted = predictor(&procedure, &data);
         let [near, beyond, far] = fitted.predict(&rows)[..] else { panic!() };
-        assert!(!near.outside && beyond.outside && far.outside, "{:?}", recipe.kind);
+        assert!(!near.outside && beyond.outside && far.outside, "{:?}", procedure.kind);
         assert!(near.sd < beyond.sd && beyond.sd < far.sd && far.sd > 3.0 * near.sd, "{near:?} {beyond:?} {far:?}");
         assert!(near.sd_of_mean / near.sd < far.sd_of_mean / far.sd && far.sd_of_mean < far.sd);
-        let larger = predictor(&recipe, &rescaled).predict(&rows)[0];
+        let larger = predictor(&procedure, &rescaled).predict(&rows)[0];
         assert!(((larger.high - larger.low) / (near.high - near.low) / 1024.0 - 1.0).abs() < 1e-3);
         assert!((fitted.posterior(&rows).correlations(1)[1] - 1.0).abs() < 1e-12);
     }
@@ -60,7 +60,7 @@ fn every_models_intervals_widen_beyond_the_data_and_scale_with_the_target() {
 fn pure_noise_is_unpredictable_and_a_trend_in_twelve_rows_is_not() {
     let skill = |rows, seed, slope: f64| {
         let data = table(rows, 3, 1.0, seed, |x| slope * x[0]);
-        predictor(&Recipe::new(Kind::Gp), &data).validation.skill()
+        predictor(&Procedure::new(Kind::Gp), &data).validation.skill()
     };
     let fooled =
         (0..100).into_par_iter().filter(|&seed| skill(12 + seed as usize / 3, seed, 0.0) > Skill::None).count();
@@ -81,14 +81,14 @@ fn with_groups_intervals_hold_on_a_new_group() {
     };
     for count in [3, 12] {
         let measure = |seed| {
-            let predictor = predictor(&Recipe::new(Kind::Gp), &sources(count, seed));
+            let predictor = predictor(&Procedure::new(Kind::Gp), &sources(count, seed));
             let within = predictor.within_groups.as_ref().unwrap().metrics().rmse;
             (covered(&predictor, &sources(40, 100 + seed)), within / predictor.validation.metrics().rmse)
         };
         let (shares, ratios): (Vec<f64>, Vec<f64>) = (0..24).into_par_iter().map(measure).unzip();
         assert!(mean(&shares) > 0.85 && mean(&ratios) < 0.4, "{count}: {} {}", mean(&shares), mean(&ratios));
     }
-    let one = predictor(&Recipe::new(Kind::Gp), &sources(1, 1));
+    let one = predictor(&Procedure::new(Kind::Gp), &sources(1, 1));
     assert_eq!((one.within_groups, one.validation.scheme), (None, Scheme::LeaveOneOut));
 }
 
@@ -97,7 +97,7 @@ fn a_mistyped_measurement_is_the_first_suspect_and_clean_tables_seldom_have_one(
     let suspects = |seed, slip: f64| {
         let mut data = table(40, 3, 0.3, seed, |x| 5.0 * x[0] + 3.0 * x[1]);
         data.y[7] += slip;
-        predictor(&Recipe::new(Kind::Gp), &data).suspects()
+        predictor(&Procedure::new(Kind::Gp), &data).suspects()
     };
     assert!((0..5).all(|seed| suspects(seed, 4.0).first().is_some_and(|suspect| suspect.row == 7)));
     assert!((0..30).filter(|&seed| !suspects(seed, 0.0).is_empty()).count() <= 4);
@@ -107,6 +107,6 @@ fn a_mistyped_measurement_is_the_first_suspect_and_clean_tables_seldom_have_one(
 fn errors_that_grow_with_the_target_get_intervals_that_do() {
     let mut data = table(400, 1, 0.1, 1, |_| 1.0);
     (0..400).for_each(|row| data.y[row] *= 1.0 + 20.0 * data.x[(row, 0)]);
-    let found = predictor(&Recipe::new(Kind::Ridge), &data).predict(&Matrix::new(2, 1, vec![0.1, 0.9]));
+    let found = predictor(&Procedure::new(Kind::Ridge), &data).predict(&Matrix::new(2, 1, vec![0.1, 0.9]));
     assert!(found[0].sd < 0.6 && (1.6..2.2).contains(&found[1].sd), "{found:?}");
 }

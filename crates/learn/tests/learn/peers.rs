@@ -7,7 +7,7 @@ use jominy_learn::statistics::root_mean_square;
 use jominy_learn::{Data, Kind, Prepared, Sample, Settings};
 use serde::Deserialize;
 
-use crate::simulated::{fit, prepare, recipe};
+use crate::simulated::{fit, prepare, procedure};
 
 #[derive(Deserialize)]
 struct Oracle {
@@ -42,7 +42,7 @@ fn gap(found: &[f64], expected: &[f64]) -> f64 {
 fn predictions_match_the_peers() {
     let (oracle, data, _) = oracle();
     for case in &oracle.cases {
-        let fitted = fit(&recipe(case.model, &case.settings), &data);
+        let fitted = fit(&procedure(case.model, &case.settings), &data);
         let gap = gap(&fitted.predict(&Matrix::from_rows(5, &oracle.x)), &case.predicted);
         assert!(gap < case.tolerance, "{:?} {}: {gap}", case.model, case.settings);
     }

@@ -2,9 +2,9 @@
 
 use jominy_base::{Progress, Seed};
 use jominy_learn::search::{Space, Tuning};
-use jominy_learn::{Error, Kind, Metrics, Optimizer, Recipe, Search, Settings};
+use jominy_learn::{Error, Kind, Metrics, Optimizer, Procedure, Search, Settings};
 
-use crate::simulated::{fit, friedman, recipe};
+use crate::simulated::{fit, friedman, procedure};
 
 const MIXED: &str = "C=0.01..10000 epsilon=0..1 degree=1..8 kernel=rbf,poly,linear gamma=0.5";
 
@@ -15,7 +15,7 @@ fn bowl(settings: &Settings) -> Result<f64, Error> {
 }
 
 fn run(search: Search, ranges: &str, score: fn(&Settings) -> Result<f64, Error>) -> Result<Tuning, Error> {
-    let space = Space::new(&recipe(Kind::Svr, ranges).requests, Kind::Svr.parameters());
+    let space = Space::new(&procedure(Kind::Svr, ranges).requests, Kind::Svr.parameters());
     search.run(&space, Seed::new(1), &Progress::new(), |settings, _| score(settings))
 }
 
@@ -79,8 +79,8 @@ fn an_impossible_budget_is_refused() {
 #[test]
 fn with_nothing_set_the_search_beats_the_defaults() {
     let (data, fresh) = (friedman(150, 5, 1), friedman(500, 5, 2));
-    let rmse = |recipe: &Recipe| Metrics::new(&fresh.y, &fit(recipe, &data).predict(&fresh.x)).rmse;
-    let (tuned, plain) = (rmse(&Recipe::new(Kind::Svr)), rmse(&recipe(Kind::Svr, "kernel=rbf")));
+    let rmse = |procedure: &Procedure| Metrics::new(&fresh.y, &fit(procedure, &data).predict(&fresh.x)).rmse;
+    let (tuned, plain) = (rmse(&Procedure::new(Kind::Svr)), rmse(&procedure(Kind::Svr, "kernel=rbf")));
     assert!(tuned < 0.9 * plain, "{tuned} against {plain}");
 }
 
@@ -88,8 +88,8 @@ fn with_nothing_set_the_search_beats_the_defaults() {
 fn only_a_search_that_nobody_described_thins_its_rows() {
     let data = friedman(2500, 5, 1);
     let score = |search: Search| {
-        let recipe = Recipe { search, ..recipe(Kind::Ridge, "alpha=1,1.000001") };
-        recipe.choose(&data, Seed::new(1), &Progress::new()).unwrap().tuning.unwrap().0.score
+        let procedure = Procedure { search, ..procedure(Kind::Ridge, "alpha=1,1.000001") };
+        procedure.choose(&data, Seed::new(1), &Progress::new()).unwrap().tuning.unwrap().0.score
     };
     let thorough = Search { thorough: true, ..Search::default() };
     let named = Search { optimizer: Some(Optimizer::Grid), ..Search::default() };

@@ -3,9 +3,9 @@
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::shapley::{Game, Method, Shapley};
 use jominy_learn::statistics::{mean, root_mean_square};
-use jominy_learn::{Fitted, Kind, Recipe};
+use jominy_learn::{Fitted, Kind, Procedure};
 
-use crate::simulated::{fit, friedman, largest_gap, recipe};
+use crate::simulated::{fit, friedman, largest_gap, procedure};
 
 /// The mean gain over every order of the players.
 fn by_definition(fitted: &Fitted, x: &Matrix, owners: &[usize]) -> Matrix {
@@ -52,25 +52,25 @@ fn every_model_matches_the_definition_and_adds_up() {
     (0..20).for_each(|row| data.x[(row, 3)] = data.x[(row, 3)].round());
     data.x[(4, 0)] = f64::NAN;
     let with_exact_forms = [
-        Recipe::new(Kind::Ridge),
-        Recipe::new(Kind::Pls),
-        recipe(Kind::Svr, "C=10"),
-        recipe(Kind::Svr, "kernel=linear"),
-        recipe(Kind::Gp, "kernel=rbf length=2"),
-        recipe(Kind::Forest, "trees=30 min_leaf=1"),
-        recipe(Kind::ExtraTrees, "trees=30"),
-        recipe(Kind::Boost, "trees=30"),
-        Recipe { bootstrap: 10, ..recipe(Kind::Svr, "C=10") },
-        Recipe { bootstrap: 3, ..recipe(Kind::Forest, "trees=5") },
+        Procedure::new(Kind::Ridge),
+        Procedure::new(Kind::Pls),
+        procedure(Kind::Svr, "C=10"),
+        procedure(Kind::Svr, "kernel=linear"),
+        procedure(Kind::Gp, "kernel=rbf length=2"),
+        procedure(Kind::Forest, "trees=30 min_leaf=1"),
+        procedure(Kind::ExtraTrees, "trees=30"),
+        procedure(Kind::Boost, "trees=30"),
+        Procedure { bootstrap: 10, ..procedure(Kind::Svr, "C=10") },
+        Procedure { bootstrap: 3, ..procedure(Kind::Forest, "trees=5") },
     ];
-    for recipe in with_exact_forms.iter().chain(&Kind::ALL.map(Recipe::new)) {
-        let fitted = fit(recipe, &data);
+    for procedure in with_exact_forms.iter().chain(&Kind::ALL.map(Procedure::new)) {
+        let fitted = fit(procedure, &data);
         let (expected, exact) = (by_definition(&fitted, &data.x, &owners), exact(&fitted, &data.x, &owners));
-        assert!(exact.is_some() || !with_exact_forms.contains(recipe), "{recipe:?}");
+        assert!(exact.is_some() || !with_exact_forms.contains(procedure), "{procedure:?}");
         let enumerated = play(|x| fitted.predict(x), &data.x, &owners, within(10_000));
         assert_eq!(enumerated.method, Method::Enumerated);
         for found in exact.into_iter().chain([enumerated]) {
-            assert!(largest_gap(found.values.values(), expected.values()) < 1e-8, "{:?} {recipe:?}", found.method);
+            assert!(largest_gap(found.values.values(), expected.values()) < 1e-8, "{:?} {procedure:?}", found.method);
             assert_adds_up(&found, &fitted.predict(&data.x));
         }
     }
@@ -79,8 +79,8 @@ fn every_model_matches_the_definition_and_adds_up() {
 #[test]
 fn sampled_values_add_up_and_lie_within_their_stated_error() {
     let (data, owners) = (friedman(150, 12, 2), (0..12).collect::<Vec<_>>());
-    for recipe in [recipe(Kind::Svr, "C=10"), recipe(Kind::ExtraTrees, "trees=10")] {
-        let fitted = fit(&recipe, &data);
+    for procedure in [procedure(Kind::Svr, "C=10"), procedure(Kind::ExtraTrees, "trees=10")] {
+        let fitted = fit(&procedure, &data);
         let expected = exact(&fitted, &data.x, &owners).unwrap();
         let found = play(|x| fitted.predict(x), &data.x, &owners, within(40_000));
         assert_eq!(found.method, Method::Sampled);
@@ -88,7 +88,7 @@ fn sampled_values_add_up_and_lie_within_their_stated_error() {
         for player in 0..12 {
             let misses = found.values.column(player).zip(expected.values.column(player)).map(|(a, b)| a - b);
             let ratio = root_mean_square(misses) / found.errors[player];
-            assert!((0.6..1.25).contains(&ratio), "{ratio} {recipe:?}");
+            assert!((0.6..1.25).contains(&ratio), "{ratio} {procedure:?}");
         }
     }
 }

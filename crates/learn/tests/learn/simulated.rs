@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Fitted, Kind, Prepared, Preprocessing, Recipe, Scaling};
+use jominy_learn::{Data, Fitted, Kind, Prepared, Preprocessing, Procedure, Scaling};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -25,13 +25,13 @@ pub fn prepare(data: &Data) -> Prepared {
 }
 
 /// Settings are written as on the command line: `"C=10 gamma=0.01..1"`.
-pub fn recipe(kind: Kind, settings: &str) -> Recipe {
+pub fn procedure(kind: Kind, settings: &str) -> Procedure {
     let pairs = settings.split_whitespace().map(|pair| pair.split_once('=').unwrap());
-    pairs.fold(Recipe::new(kind), |recipe, (name, value)| recipe.set(name, value).unwrap())
+    pairs.fold(Procedure::new(kind), |procedure, (name, value)| procedure.set(name, value).unwrap())
 }
 
-pub fn fit(recipe: &Recipe, data: &Data) -> Fitted {
-    recipe.fit(data, Seed::new(1), &Progress::new()).unwrap()
+pub fn fit(procedure: &Procedure, data: &Data) -> Fitted {
+    procedure.fit(data, Seed::new(1), &Progress::new()).unwrap()
 }
 
 /// Infinite where either list holds a NaN.

@@ -6,10 +6,10 @@ use jominy_learn::kernel::Kernel;
 use jominy_learn::{Data, Kind, Learner, Model, Prepared, Resampling, Sample};
 use libsvm_rs::{KernelType, SvmNode, SvmParameter, SvmProblem, SvmType};
 
-use crate::simulated::{fit, friedman, largest_gap, prepare, recipe};
+use crate::simulated::{fit, friedman, largest_gap, prepare, procedure};
 
 fn learner(settings: &str) -> Learner {
-    Kind::Svr.learner(&fit(&recipe(Kind::Svr, settings), &friedman(5, 4, 0)).settings)
+    Kind::Svr.learner(&fit(&procedure(Kind::Svr, settings), &friedman(5, 4, 0)).settings)
 }
 
 fn fit_rows(learner: &Learner, prepared: &Prepared, sample: &Sample) -> Model {
@@ -102,7 +102,7 @@ fn extreme_settings_end_in_a_model_or_an_error() {
     for rows in [12, 150] {
         let line = Data::new(Matrix::from_fn(rows, 1, |row, _| (row / 2) as f64), friedman(rows, 4, 1).y);
         for settings in ["C=1e7 gamma=1e-9 epsilon=0", "C=1e7 gamma=0.5", "kernel=poly degree=10 gamma=1e6 C=1e7"] {
-            match recipe(Kind::Svr, settings).fit(&line, Seed::new(1), &Progress::new()) {
+            match procedure(Kind::Svr, settings).fit(&line, Seed::new(1), &Progress::new()) {
                 Ok(fitted) => assert!(fitted.predict(&line.x).iter().all(|y| y.abs() < 100.0), "{settings}"),
                 Err(error) => assert_eq!(error, jominy_learn::Error::Unsolvable { model: "svr".into() }),
             }

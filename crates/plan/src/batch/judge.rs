@@ -6,7 +6,7 @@
 use jominy_base::Matrix;
 use rayon::prelude::*;
 
-use super::outlook::{Ahead, Beliefs};
+use super::fantasy::{Beliefs, Fantasy};
 use super::setting::Setting;
 use super::{Goal, Rule, Want};
 use crate::Belief;
@@ -36,7 +36,7 @@ pub(super) struct Judge<'a> {
     rule: Rule,
     /// Failed runs, pending work and the picks so far.
     planned: &'a Matrix,
-    ahead: Vec<Option<Ahead>>,
+    fantasies: Vec<Option<Fantasy>>,
     front: Front,
     range: (f64, f64),
     bar: Option<f64>,
@@ -44,11 +44,12 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(setting: &'a Setting<'a>, rule: Rule, planned: &'a Matrix, span: &Span) -> Self {
-        let (brief, reference) = (setting.brief, setting.reference());
+        let brief = setting.brief;
+        let reference = setting.reference();
         let beliefs = Beliefs::new(&brief.goals, planned);
-        let ahead = |(place, goal): (usize, &Goal)| {
+        let fantasy = |(place, goal): (usize, &Goal)| {
             let beliefs = (0..planned.rows()).map(|row| setting.sharpened(beliefs.row(row)[place]));
-            rule.climbs().then(|| Ahead::new(goal.model, planned, beliefs))?
+            rule.climbs().then(|| Fantasy::new(goal.model, planned, beliefs))?
         };
         let done = (0..brief.measured.rows()).filter_map(|row| match rule {
             Rule::GainOnMeasured => setting.measured_merits(row),
@@ -60,8 +61,8 @@ impl<'a> Judge<'a> {
             span.best.iter_rows().for_each(|row| reached.push_row(row));
         }
         let front = if reference.is_empty() { Front::new(&[]) } else { Front::over(&reached, &reference) };
-        let ahead = brief.goals.iter().enumerate().map(ahead).collect();
-        Self { setting, rule, planned, ahead, front, range: span.range, bar: span.bar }
+        let fantasies = brief.goals.iter().enumerate().map(fantasy).collect();
+        Self { setting, rule, planned, fantasies, front, range: span.range, bar: span.bar }
     }
 
     pub fn score(&self, rows: &Matrix) -> Vec<f64> {
@@ -69,21 +70,26 @@ impl<'a> Judge<'a> {
     }
 
     pub fn score_believed(&self, rows: &Matrix, beliefs: &Beliefs) -> Vec<f64> {
-        let kept = |(goal, ahead): (&Goal, &Option<Ahead>)| {
-            Some(ahead.as_ref()?.kept(goal.model.correlation(rows, self.planned)?))
+        let kept = |(goal, fantasy): (&Goal, &Option<Fantasy>)| {
+            Some(fantasy.as_ref()?.kept(goal.model.correlation(rows, self.planned)?))
         };
-        self.score_each(rows, beliefs, &self.setting.brief.goals.iter().zip(&self.ahead).map(kept).collect::<Vec<_>>())
+        self.score_each(
+            rows,
+            beliefs,
+            &self.setting.brief.goals.iter().zip(&self.fantasies).map(kept).collect::<Vec<_>>(),
+        )
     }
 
     /// At least the score, as planned rows only lower it, and far cheaper.
     pub fn ceiling(&self, rows: &Matrix, beliefs: &Beliefs) -> Vec<f64> {
-        self.score_each(rows, beliefs, &vec![None; self.ahead.len()])
+        self.score_each(rows, beliefs, &vec![None; self.fantasies.len()])
     }
 
     fn score_each(&self, rows: &Matrix, beliefs: &Beliefs, kept: &[Option<Vec<f64>>]) -> Vec<f64> {
         let mut scores = vec![0.0; rows.rows()];
         scores.par_chunks_mut(BLOCK).enumerate().for_each(|(block, scores)| {
-            let (mut shares, mut merits) = (vec![], vec![]);
+            let mut shares = vec![];
+            let mut merits = vec![];
             for (row, score) in (block * BLOCK..).zip(scores) {
                 shares.clear();
                 shares.extend(kept.iter().map(|kept| kept.as_ref().map_or(1.0, |kept| kept[row])));
@@ -126,8 +132,8 @@ impl<'a> Judge<'a> {
         let steered =
             brief.goals.iter().zip(beliefs).any(|(goal, belief)| goal.merit(0.0).is_some() && belief.sd > 0.0);
         let limit = |goal: usize| {
-            let (log_chance, limited) =
-                (brief.goals[goal].log_chance(beliefs[goal]), matches!(brief.goals[goal].want, Want::Within(..)));
+            let log_chance = brief.goals[goal].log_chance(beliefs[goal]);
+            let limited = matches!(brief.goals[goal].want, Want::Within(..));
             let at_stake = if steered { -log_chance.exp_m1() } else { 1.0 };
             if limited { log_chance + 2.0 * at_stake * kept[goal].ln() } else { 0.0 }
         };
@@ -136,7 +142,8 @@ impl<'a> Judge<'a> {
 
     /// The belief about one objective's merit, as this rule sees it.
     fn merit(&self, place: usize, belief: Belief, kept: f64) -> Option<Belief> {
-        let (goal, scatter) = (&self.setting.brief.goals[place], self.setting.scatters[place]);
+        let goal = &self.setting.brief.goals[place];
+        let scatter = self.setting.scatters[place];
         let Want::Best(sense) = goal.want else { return None };
         let sd = match self.rule {
             Rule::GainOnMeasured | Rule::GainOnPredicted => {
@@ -151,7 +158,7 @@ impl<'a> Judge<'a> {
             // Less doubt must not favour a row that is above the bar, or the batch would gather round its first pick.
             _ if self.bar.is_some_and(|bar| merit.mean > bar) => Belief { sd: merit.sd.max(sd), ..merit },
             _ if self.bar.is_some() => Belief { sd, ..merit },
-            Rule::Bound { deviations } | Rule::Promise { daring: deviations } => {
+            Rule::Bound { deviations } | Rule::Promise { beta: deviations } => {
                 Belief { mean: merit.mean + deviations * sd, sd: BLUR * scatter, ..merit }
             }
             Rule::Mean => Belief { sd: BLUR * scatter, ..merit },

@@ -1,7 +1,7 @@
 //! Picks a batch one experiment at a time, each in view of those before it, of pending work and of failed runs.
 
+mod fantasy;
 mod judge;
-mod outlook;
 mod setting;
 mod shortlist;
 mod strategy;
@@ -129,13 +129,14 @@ impl Batch<'_> {
         rules: &[Rule],
         progress: &Progress,
     ) -> Result<(), Cancelled> {
-        let (stage, mut shortlist) = (progress.stage("choosing", rules.len()), Shortlist::new(self.setting, rows));
+        let stage = progress.stage("choosing", rules.len());
+        let mut shortlist = Shortlist::new(self.setting, rows);
         let mut span = Span::default();
         for (turn, &rule) in rules.iter().enumerate() {
             if turn == 0 || rules[turn - 1] != rule {
                 span = shortlist.span(self.setting, rule);
-                if let Rule::Promise { daring } = rule {
-                    span.bar = shortlist.bar(self.setting, daring, &self.taken);
+                if let Rule::Promise { beta } = rule {
+                    span.bar = shortlist.bar(self.setting, beta, &self.taken);
                 }
             }
             let judge = Judge::new(self.setting, rule, &self.planned, &span);
@@ -155,13 +156,16 @@ impl Batch<'_> {
             self.picks.iter_mut().for_each(|pick| pick.place = None);
             return Ok(());
         }
-        let (stage, effort, seed) = (progress.stage("choosing", rules.len()), Effort::default(), self.setting.seed);
+        let stage = progress.stage("choosing", rules.len());
+        let effort = Effort::default();
+        let seed = self.setting.seed;
         let starts = if rules.iter().any(|rule| rule.climbs()) { self.starts() } else { Matrix::default() };
         let first = space.starting_rows(&starts, effort.samples.max(8 * rules.len()), seed.index(self.picks.len()));
         let mut shortlist = Shortlist::new(self.setting, first.clone());
         for (turn, &rule) in rules.iter().enumerate() {
             let judge = Judge::new(self.setting, rule, &self.planned, &shortlist.span(self.setting, rule));
-            let (score, seed) = (|rows: &Matrix| judge.score(rows), seed.label("turn").index(self.picks.len()));
+            let score = |rows: &Matrix| judge.score(rows);
+            let seed = seed.label("turn").index(self.picks.len());
             if rule.climbs() && (turn == 0 || rules[turn - 1] != rule) {
                 let found = space.refine(&score, first.clone(), effort, seed.label("wide"), stage.inner())?;
                 shortlist = Shortlist::new(self.setting, found.rows);
@@ -180,7 +184,8 @@ impl Batch<'_> {
 
     /// The measured rows that look best.
     fn starts(&self) -> Matrix {
-        let (measured, nothing) = (self.setting.brief.measured, Matrix::zeros(0, self.planned.cols()));
+        let measured = self.setting.brief.measured;
+        let nothing = Matrix::zeros(0, self.planned.cols());
         let judge = Judge::new(self.setting, Rule::Mean, &nothing, &Span::default());
         let order = best_first(&judge.ceiling(measured, &self.setting.at_measured));
         measured.select_rows(&order[..order.len().min(STARTS)])

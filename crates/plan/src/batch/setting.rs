@@ -2,7 +2,7 @@
 
 use jominy_base::{Matrix, Seed};
 
-use super::outlook::Beliefs;
+use super::fantasy::Beliefs;
 use super::{Brief, Candidates, Goal, Want};
 use crate::{Belief, Dimension, Distance, Space};
 

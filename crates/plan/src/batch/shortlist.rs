@@ -7,8 +7,8 @@ use std::collections::BinaryHeap;
 
 use jominy_base::Matrix;
 
+use super::fantasy::Beliefs;
 use super::judge::{Judge, Span};
-use super::outlook::Beliefs;
 use super::setting::Setting;
 use super::{Goal, Rule, Want};
 use crate::Seen;
@@ -80,7 +80,7 @@ impl Shortlist {
 
     /// The merit that the best few of the untried rows are expected to pass. None unless there is one objective, and
     /// doubt about it.
-    pub fn bar(&self, setting: &Setting, daring: f64, taken: &Seen) -> Option<f64> {
+    pub fn bar(&self, setting: &Setting, beta: f64, taken: &Seen) -> Option<f64> {
         let goals = &setting.brief.goals;
         let objective =
             |(place, goal): (usize, &Goal)| if let Want::Best(sense) = goal.want { Some((place, sense)) } else { None };
@@ -88,12 +88,13 @@ impl Shortlist {
             return None;
         };
         let contender = |row: usize| {
-            let (beliefs, merit) = (self.beliefs.row(row), sense.merit_of(self.beliefs.row(row)[place]));
+            let beliefs = self.beliefs.row(row);
+            let merit = sense.merit_of(self.beliefs.row(row)[place]);
             let chance = goals.iter().zip(beliefs).map(|(goal, &belief)| goal.log_chance(belief)).sum::<f64>().exp();
             (merit.sd > 0.0 && !taken.contains(self.rows.row(row))).then(|| (merit.mean, merit.total_sd(), chance))
         };
         let mut rows: Vec<(f64, f64, f64)> = (0..self.rows.rows()).filter_map(contender).collect();
-        let few = (BEST_SHARE * rows.iter().map(|row| row.2).sum::<f64>()).min(MOST_BEST) / daring;
+        let few = (BEST_SHARE * rows.iter().map(|row| row.2).sum::<f64>()).min(MOST_BEST) / beta;
         if rows.len() > MOST_CONTENDERS {
             let hope = |&(mean, sd, chance): &(f64, f64, f64)| mean + sd * (2.0 + chance.ln());
             rows.select_nth_unstable_by(MOST_CONTENDERS, |a, b| hope(b).total_cmp(&hope(a)));
@@ -125,7 +126,9 @@ impl Shortlist {
             self.heap = judge.ceiling(&self.rows, &self.beliefs).into_iter().zip(0..).map(entry).collect();
             self.rule = Some(rule);
         }
-        let (mut best, mut stale, mut at_once) = (vec![], vec![], FIRST_RESCORED);
+        let mut best = vec![];
+        let mut stale = vec![];
+        let mut at_once = FIRST_RESCORED;
         while best.len() < count {
             let top = self.heap.pop();
             let row = top.as_ref().map(|top| self.rows.row(top.row.0));

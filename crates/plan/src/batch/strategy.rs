@@ -33,9 +33,9 @@ pub enum Strategy {
 pub enum Rule {
     /// Among listed candidates, the largest chance of being one of the best few that are left. That bar falls as the
     /// good ones are used up, and stays high while much is unknown. In a searched space, which never runs out, it is a
-    /// bound of `daring` deviations. A `daring` of 1 is usual, and more explores more.
+    /// bound of `beta` deviations. A `beta` of 1 is usual, and more explores more.
     Promise {
-        daring: f64,
+        beta: f64,
     },
     /// The best mean plus so many deviations.
     Bound {
@@ -83,7 +83,7 @@ impl Strategy {
             // Expected volume alone keeps chasing the front's far ends, where the models know least.
             Self::Auto if objectives > 1 && 4 * pick < 3 * count => Rule::Chance,
             Self::Auto if objectives > 1 => Rule::Gain,
-            Self::Auto => Rule::Promise { daring: 1.0 },
+            Self::Auto => Rule::Promise { beta: 1.0 },
             Self::Ei => Rule::Gain,
             Self::Pi => Rule::Chance,
             Self::Ucb => Rule::Bound { deviations: 2.0 },

@@ -35,7 +35,8 @@ pub(super) fn latin(space: &Space, runs: usize, rng: &mut Generator) -> Matrix {
     };
     for _ in 0..if runs > 1 { SWAPS } else { 0 } {
         let pair = [(); 2].map(|()| rng.random_range(0..runs));
-        let (variable, before) = (space.free()[rng.random_range(0..space.free().len())], fault(&rows, pair));
+        let variable = space.free()[rng.random_range(0..space.free().len())];
+        let before = fault(&rows, pair);
         swap(&mut rows, pair, variable);
         if fault(&rows, pair) > before {
             swap(&mut rows, pair, variable);
@@ -50,7 +51,8 @@ pub(super) fn sobol(space: &Space, runs: usize, seed: Seed) -> Matrix {
     let point = |index: u32| {
         let mut row = space.home().to_vec();
         for ((variable, axis), dimension) in space.axes().zip(0..) {
-            let (set, within) = (dimension / sobol_burley::NUM_DIMENSIONS, dimension % sobol_burley::NUM_DIMENSIONS);
+            let set = dimension / sobol_burley::NUM_DIMENSIONS;
+            let within = dimension % sobol_burley::NUM_DIMENSIONS;
             row[variable] =
                 axis.at(sobol_burley::sample(index, within, seed.index(set as usize).value() as u32).into());
         }
@@ -92,7 +94,8 @@ pub(super) fn maximin(
     seed: Seed,
     progress: &Progress,
 ) -> Result<Matrix, Cancelled> {
-    let (distance, mut rng) = (space.distance(), seed.label("maximin").rng());
+    let distance = space.distance();
+    let mut rng = seed.label("maximin").rng();
     let mut rows = furthest(space, &candidates(space, runs, seed), runs, existing);
     let tries = (20_000 / runs.max(1)).clamp(10, 100);
     for run in (0..MAXIMIN_PASSES).flat_map(|_| 0..rows.rows()).collect::<Vec<_>>() {

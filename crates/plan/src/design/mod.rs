@@ -92,9 +92,11 @@ impl Design {
         if space.free().is_empty() {
             return Err(Error::NothingToVary.into());
         }
-        let (existing, mut rng) = (&request.existing, seed.label("design").rng());
+        let existing = &request.existing;
+        let mut rng = seed.label("design").rng();
         let runs = request.runs.unwrap_or((4 * space.free().len()).clamp(8, MOST_RUNS));
-        let (mut method, mut terms) = (request.method, None);
+        let mut method = request.method;
+        let mut terms = None;
         let mut wanted = match method {
             Method::Orthogonal => levels::orthogonal(space, request)?,
             Method::Factorial => levels::factorial(space, request)?,
@@ -152,7 +154,9 @@ fn settle(
 ) -> (Vec<Vec<f64>>, usize) {
     // An array on few levels may repeat a run by nature, and a moved copy would add levels that nobody asked for.
     let on_levels = matches!(method, Method::Orthogonal | Method::Factorial);
-    let (mut seen, mut rows, mut misfits) = (Seen::of(&[existing]), vec![], vec![]);
+    let mut seen = Seen::of(&[existing]);
+    let mut rows = vec![];
+    let mut misfits = vec![];
     for row in wanted.iter_rows() {
         match space.allows(row) {
             true if seen.insert(row) => rows.push(row.to_vec()),
@@ -163,7 +167,8 @@ fn settle(
     if misfits.is_empty() {
         return (rows, 0);
     }
-    let (kept, pool) = (rows.len(), candidates(space, wanted.rows(), seed));
+    let kept = rows.len();
+    let pool = candidates(space, wanted.rows(), seed);
     for misfit in misfits {
         let closeness =
             |row: &[f64]| if seen.contains(row) { f64::NEG_INFINITY } else { -space.distance().between(row, misfit) };

@@ -36,7 +36,9 @@ impl Terms {
 
     /// Numbers run from -1 to 1, and a category has a term for each level but its first.
     fn of(self, space: &Space, row: &[f64]) -> Vec<f64> {
-        let (mut terms, mut owners, mut squares) = (vec![1.0], vec![], vec![]);
+        let mut terms = vec![1.0];
+        let mut owners = vec![];
+        let mut squares = vec![];
         for (variable, axis) in space.axes() {
             if axis.is_category() {
                 terms.extend((1..axis.count()).map(|level| f64::from(row[variable] == axis.value(level))));
@@ -82,7 +84,8 @@ impl Inverse {
 
     /// Adds a run, or with a `sign` of -1 takes one out.
     fn update(&mut self, terms: &[f64], sign: f64) {
-        let (product, divisor) = (self.times(terms), 1.0 + sign * self.leverage(terms));
+        let product = self.times(terms);
+        let divisor = 1.0 + sign * self.leverage(terms);
         for (row, own) in product.iter().enumerate() {
             self.0
                 .row_mut(row)
@@ -101,7 +104,8 @@ pub(super) fn d_optimal(
     seed: Seed,
     progress: &Progress,
 ) -> Result<Matrix, Cancelled> {
-    let (pool, mut rng) = (candidates(space, runs, seed), seed.label("d-optimal").rng());
+    let pool = candidates(space, runs, seed);
+    let mut rng = seed.label("d-optimal").rng();
     let mut rows = filling::maximin(space, runs, existing, seed, progress)?;
     let tries = (40 * space.free().len()).min(100_000 / runs.max(1));
     for _ in 0..PASSES {
@@ -110,7 +114,8 @@ pub(super) fn d_optimal(
         rows.iter_rows().chain(existing.iter_rows()).for_each(|row| inverse.update(&terms.of(space, row), 1.0));
         for run in 0..rows.rows() {
             progress.check()?;
-            let (own, taken) = (rows.row(run).to_vec(), Seen::of(&[&rows, existing]));
+            let own = rows.row(run).to_vec();
+            let taken = Seen::of(&[&rows, existing]);
             inverse.update(&terms.of(space, &own), -1.0);
             let gain = |row: &[f64]| {
                 if row != own && taken.contains(row) { 0.0 } else { inverse.leverage(&terms.of(space, row)) }

@@ -64,7 +64,8 @@ fn pack(prime: usize, rank: u32, sizes: &[u32]) -> Option<Vec<Column>> {
         (weight != 1, weight % 2 == 0, std::cmp::Reverse(weight))
     });
     let attempt = |forms: &[usize]| {
-        let (mut used, mut bases) = (vec![false; runs], vec![vec![]; sizes.len()]);
+        let mut used = vec![false; runs];
+        let mut bases = vec![vec![]; sizes.len()];
         for factor in largest_first(sizes) {
             let mut span = vec![0];
             for _ in 0..sizes[factor] {
@@ -137,7 +138,8 @@ mod tests {
         let times = |column: &Column, level| column.iter().filter(|&&own| own == level).count();
         let pair = |a: usize, b: usize| {
             (0..levels[a] * levels[b]).all(|both| {
-                let (x, y) = (both / levels[b], both % levels[b]);
+                let x = both / levels[b];
+                let y = both % levels[b];
                 let together = columns[a].iter().zip(&columns[b]).filter(|&(&a, &b)| (a, b) == (x, y)).count();
                 together > 0 && together * columns[a].len() == times(&columns[a], x) * times(&columns[b], y)
             })

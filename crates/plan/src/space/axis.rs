@@ -91,21 +91,24 @@ impl Axis {
 
     /// The lowest and highest value.
     pub fn bounds(&self) -> (f64, f64) {
-        let (low, high) = (self.inner(0), self.inner(self.inner_len() - 1));
+        let low = self.inner(0);
+        let high = self.inner(self.inner_len() - 1);
         if self.zero { (low.min(0.0), high.max(0.0)) } else { (low, high) }
     }
 
     /// The indices of the first and last value from `low` to `high`, if there is any.
     pub fn within(&self, low: f64, high: f64) -> Option<[usize; 2]> {
         let count_while = |holds: &dyn Fn(f64) -> bool| {
-            let (mut passed, mut failed) = (0, self.count());
+            let mut passed = 0;
+            let mut failed = self.count();
             while passed < failed {
                 let middle = passed.midpoint(failed);
                 if holds(self.value(middle)) { passed = middle + 1 } else { failed = middle }
             }
             passed
         };
-        let (first, end) = (count_while(&|value| value < low), count_while(&|value| value <= high));
+        let first = count_while(&|value| value < low);
+        let end = count_while(&|value| value <= high);
         (first < end).then(|| [first, end - 1])
     }
 

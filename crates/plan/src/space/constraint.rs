@@ -53,7 +53,8 @@ impl Constraint {
     pub(super) fn equations(&self, dimensions: &[Dimension]) -> Vec<Vec<f64>> {
         let equation = |part: &Expr| {
             let Expr::Compare(Comparison::Equal, left, right) = part else { return None };
-            let ((a, b), (c, d)) = (fraction(left), fraction(right));
+            let (a, b) = fraction(left);
+            let (c, d) = fraction(right);
             let across = |top, bottom| Expr::binary(Operator::Multiply, top, bottom).linear();
             let difference = across(a, d)?.plus(-1.0, &across(c, b)?);
             let mut dense = vec![0.0; dimensions.len()];
@@ -87,7 +88,8 @@ fn breach(expr: &Expr, row: &[f64]) -> f64 {
         Expr::Binary(Operator::And, left, right) => breach(left, row) + breach(right, row),
         Expr::Binary(Operator::Or, left, right) => breach(left, row).min(breach(right, row)),
         Expr::Compare(comparison, left, right) => {
-            let (a, b) = (left.eval(row), right.eval(row));
+            let a = left.eval(row);
+            let b = right.eval(row);
             let scale = match (&**left, &**right) {
                 (Expr::Number(limit), _) | (_, Expr::Number(limit)) if *limit != 0.0 => limit.abs(),
                 _ => 1.0,

@@ -45,14 +45,17 @@ impl Space {
     /// Lowers the total breach until none is left. A worse row is taken at times, ever more rarely.
     fn anneal(&self, mut row: Vec<f64>, steps_a_variable: usize, rng: &mut Generator) -> Option<Vec<f64>> {
         let breach = |row: &[f64]| self.constraints.iter().map(|constraint| constraint.breach(row)).sum::<f64>();
-        let (steps, mut next, mut current) = (steps_a_variable * self.free.len(), row.clone(), breach(&row));
+        let steps = steps_a_variable * self.free.len();
+        let mut next = row.clone();
+        let mut current = breach(&row);
         for step in 0..steps {
             if current == 0.0 {
                 break;
             }
             next.copy_from_slice(&row);
             if self.change(&mut next, rng).is_some() {
-                let (proposed, warmth) = (breach(&next), 0.05 * (1.0 - step as f64 / steps as f64).powi(3));
+                let proposed = breach(&next);
+                let warmth = 0.05 * (1.0 - step as f64 / steps as f64).powi(3);
                 if proposed <= current * (1.0 - warmth * (1.0 - rng.random::<f64>()).ln()) {
                     std::mem::swap(&mut row, &mut next);
                     current = proposed;

@@ -83,7 +83,8 @@ impl Space {
             Dimension::Fixed(value) => *value,
             Dimension::Derived(_) => f64::NAN,
         };
-        let (home, distance) = (dimensions.iter().map(first).collect(), Distance::over_dimensions(&dimensions));
+        let home = dimensions.iter().map(first).collect();
+        let distance = Distance::over_dimensions(&dimensions);
         Self { dimensions, constraints, solved, free, varying, shared: vec![], distance, near: None, home }
     }
 
@@ -200,7 +201,8 @@ impl Space {
 
     /// The allowed rows among all combinations of some levels of each free variable.
     pub(crate) fn cross(&self, levels: &[Vec<f64>]) -> Matrix {
-        let (mut rows, mut row) = (Matrix::zeros(0, self.home.len()), self.home.clone());
+        let mut rows = Matrix::zeros(0, self.home.len());
+        let mut row = self.home.clone();
         for mut number in 0..levels.iter().map(Vec::len).product() {
             for (&variable, levels) in self.free.iter().zip(levels).rev() {
                 row[variable] = levels[number % levels.len()];

@@ -65,9 +65,11 @@ impl Space {
 
     /// Gives one variable what another loses, which keeps a total, or moves both together, which keeps a ratio.
     fn trade(&self, row: &mut [f64], rng: &mut Generator) -> Option<()> {
-        let ((a, first), (b, second)) = (self.any(&self.free, rng)?, self.any(&self.free, rng)?);
+        let (a, first) = self.any(&self.free, rng)?;
+        let (b, second) = self.any(&self.free, rng)?;
         let match_one_of = |own: &Axis, other: &Axis| ((other.step() / own.step()).round() as isize).clamp(1, 1 << 20);
-        let (per_a, per_b) = (match_one_of(first, second), match_one_of(second, first));
+        let per_a = match_one_of(first, second);
+        let per_b = match_one_of(second, first);
         let steps = stride((first.count() / per_a as usize).min(second.count() / per_b as usize), rng);
         let direction = if rng.random_ratio(3, 4) { -1 } else { 1 };
         (a != b).then_some(())?;
@@ -78,7 +80,8 @@ impl Space {
 
     /// Puts one addition in the place of another.
     fn swap(&self, row: &mut [f64], rng: &mut Generator) -> Option<()> {
-        let ((a, first), (b, second)) = (self.any(&self.varying, rng)?, self.any(&self.varying, rng)?);
+        let (a, first) = self.any(&self.varying, rng)?;
+        let (b, second) = self.any(&self.varying, rng)?;
         (first.contains(row[b]) && second.contains(row[a])).then(|| row.swap(a, b))
     }
 

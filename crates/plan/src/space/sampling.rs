@@ -39,7 +39,8 @@ impl Space {
     fn sift(&self, count: usize, rng: &mut Generator) -> Option<Vec<Vec<f64>>> {
         let solved = &self.varying[self.free.len()..];
         let heaviest = self.weight(solved, &vec![0.0; self.home.len()]);
-        let (mut rows, mut draws) = (vec![], 0);
+        let mut rows = vec![];
+        let mut draws = 0;
         while rows.len() < count {
             draws += 1;
             if draws > MOST_DRAWS_A_ROW * (rows.len() + 5) {
@@ -55,7 +56,8 @@ impl Space {
 
     /// A Metropolis walk, which never leaves the space however thin it is.
     fn walk(&self, count: usize, rng: &mut Generator) -> Vec<Vec<f64>> {
-        let (mut row, variables) = (self.home.clone(), self.free.len());
+        let mut row = self.home.clone();
+        let variables = self.free.len();
         self.wander(&mut row, 400 * variables, rng);
         let next = |_| {
             self.wander(&mut row, 8 * variables, rng);
@@ -83,7 +85,8 @@ impl Space {
     }
 
     fn wander(&self, row: &mut Vec<f64>, steps: usize, rng: &mut Generator) {
-        let (mut next, mut weight) = (row.clone(), self.weight(&self.varying, row));
+        let mut next = row.clone();
+        let mut weight = self.weight(&self.varying, row);
         for _ in 0..steps {
             next.copy_from_slice(row);
             let Some(odds) = self.change(&mut next, rng) else { continue };

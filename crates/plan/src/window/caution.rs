@@ -41,11 +41,13 @@ fn doubt_of_scatter(problem: &Problem, belief: &Belief) -> f64 {
 /// Draws the model's errors at the box's weakest places together, and gives the caution that covers the worst of them
 /// in all but a few draws. Places with room to spare count for that much less.
 pub(super) fn needed(frame: &Frame, extent: &Extent, probe: &Probe) -> f64 {
-    let (problem, spots) = (frame.problem, probe.worst(PLACES).into_iter().cloned().collect::<Vec<_>>());
+    let problem = frame.problem;
+    let spots = probe.worst(PLACES).into_iter().cloned().collect::<Vec<_>>();
     let rows = frame.rows_at(extent, &spots);
     let risks: Vec<Risk> = problem.specification.believe(&rows).iter().map(|beliefs| risk(problem, beliefs)).collect();
     let root = lower_root(&correlations(problem, &rows, &risks));
-    let (least, mut rng) = (risks.iter().map(|risk| risk.limit).fold(f64::INFINITY, f64::min), problem.seed.rng());
+    let least = risks.iter().map(|risk| risk.limit).fold(f64::INFINITY, f64::min);
+    let mut rng = problem.seed.rng();
     let worst = |_| {
         let draws: Vec<f64> = risks.iter().map(|_| rng.sample(StandardNormal)).collect();
         let error = |weights: &[f64]| weights.iter().zip(&draws).map(|(weight, draw)| weight * draw).sum::<f64>();
@@ -57,13 +59,15 @@ pub(super) fn needed(frame: &Frame, extent: &Extent, probe: &Probe) -> f64 {
 }
 
 fn risk(problem: &Problem, beliefs: &[Belief]) -> Risk {
-    let (mut low, mut high) = (-10.0, 30.0);
+    let mut low = -10.0;
+    let mut high = 30.0;
     for _ in 0..12 {
         let middle = f64::midpoint(low, high);
         if margin(problem, beliefs, middle) >= quantile(problem.chance) { low = middle } else { high = middle }
     }
     let requirement = problem.specification.weakest(beliefs);
-    let (belief, wanted) = (&beliefs[requirement], &problem.specification.requirements[requirement]);
+    let belief = &beliefs[requirement];
+    let wanted = &problem.specification.requirements[requirement];
     let parts = [belief.sd * wanted.safer_way(belief.mean), doubt_of_scatter(problem, belief)];
     Risk { requirement, limit: low, parts: parts.map(|part| part / parts[0].hypot(parts[1]).max(1e-300)) }
 }

@@ -71,7 +71,8 @@ impl<'a> Frame<'a> {
             let inside = axis.within(self.value(side, low - 1e-9), self.value(side, high + 1e-9));
             let nearest = axis.snap(self.value(side, low.midpoint(high)));
             let [low, high] = inside.map_or([nearest; 2], |ends| ends.map(|index| axis.value(index)));
-            let (grain, bounds) = (grain([low, high]), axis.bounds());
+            let grain = grain([low, high]);
+            let bounds = axis.bounds();
             let round = |end: f64, steps: f64| {
                 let is_kept = end == bounds.0 || end == bounds.1 || !axis.contains(steps * grain);
                 if is_kept { end } else { steps * grain }
@@ -130,7 +131,8 @@ impl<'a> Frame<'a> {
 
     /// Below zero at a row that may not be in the window: for its chance, a constraint or its distance from the data.
     pub fn slacks(&self, rows: &Matrix, caution: f64) -> Vec<f64> {
-        let (margins, cover) = (self.assured_margins(rows, caution), (self.problem.cover)(rows));
+        let margins = self.assured_margins(rows, caution);
+        let cover = (self.problem.cover)(rows);
         let needed = quantile(self.problem.chance);
         let slack = |row: usize| (margins[row] - needed).min(RANGE * cover[row]).min(self.limits.slack(rows.row(row)));
         (0..rows.rows()).map(|row| slack(row).clamp(-1e9, 1e9)).collect()
@@ -139,7 +141,8 @@ impl<'a> Frame<'a> {
 
 /// Holds the categories, and the counted additions that `start` lacks. What an equation settles may take any value.
 fn around(space: &Space, start: &[f64]) -> Option<Space> {
-    let (mut dimensions, constraints) = (space.dimensions().to_vec(), space.constraints());
+    let mut dimensions = space.dimensions().to_vec();
+    let constraints = space.constraints();
     let counted: Vec<usize> = constraints.iter().flat_map(Constraint::counted).collect();
     for (variable, dimension) in dimensions.iter_mut().enumerate() {
         let is_absent = start[variable] == 0.0 && counted.contains(&variable);

@@ -35,7 +35,8 @@ struct Tangent {
 
 /// A box near the largest around the frame's start. It is not yet checked.
 pub(super) fn sketch(frame: Frame, caution: f64) -> Draft {
-    let (extent, rng) = (frame.seed_extent(), frame.problem.seed.rng());
+    let extent = frame.seed_extent();
+    let rng = frame.problem.seed.rng();
     let mut draft = Draft { frame, extent, spots: Vec::new(), caution, shortfall: 0.0, rng };
     draft.grow(0.5, 0.05, 11, 0.0);
     draft
@@ -92,13 +93,15 @@ impl Draft<'_> {
     fn shrink(&mut self, share: f64) {
         for [low, high] in &mut self.extent[..self.frame.movable()] {
             let cut = share.min(1.0) * (*high - *low) / 2.0;
-            (*low, *high) = (*low + cut, *high - cut);
+            *low = *low + cut;
+            *high = *high - cut;
         }
     }
 
     /// Every corner up to nine sides, many other spots, and descents from the worst.
     fn check(&mut self) -> Probe {
-        let (sides, mut spots) = (self.extent.len(), self.spots.clone());
+        let sides = self.extent.len();
+        let mut spots = self.spots.clone();
         spots.extend(corners(sides, 512, &mut self.rng).into_iter().chain(scattered(sides, 256, &mut self.rng)));
         let mut probe = Probe::new(&self.frame, &self.extent, self.caution, spots);
         (0..3 + sides.min(24) / 2)
@@ -108,12 +111,14 @@ impl Draft<'_> {
     }
 
     fn tangents(&self, probe: &Probe, reach: f64) -> Vec<Tangent> {
-        let (movable, spots) = (self.frame.movable(), probe.worst((4 * self.extent.len() + 4).min(32)));
+        let movable = self.frame.movable();
+        let spots = probe.worst((4 * self.extent.len() + 4).min(32));
         // Inward, where the model is surest; and never off the end of the range.
         let step = |spot: &[f64], side: usize| {
             let [low, high] = self.extent[side];
             let size = (0.5 * reach * (high - low + STRIDE)).clamp(0.015, 0.1);
-            let (share, inward) = (low + spot[side] * (high - low), if spot[side] < 0.5 { size } else { -size });
+            let share = low + spot[side] * (high - low);
+            let inward = if spot[side] < 0.5 { size } else { -size };
             if (0.0..=1.0).contains(&(share + inward)) { inward } else { -inward }
         };
         let around = |spot: &&Vec<f64>| {
@@ -143,7 +148,8 @@ impl Draft<'_> {
             terms.push((program.add_var(-PENALTY, (0.0, f64::INFINITY)), 1.0));
             program.add_constraint(&terms[..], ComparisonOp::Ge, spare - slack);
         }
-        let (solution, mut extent) = (program.solve().ok()?.into_solution().ok()?, self.extent.clone());
+        let solution = program.solve().ok()?.into_solution().ok()?;
+        let mut extent = self.extent.clone();
         for (ends, moves) in extent.iter_mut().zip(moves) {
             let [low, high] = [0, 1].map(|end| (ends[end] + solution.var_value(moves[end])).clamp(0.0, 1.0));
             *ends = [low.min(high), high];
@@ -163,7 +169,8 @@ impl Tangent {
 
 /// The moves of a side's two ends. The logarithm of its width enters the objective through some of its tangents.
 fn add_side(program: &mut Problem, [low, high]: [f64; 2], reach: f64) -> [Variable; 2] {
-    let (width, most) = (high - low, reach * (high - low + STRIDE));
+    let width = high - low;
+    let most = reach * (high - low + STRIDE);
     let [down, up] = [low, high].map(|end| program.add_var(0.0, ((-most).max(-end), most.min(1.0 - end))));
     program.add_constraint([(down, -1.0), (up, 1.0)], ComparisonOp::Ge, -width);
     let log_width = program.add_var(1.0, (f64::NEG_INFINITY, 1.0));

@@ -20,7 +20,8 @@ pub(super) struct Limits {
 
 impl Limits {
     pub fn new(space: &Space, sides: &[usize]) -> Self {
-        let (mut graded, mut plain) = (Vec::new(), Vec::new());
+        let mut graded = Vec::new();
+        let mut plain = Vec::new();
         for constraint in space.constraints() {
             for test in constraint.expr().conjuncts() {
                 match Some(swing(test, space)).filter(|&swing| swing > 0.0 && constraint.counted().is_empty()) {

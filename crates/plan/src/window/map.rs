@@ -62,13 +62,15 @@ impl Map {
 /// Over a side and as far again either way, within its range.
 fn steps_around([low, high]: [f64; 2]) -> Vec<f64> {
     let reach = (high - low).max(0.1);
-    let (low, high) = ((low - reach).max(0.0), (high + reach).min(1.0));
+    let low = (low - reach).max(0.0);
+    let high = (high + reach).min(1.0);
     (0..POINTS).map(|step| low + (high - low) * step as f64 / (POINTS - 1) as f64).collect()
 }
 
 fn finer(count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
     let between = |at: usize| {
-        let (before, after) = (value(at / FINER), value(at.div_ceil(FINER)));
+        let before = value(at / FINER);
+        let after = value(at.div_ceil(FINER));
         before + (after - before) * (at % FINER) as f64 / FINER as f64
     };
     (0..=(count - 1) * FINER).map(between).collect()

@@ -19,7 +19,8 @@ pub struct Px(pub f64);
 impl Display for Px {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let tenths = (self.0 * 10.0).round() as i64;
-        let (sign, size) = (if tenths < 0 { "-" } else { "" }, tenths.unsigned_abs());
+        let sign = if tenths < 0 { "-" } else { "" };
+        let size = tenths.unsigned_abs();
         if size % 10 == 0 { write!(f, "{sign}{}", size / 10) } else { write!(f, "{sign}{}.{}", size / 10, size % 10) }
     }
 }
@@ -138,7 +139,8 @@ impl Font {
             chars.take_while(fits).collect()
         };
         let room = room - self.width("…");
-        let (head, tail) = (within(&mut text.chars(), 0.6 * room), within(&mut text.chars().rev(), 0.4 * room));
+        let head = within(&mut text.chars(), 0.6 * room);
+        let tail = within(&mut text.chars().rev(), 0.4 * room);
         head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
     }
 
@@ -202,7 +204,9 @@ impl Canvas {
         if text.is_empty() {
             return;
         }
-        let (baseline, size, colour) = (Px(y + 0.35 * font.size), font.size, font.colour);
+        let baseline = Px(y + 0.35 * font.size);
+        let size = font.size;
+        let colour = font.colour;
         self.add(format_args!(r#"<text x="{}" y="{baseline}" font-size="{size}" fill="{colour}""#, Px(x)));
         self.svg += ["", r#" text-anchor="middle""#, r#" text-anchor="end""#][align as usize];
         self.svg += if font.bold { r#" font-weight="bold""# } else { "" };

@@ -159,7 +159,8 @@ impl Bars {
     /// The ends of the intervals of the series added last.
     pub fn error_bars(mut self, low: impl Numbers, high: impl Numbers) -> Self {
         if let Some(series) = self.series.last_mut() {
-            (series.low, series.high) = (low.numbers(), high.numbers());
+            series.low = low.numbers();
+            series.high = high.numbers();
         }
         self
     }
@@ -212,7 +213,8 @@ impl HeatMap {
     /// A matrix between two axes of categories, its first row on top.
     pub fn matrix(x: Axis, y: Axis, label: impl Into<String>, values: impl IntoIterator<Item = impl Numbers>) -> Self {
         let indices = |axis: &Axis| (0..axis.categories.len()).map(|index| index as f64);
-        let (xs, ys) = (indices(&x).numbers(), indices(&y).numbers());
+        let xs = indices(&x).numbers();
+        let ys = indices(&y).numbers();
         Self::new((x, xs), (y, ys), label, values)
     }
 

@@ -16,7 +16,8 @@ type Node = [isize; 2];
 /// `values[j][i]` is at `xs[i]`, `ys[j]`. Outlines run with the high ground on one side, so holes wind the other way.
 pub fn outlines(xs: &[f64], ys: &[f64], values: &[Vec<f64>], level: f64) -> Vec<Vec<Vertex>> {
     let known = |[i, j]: Node| {
-        let (i, j) = (usize::try_from(i).ok()?, usize::try_from(j).ok()?);
+        let i = usize::try_from(i).ok()?;
+        let j = usize::try_from(j).ok()?;
         Some(([*xs.get(i)?, *ys.get(j)?], *values.get(j)?.get(i).filter(|value| value.is_finite())?))
     };
     // A crossing is named by the node above the level and its neighbour below.

@@ -17,7 +17,8 @@ pub fn files(sections: &[Section], words: &Words) -> Vec<(String, Vec<u8>)> {
     let figures: Vec<(String, &Figure)> = sections.iter().flat_map(Section::figures).map(named).collect();
     let forms = |(stem, figure): &(String, &Figure)| {
         let svg = figure.svg(words);
-        let (png, csv) = (png::from_svg(&svg), figure.sheet(words).to_bytes(Format::Csv).ok());
+        let png = png::from_svg(&svg);
+        let csv = figure.sheet(words).to_bytes(Format::Csv).ok();
         [("svg", Some(svg.into_bytes())), ("png", png), ("csv", csv)]
             .map(|(extension, bytes)| Some((format!("{stem}.{extension}"), bytes?)))
     };

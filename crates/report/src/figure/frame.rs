@@ -81,7 +81,8 @@ pub fn inset(x: &Scale, [left, right]: [f64; 2]) -> [f64; 2] {
 
 /// Draws upright grid lines from `top` to `bottom` and the axis under them. Returns where its label ends.
 pub fn bottom_axis(canvas: &mut Canvas, x: &Scale, [top, bottom]: [f64; 2], width: f64) -> f64 {
-    let (length, names) = (x.pixels[1] - x.pixels[0], &x.axis.categories);
+    let length = x.pixels[1] - x.pixels[0];
+    let names = &x.axis.categories;
     let mut depth = 0f64;
     if fits_level(names, length) {
         let room = if names.is_empty() { width } else { length / names.len() as f64 - 6.0 };
@@ -100,7 +101,8 @@ pub fn bottom_axis(canvas: &mut Canvas, x: &Scale, [top, bottom]: [f64; 2], widt
         }
     }
     canvas.stroke(&Path::line([x.pixels[0], bottom], [x.pixels[1], bottom]), Pen::new(GREY, 1.0));
-    let (middle, top) = ((x.pixels[0] + x.pixels[1]) / 2.0, bottom + depth + 10.0);
+    let middle = (x.pixels[0] + x.pixels[1]) / 2.0;
+    let top = bottom + depth + 10.0;
     let title = LABEL.lines(&x.axis.label, 2.0 * middle.min(width - middle), 2);
     top + canvas.lines(&title, [middle, top], LABEL, Align::Middle)
 }

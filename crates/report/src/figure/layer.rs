@@ -111,7 +111,8 @@ impl Layer {
     /// For points: the ends of each one's upright bar.
     pub fn error_bars(mut self, low: impl Numbers, high: impl Numbers) -> Self {
         if let Mark::Points(points) = &mut self.mark {
-            (points.low, points.high) = (low.numbers(), high.numbers());
+            points.low = low.numbers();
+            points.high = high.numbers();
         }
         self
     }
@@ -119,7 +120,8 @@ impl Layer {
     /// For points: those to single out.
     pub fn flags(mut self, label: impl Into<String>, flags: impl IntoIterator<Item = bool>) -> Self {
         if let Mark::Points(points) = &mut self.mark {
-            (points.flag_label, points.flags) = (label.into(), flags.into_iter().collect());
+            points.flag_label = label.into();
+            points.flags = flags.into_iter().collect();
         }
         self
     }
@@ -127,7 +129,8 @@ impl Layer {
     /// For points: a third value, shown by colour, with a colour bar.
     pub fn shades(mut self, label: impl Into<String>, values: impl Numbers) -> Self {
         if let Mark::Points(points) = &mut self.mark {
-            (points.shade_label, points.shades) = (label.into(), values.numbers());
+            points.shade_label = label.into();
+            points.shades = values.numbers();
         }
         self
     }

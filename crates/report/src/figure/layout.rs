@@ -24,7 +24,9 @@ impl Figure {
     fn drawn(&self, title: &str, margin: f64, words: &Words) -> String {
         let (columns, panel_width) = self.grid();
         let width = columns as f64 * (panel_width + GUTTER) - GUTTER;
-        let (mut panels, mut key, mut whole) = (Canvas::default(), Canvas::default(), Canvas::default());
+        let mut panels = Canvas::default();
+        let mut key = Canvas::default();
+        let mut whole = Canvas::default();
         let mut legend = Legend::default();
         let panels_height = self.draw_panels(&mut panels, &mut legend, words);
 
@@ -33,8 +35,10 @@ impl Figure {
         let key_height = legend.draw(&mut key, width);
         whole.place(&key, [margin, top]);
         whole.place(&panels, [margin, top + key_height]);
-        let (width, height) = ((width + 2.0 * margin).ceil(), (top + key_height + panels_height + margin).ceil());
-        let (language, label) = (words.language.tag(), escaped(&self.title));
+        let width = (width + 2.0 * margin).ceil();
+        let height = (top + key_height + panels_height + margin).ceil();
+        let language = words.language.tag();
+        let label = escaped(&self.title);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{label}\" xml:lang=\"{language}\" \

@@ -24,12 +24,14 @@ impl Legend {
 
     /// Returns its height.
     pub fn draw(&self, canvas: &mut Canvas, width: f64) -> f64 {
-        let (mut x, mut y) = (0.0, 9.0);
+        let mut x = 0.0;
+        let mut y = 9.0;
         for (label, swatch) in &self.0 {
             let label = LABEL.shortened(label, width - 28.0);
             let length = 26.0 + LABEL.width(&label);
             if x > 0.0 && x + length > width {
-                (x, y) = (0.0, y + 19.0);
+                x = 0.0;
+                y = y + 19.0;
             }
             let patch = Path::boxed([x + 3.0, x + 19.0], [y - 5.0, y + 5.0]);
             match *swatch {

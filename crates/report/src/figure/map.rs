@@ -58,7 +58,8 @@ impl HeatMap {
         };
         let step =
             round_step((high - low).max(1e-9 * high.abs()).max(1e-200) / if self.is_smooth() { 18.0 } else { 40.0 });
-        let (first, last) = ((low / step + 1e-6).floor(), (high / step - 1e-6).ceil());
+        let first = (low / step + 1e-6).floor();
+        let last = (high / step - 1e-6).ceil();
         let last = last.max(first + 1.0);
         ([first * step, last * step], ((last - first) as usize).clamp(1, 64))
     }
@@ -84,12 +85,14 @@ impl HeatMap {
             |value| if bar.scale.axis.percent { numbers::percent(value) } else { numbers::rounded(value, 0.99 * most) };
         let cell = (frame.x.pixels[1] - frame.x.pixels[0]) / self.xs.len().max(1) as f64;
         let roomy = cell >= TICK.width(&shown(-0.99 * most)) + 4.0 && self.ys.len() <= 40;
-        let (mut paths, mut texts) = (vec![Path::default(); bar.steps], Canvas::default());
+        let mut paths = vec![Path::default(); bar.steps];
+        let mut texts = Canvas::default();
         for (row, y) in self.values.iter().zip(ys.windows(2)) {
             for (index, values) in row[..row.len().min(self.xs.len())].chunks(merged).enumerate() {
                 let known = values.iter().filter(|value| value.is_finite());
                 let value = known.clone().sum::<f64>() / known.count() as f64;
-                let (share, x) = (bar.scale.share(value), [xs[index * merged], xs[index * merged + values.len()]]);
+                let share = bar.scale.share(value);
+                let x = [xs[index * merged], xs[index * merged + values.len()]];
                 if share.is_nan() {
                     continue;
                 }
@@ -115,6 +118,7 @@ fn edges(centres: &[f64]) -> Vec<f64> {
     let outer = |centre: Option<&f64>, inner: Option<&f64>, alone: f64| {
         centre.map(|centre| inner.map_or(centre + alone, |inner| 2.0 * centre - inner))
     };
-    let (first, last) = (outer(centres.first(), between.first(), -0.5), outer(centres.last(), between.last(), 0.5));
+    let first = outer(centres.first(), between.first(), -0.5);
+    let last = outer(centres.last(), between.last(), 0.5);
     first.into_iter().chain(between).chain(last).collect()
 }

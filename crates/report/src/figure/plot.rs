@@ -206,7 +206,8 @@ impl Painter<'_> {
 
     fn region(&mut self, x: [f64; 2], y: [f64; 2], pen: Pen<'static>) -> Swatch {
         let closed = self.on_map || x.iter().chain(&y).all(|side| side.is_finite());
-        let (x, y) = (x.map(|x| self.frame.x.clamped(x)), y.map(|y| self.frame.y.clamped(y)));
+        let x = x.map(|x| self.frame.x.clamped(x));
+        let y = y.map(|y| self.frame.y.clamped(y));
         let path = if x.iter().chain(&y).any(|side| side.is_nan()) { Path::default() } else { Path::boxed(x, y) };
         let opacity = if self.on_map { 0.0 } else { 0.12 };
         let patch = self.patch(&path, pen.colour, opacity);

@@ -73,7 +73,8 @@ pub fn from_svg(svg: &str) -> Option<Vec<u8>> {
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header().ok()?;
-    let (mut rows, mut strip) = (writer.stream_writer().ok()?, Pixmap::new(width, STRIP_HIGH)?);
+    let mut rows = writer.stream_writer().ok()?;
+    let mut strip = Pixmap::new(width, STRIP_HIGH)?;
     for top in (0..height).step_by(STRIP_HIGH as usize) {
         strip.fill(Color::WHITE);
         let place = Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32));

@@ -114,7 +114,8 @@ impl Bars {
     /// One bar or dot with its interval. Returns where its number goes.
     fn entry(&self, canvas: &mut Canvas, x: &Scale, at: (usize, &Series, usize), [y, lane]: [f64; 2]) -> f64 {
         let (index, series, row) = at;
-        let (colour, value) = (Colour::Series(index).hex(), x.clamped(series.values[row]));
+        let colour = Colour::Series(index).hex();
+        let value = x.clamped(series.values[row]);
         let ends = [&series.low, &series.high].map(|ends| ends.get(row).map_or(f64::NAN, |&end| x.clamped(end)));
         let mut whisker = Path::default();
         whisker.through(ends.map(|end| [end, y]));
@@ -194,7 +195,8 @@ impl Waterfall {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, width: f64) -> f64 {
-        let (totals, last) = (self.totals(), self.steps.len() + 1);
+        let totals = self.totals();
+        let last = self.steps.len() + 1;
         let most = largest(self.steps.iter().map(|step| step.1));
         let shown = |value: f64| amount(&self.axis, value, most);
         let steps = self.steps.iter().map(|step| step.0.as_str());
@@ -206,7 +208,9 @@ impl Waterfall {
             canvas.stroke(&Path::line([x, rows.middle(row)], [x, rows.middle(row + 1)]), Pen::new(GREY, 1.0));
         }
         for (index, (_, step)) in self.steps.iter().enumerate() {
-            let (y, left, right) = (rows.middle(index + 1), at[index].min(at[index + 1]), at[index].max(at[index + 1]));
+            let y = rows.middle(index + 1);
+            let left = at[index].min(at[index + 1]);
+            let right = at[index].max(at[index + 1]);
             let (colour, sign) = if *step < 0.0 { (ALERT, "") } else { (Colour::Series(0).hex(), "+") };
             canvas.fill(&Path::boxed([left - 0.5, right + 0.5], [y - 8.0, y + 8.0]), colour, 1.0);
             annotate(canvas, &format!("{sign}{}", shown(*step)), [right, y]);

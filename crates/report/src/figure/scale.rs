@@ -120,7 +120,8 @@ impl<'a> Scale<'a> {
     /// With as many digits as tell values `step` apart.
     pub fn label(&self, value: f64, step: f64) -> String {
         let (factor, sign) = if self.axis.percent { (100.0, "%") } else { (1.0, "") };
-        let (value, power) = (value * factor, ((step * factor).log10() + 1e-9).floor());
+        let value = value * factor;
+        let power = ((step * factor).log10() + 1e-9).floor();
         let text = if (-6.0..9.0).contains(&power) {
             numbers::fixed(value, (-power).max(0.0) as usize)
         } else {

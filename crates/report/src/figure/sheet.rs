@@ -75,7 +75,8 @@ impl Records<'_> {
                 let [lower, upper] = self.ends();
                 for series in &bars.series {
                     for (row, label) in bars.labels.iter().enumerate() {
-                        let (low, high) = ((&*lower, number(&series.low, row)), (&*upper, number(&series.high, row)));
+                        let low = (&*lower, number(&series.low, row));
+                        let high = (&*upper, number(&series.high, row));
                         self.add(&series.label, label, [along(&bars.axis, &series.values, row), low, high]);
                     }
                 }
@@ -96,7 +97,8 @@ impl Records<'_> {
             Chart::HeatMap(map) => {
                 for (j, row) in map.values.iter().enumerate() {
                     for i in 0..row.len() {
-                        let (x, y) = (along(&map.over.x, &map.xs, i), along(&map.over.y, &map.ys, j));
+                        let x = along(&map.over.x, &map.xs, i);
+                        let y = along(&map.over.y, &map.ys, j);
                         self.add("", "", [x, y, (&map.label, number(row, i))]);
                     }
                 }
@@ -126,7 +128,8 @@ impl Records<'_> {
             Mark::Points(points) => {
                 for i in 0..points.x.len() {
                     let name = if points.flags.get(i) == Some(&true) { &points.flag_label } else { "" };
-                    let (low, high) = ((&*lower, number(&points.low, i)), (&*upper, number(&points.high, i)));
+                    let low = (&*lower, number(&points.low, i));
+                    let high = (&*upper, number(&points.high, i));
                     let shade = (&*points.shade_label, number(&points.shades, i));
                     self.add(label, name, [along(across, &points.x, i), along(up, &points.y, i), low, high, shade]);
                 }

@@ -12,7 +12,8 @@ use crate::{Describe, Figure, Section, Table, Tone, Words};
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
-        let (target, x) = (json!({ "target": self.target }), || Axis::new(words.get("backtest.experiments")));
+        let target = json!({ "target": self.target });
+        let x = || Axis::new(words.get("backtest.experiments"));
         let found =
             curves(self, Xy::new(x(), Axis::new(words.get("backtest.found")).percent().including(0.0)), |round| {
                 round.found
@@ -75,7 +76,8 @@ fn verdict(outcome: &Outcome, words: &Words) -> String {
 fn table(outcome: &Outcome, words: &Words) -> Table {
     let header = |key: &str| words.fill(&format!("backtest.{key}"), json!({ "target": outcome.target }));
     let row = |result: &Replayed| {
-        let (score, last) = (result.score, result.rounds.last()?);
+        let score = result.score;
+        let last = result.rounds.last()?;
         let doubt = if score.standard_error.is_finite() { percent(score.standard_error) } else { MISSING.into() };
         let best = rounded(last.best_so_far.mean, last.best_so_far.standard_error);
         Some([

@@ -30,7 +30,8 @@ impl Describe for Outcome {
     }
 
     fn sheet(&self, _: &Words) -> Option<Sheet> {
-        let (mut sheet, columns) = (self.given.clone(), self.values.transposed());
+        let mut sheet = self.given.clone();
+        let columns = self.values.transposed();
         for (definition, values) in self.descriptors.iter().zip(columns.iter_rows()) {
             // A measured `shear_modulus` of the user's own must not be overwritten.
             let is_taken = self.given.headers().contains(&definition.name);

@@ -14,7 +14,8 @@ const MOST_DRAWN: usize = 4;
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
-        let (inputs, replicates) = (Inputs::new(&self.inputs), (self.replicates > 1).then_some(self.replicates));
+        let inputs = Inputs::new(&self.inputs);
+        let replicates = (self.replicates > 1).then_some(self.replicates);
         let fields =
             json!({ "count": self.distinct, "method": self.method, "replicates": replicates, "terms": self.terms });
         let section = Section::new(words.get("design.title"))

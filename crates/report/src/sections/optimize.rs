@@ -53,7 +53,8 @@ pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
         _ => "compromise",
     };
     let sentence = |key: &str| words.fill(&format!("optimize.verdict.{key}"), fields.clone());
-    let (short, blind) = (is_short.then(|| sentence("short")), recipes::without_skill(&outcome.targets, words));
+    let short = is_short.then(|| sentence("short"));
+    let blind = recipes::without_skill(&outcome.targets, words);
     let tone = match (&blind, is_short) {
         (Some(_), _) => Tone::Bad,
         (None, true) => Tone::Caution,

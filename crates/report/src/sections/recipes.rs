@@ -44,7 +44,8 @@ impl Listed<'_> {
             cells.extend(recipe.computed.values().map(|&value| number(value)).chain(recipe.chance.map(percent)));
             cells.into_iter().chain(remarks.get(at).cloned())
         };
-        let (inputs, outside) = (Inputs::new(self.inputs), self.recipes.iter().filter(|recipe| recipe.outside).count());
+        let inputs = Inputs::new(self.inputs);
+        let outside = self.recipes.iter().filter(|recipe| recipe.outside).count();
         section
             .table(inputs.table(self.ids.iter()))
             .paragraph(inputs.common(words))
@@ -107,7 +108,8 @@ impl Listed<'_> {
 /// `hardness ≥ 95 HV`, for each modelled target that has limits.
 pub(super) fn requirements(targets: &[Demand]) -> Vec<String> {
     let limits = |demand: &Demand| {
-        let (name, (low, high)) = (&demand.name, demand.spec.limits());
+        let name = &demand.name;
+        let (low, high) = demand.spec.limits();
         let shown = |value: f64| with_unit(number(value), demand.unit.as_deref());
         match (low.is_finite(), high.is_finite()) {
             (true, true) => Some(format!("{} ≤ {name} ≤ {}", number(low), shown(high))),

@@ -90,7 +90,7 @@ fn methods(outcome: &Outcome, words: &Words) -> Section {
     let pipeline = &outcome.fit.pipeline;
     let fields = json!({
         "model": outcome.fit.model,
-        "bootstrap": (pipeline.recipe.bootstrap > 0).then_some(pipeline.recipe.bootstrap),
+        "bootstrap": (pipeline.procedure.bootstrap > 0).then_some(pipeline.procedure.bootstrap),
         "descriptors": Some(pipeline.features.descriptor_names().len()).filter(|&count| count > 0),
         "schemes": outcome.fit.targets.iter().map(|target| fit::scheme(target.cv, words)).take(1).collect::<Vec<_>>(),
         "seed": outcome.seed.to_string(),

@@ -50,7 +50,8 @@ fn section(selected: &Selected, words: &Words) -> Section {
         let fields = json!({ "model": scoring.model, "rows": selected.rows, "scheme": scheme, "settings": settings });
         words.fill("select.method", fields)
     });
-    let (own, nested) = (selected.scoring.as_ref().map(|scoring| scoring.search_rmse), selected.nested.as_ref());
+    let own = selected.scoring.as_ref().map(|scoring| scoring.search_rmse);
+    let nested = selected.nested.as_ref();
     let section = Section::new(words.fill("select.title", json!({ "target": selected.name })));
     let (steps, counts) = counts(selected, words);
     let rows = steps.iter().zip(&counts).map(|(step, count)| [step.clone(), count.to_string()]);

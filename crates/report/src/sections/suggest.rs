@@ -11,8 +11,8 @@ use crate::{Describe, Figure, Section, Tone, Words};
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
-        let (section, listed) =
-            (Section::new(words.get("suggest.title")).verdict(Tone::Neutral, verdict(self, words)), listed(self));
+        let section = Section::new(words.get("suggest.title")).verdict(Tone::Neutral, verdict(self, words));
+        let listed = listed(self);
         let mut section = listed.tables(section, &words.get("suggest.why"), &reasons(self, words), words);
         for demand in &self.targets {
             let title = words.fill("suggest.figure", json!({ "target": demand.name }));
@@ -50,11 +50,10 @@ fn verdict(outcome: &Outcome, words: &Words) -> String {
         let Some(sense) = wanted.spec.sense() else { continue };
         let merit = |experiment: &&Experiment| sense.merit(experiment.recipe.predictions[&wanted.target].mean);
         let Some(top) = outcome.experiments.iter().max_by(|a, b| merit(a).total_cmp(&merit(b))) else { continue };
-        let (found, unit) = (top.recipe.predictions[&wanted.target], wanted.unit.as_deref());
-        let (predicted, best) = (
-            with_unit(rounded(found.mean, found.sd), unit),
-            wanted.best_measured.map(|best| with_unit(number(best), unit)),
-        );
+        let found = top.recipe.predictions[&wanted.target];
+        let unit = wanted.unit.as_deref();
+        let predicted = with_unit(rounded(found.mean, found.sd), unit);
+        let best = wanted.best_measured.map(|best| with_unit(number(best), unit));
         let range = interval(found.low, found.high);
         let fields =
             json!({ "target": wanted.name, "id": top.id, "predicted": predicted, "range": range, "best": best });

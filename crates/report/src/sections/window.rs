@@ -157,8 +157,9 @@ fn ranges(found: &Found, words: &Words) -> Table {
 
 fn map(outcome: &Outcome, found: &Found, words: &Words) -> Figure {
     let chart = |Map { inputs, at, chances }: &Map| -> Chart {
-        let (x, name, scale) =
-            (&found.inputs[inputs[0]], words.get("window.map.window"), words.get("window.map.chance"));
+        let x = &found.inputs[inputs[0]];
+        let name = words.get("window.map.window");
+        let scale = words.get("window.map.chance");
         let Some(y) = inputs.get(1).map(|&input| &found.inputs[input]) else {
             let chart = Xy::new(&x.input, Axis::new(scale).percent().including(0.0))
                 .layer(Layer::x_range(x.range[0], x.range[1]).label(name));

@@ -170,8 +170,8 @@ impl Replayed {
             }
         };
         let score = |steps: &Vec<Step>| steps.iter().map(|step| step.found).sum::<f64>() / steps.len() as f64;
-        let (scores, rounds) =
-            (campaigns.iter().map(score).collect::<Vec<_>>(), (0..campaigns[0].len()).map(round).collect());
+        let scores = campaigns.iter().map(score).collect::<Vec<_>>();
+        let rounds = (0..campaigns[0].len()).map(round).collect();
         Self { strategy, score: Average::of(scores.iter().copied()), scores, rounds }
     }
 

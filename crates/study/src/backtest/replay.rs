@@ -69,7 +69,8 @@ impl<'a> Finished<'a> {
             }
             _ => {}
         }
-        let (pool, values) = (Pool::new(rows, (0..members.len()).collect(), dataset, spec), columns[target].1.clone());
+        let pool = Pool::new(rows, (0..members.len()).collect(), dataset, spec);
+        let values = columns[target].1.clone();
         Ok(Self { dataset, spec, options, members, pool, values, meets, target, best, sought })
     }
 
@@ -102,8 +103,9 @@ impl<'a> Finished<'a> {
     ) -> Result<(Vec<usize>, Vec<f64>), Error> {
         let known =
             revealed(self.dataset, &done.iter().flat_map(|&recipe| &self.members[recipe]).copied().collect::<Vec<_>>());
-        let (count, none, candidates) =
-            (self.options.count, &Matrix::zeros(0, known.rows.cols()), self.pool.candidates());
+        let count = self.options.count;
+        let none = &Matrix::zeros(0, known.rows.cols());
+        let candidates = self.pool.candidates();
         // Until its results differ, a campaign has nothing to learn from and can only spread out.
         if known.check().is_err() {
             let brief = Brief { goals: vec![], measured: &known.rows, pending: none, failed: none };

@@ -104,7 +104,9 @@ impl<'a> Candidate<'a> {
         let computed = |row: usize| Some((row, shape.eval(self.rows.row(row)))).filter(|(_, value)| value.is_finite());
         let tried = || self.tried.iter().filter_map(|&row| computed(row)).take(TRIED);
         let mut ratios = tried().map(|(row, value)| self.rows[(row, self.index)] / value);
-        let (first, second, third) = (ratios.next()?, ratios.next()?, ratios.next()?);
+        let first = ratios.next()?;
+        let second = ratios.next()?;
+        let third = ratios.next()?;
         // Nearly every shape ends here: of three rows, two must agree on the factor.
         let is_near = |one: f64, other: f64| (one - other).abs() < 0.04 * one.abs();
         let ratios = [
@@ -201,7 +203,8 @@ pub(crate) fn find(schema: &mut Schema, rows: &Matrix, is_open: impl Fn(usize) -
     let open = sources.iter().filter(|index| is_open(**index) && !parts.contains(index));
     let mut candidates: Vec<Candidate> = open.filter_map(|&index| Candidate::new(schema, rows, index)).collect();
     candidates.sort_by_key(|candidate| std::cmp::Reverse((candidate.is_named, candidate.tried.len(), candidate.index)));
-    let (mut notices, mut needed) = (Vec::new(), Vec::new());
+    let mut notices = Vec::new();
+    let mut needed = Vec::new();
     // A named column is no source for another, so that one pass recomputes them all.
     sources.retain(|&source| !candidates.iter().any(|candidate| candidate.index == source && candidate.is_named));
     for candidate in &candidates {

@@ -27,7 +27,8 @@ fn named_with(name: &str, element: fn(&str) -> Option<Element>) -> Option<Elemen
         };
         let mut words =
             name.split([' ', '_', '(', ')', '%', '.', ',']).filter(|word| !word.is_empty() && !is_filler(word));
-        let (first, second) = (element(words.next()?)?, words.next());
+        let first = element(words.next()?)?;
+        let second = words.next();
         (second.is_none_or(|second| element(second) == Some(first)) && words.next().is_none()).then_some(first)
     })
 }

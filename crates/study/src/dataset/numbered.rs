@@ -50,7 +50,8 @@ pub(crate) fn sets(table: &Table) -> Vec<Numbered> {
         let mut words = vocabulary::words(if is_bracketed { &header.text } else { &header.name });
         words.retain(|word| word != "#");
         let Some(at) = words.iter().rposition(|word| word.parse::<usize>().is_ok()) else { continue };
-        let (number, stem) = (words.remove(at).parse::<usize>().unwrap_or(0), words.concat());
+        let number = words.remove(at).parse::<usize>().unwrap_or(0);
+        let stem = words.concat();
         match sets.iter_mut().rfind(|set| set.stem == stem) {
             _ if number == 1 => sets.push(Numbered { stem, columns: vec![index] }),
             Some(set) if number == set.columns.len() + 1 => set.columns.push(index),

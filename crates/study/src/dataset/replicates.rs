@@ -69,7 +69,8 @@ pub(crate) fn recipes(rows: &Matrix) -> Vec<Vec<usize>> {
 
 /// The rows of each specimen, if a column labels most rows as repeated readings: one label, and the same inputs.
 pub(crate) fn specimens(labels: &[Option<usize>], rows: &Matrix) -> Option<Vec<Vec<usize>>> {
-    let (mut specimens, mut known) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    let mut specimens = Vec::<Vec<usize>>::new();
+    let mut known = HashMap::new();
     for (row, label) in labels.iter().enumerate() {
         let new = specimens.len();
         let specimen = label.map_or(new, |label| *known.entry(label).or_insert(new));
@@ -93,5 +94,7 @@ pub(crate) fn average(target: &mut Target, specimens: &[Vec<usize>]) {
         (mean, (measured.clone().any(|&row| target.censored[row]), alone.unwrap_or(scatter)))
     };
     let (values, (censored, scatter)) = specimens.iter().map(of).unzip();
-    (target.values, target.censored, target.readings) = (values, censored, scatter);
+    target.values = values;
+    target.censored = censored;
+    target.readings = scatter;
 }

@@ -68,7 +68,8 @@ impl ColumnRole {
     }
 
     pub(crate) fn set(&mut self, role: Use, reason: Reason) {
-        (self.role, self.reason) = (role, reason);
+        self.role = role;
+        self.reason = reason;
     }
 
     pub(super) fn is_told(&self) -> bool {

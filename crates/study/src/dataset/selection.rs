@@ -21,7 +21,8 @@ pub(crate) fn prepare<'a>(table: &'a Table, spec: &Spec, tally: &mut Tally) -> R
     if spec.table.exclude.is_empty() && spec.table.filters.is_empty() {
         return Ok(table);
     }
-    let (first, last) = (table.sheet_rows.first().copied().unwrap_or(0), table.sheet_rows.last().copied().unwrap_or(0));
+    let first = table.sheet_rows.first().copied().unwrap_or(0);
+    let last = table.sheet_rows.last().copied().unwrap_or(0);
     if let Some(&row) = spec.table.exclude.iter().find(|row| !(first..=last).contains(row)) {
         return Err(DataError::NoSuchRow { row, first, last }.into());
     }

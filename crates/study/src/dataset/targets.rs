@@ -68,8 +68,10 @@ impl Target {
 
     /// Whether a model can be fitted to it.
     pub fn check(&self) -> Result<(), Error> {
-        let (measured, target) = (self.values.iter().filter(|value| !value.is_nan()), self.header.clone());
-        let (found, value) = (measured.clone().count(), measured.clone().next().copied().unwrap_or_default());
+        let measured = self.values.iter().filter(|value| !value.is_nan());
+        let target = self.header.clone();
+        let found = measured.clone().count();
+        let value = measured.clone().next().copied().unwrap_or_default();
         if found < FEWEST_ROWS {
             Err(DataError::TooFewMeasured { target, found, needed: FEWEST_ROWS, bare: None }.into())
         } else if found > MOST_ROWS {

@@ -23,7 +23,9 @@ static PHRASES: LazyLock<HashMap<String, Vec<Phrase>>> = LazyLock::new(|| {
         }
         for entry in line.split(", ").filter(|entry| !entry.is_empty()) {
             let (text, unit) = entry.split_once('@').map_or((entry, None), |(text, unit)| (text, Some(unit)));
-            let (is_whole, is_ending, words) = (text.starts_with('='), text.starts_with('*'), split(text));
+            let is_whole = text.starts_with('=');
+            let is_ending = text.starts_with('*');
+            let words = split(text);
             let last = words.last().filter(|_| !is_ending).cloned().unwrap_or_default();
             phrases.entry(last).or_default().push(Phrase { section, words, is_whole, is_ending, unit });
         }
@@ -41,7 +43,8 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 }
 
 fn split(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    let mut words = Vec::<String>::new();
+    let mut previous = ' ';
     for c in name.chars() {
         let stands_alone = |c: char| is_han(c) || c == '±' || c == '#';
         // `pH` and `mV` are one word.

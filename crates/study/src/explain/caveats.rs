@@ -55,7 +55,8 @@ pub(super) fn find(players: &Players) -> Vec<Caveat> {
     let (categories, numbers): (Vec<&Input>, Vec<&Input>) = inputs.iter().partition(|input| !input.levels.is_empty());
     let (seldom, varied): (Vec<&Input>, Vec<&Input>) =
         numbers.into_iter().partition(|input| unusual_rows(input) <= FEW);
-    let (rows, seldom) = (measured.len(), seldom.iter().map(|input| input.name.clone()).collect::<Vec<_>>());
+    let rows = measured.len();
+    let seldom = seldom.iter().map(|input| input.name.clone()).collect::<Vec<_>>();
     let mut caveats = Vec::new();
     caveats.extend((rows < ROWS_AN_INPUT * inputs.len()).then_some(Caveat::FewRows { rows, inputs: inputs.len() }));
     caveats.extend(correlated(&varied, rows));

@@ -110,7 +110,8 @@ impl Asked {
 }
 
 fn free_input(subject: &Subject, name: &str) -> Result<usize, Error> {
-    let (variable, free) = (subject.schema().find(name)?, subject.free());
+    let variable = subject.schema().find(name)?;
+    let free = subject.free();
     let known = || free.iter().map(|&known| subject.schema().variables[known].name.clone()).collect();
     let refusal = || ExplainError::NotAFreeInput { name: name.into(), known: known() }.into();
     free.contains(&variable).then_some(variable).ok_or_else(refusal)
@@ -178,7 +179,8 @@ impl Along {
         let averaged = |part: fn(&Prediction) -> f64| -> Vec<f64> {
             predictions.chunks(rows.rows()).map(|found| mean(&found.iter().map(part).collect::<Vec<_>>())).collect()
         };
-        let (mean, doubt) = (averaged(|found| found.mean), averaged(|found| found.sd_of_mean));
+        let mean = averaged(|found| found.mean);
+        let doubt = averaged(|found| found.sd_of_mean);
         let deviations = subject.target.predictor.calibration.deviations;
         let edge = |side: f64| mean.iter().zip(&doubt).map(|(mean, doubt)| mean + side * deviations * doubt).collect();
         let one = |row| predictions.iter().skip(row).step_by(rows.rows()).map(|found| found.mean).collect();
@@ -233,17 +235,23 @@ fn grid(input: &Input, points: usize) -> Option<Vec<f64>> {
     if !input.levels.is_empty() {
         return Some((0..input.levels.len()).map(|level| level as f64).collect());
     }
-    let (first, last) = (quantile(&known, 0.02), quantile(&known, 0.98));
+    let first = quantile(&known, 0.02);
+    let last = quantile(&known, 0.98);
     let reach = if last > first { 0.15 * (last - first) } else { f64::INFINITY };
-    let (low, high) = (low.max(first - reach), high.min(last + reach));
+    let low = low.max(first - reach);
+    let high = high.min(last + reach);
     Some((0..points).map(|step| low + (high - low) * step as f64 / (points - 1) as f64).collect())
 }
 
 fn trend(input: &Input, at: &[f64], curve: &[f64], predictor: &Predictor) -> Trend {
     let by_height = |a: &usize, b: &usize| curve[*a].total_cmp(&curve[*b]);
-    let (top, bottom) = ((0..at.len()).max_by(by_height).unwrap_or(0), (0..at.len()).min_by(by_height).unwrap_or(0));
-    let (swing, first, last) = (curve[top] - curve[bottom], curve[0], curve[at.len() - 1]);
-    let (fall, rise) = (curve[top] - first.max(last), first.min(last) - curve[bottom]);
+    let top = (0..at.len()).max_by(by_height).unwrap_or(0);
+    let bottom = (0..at.len()).min_by(by_height).unwrap_or(0);
+    let swing = curve[top] - curve[bottom];
+    let first = curve[0];
+    let last = curve[at.len() - 1];
+    let fall = curve[top] - first.max(last);
+    let rise = first.min(last) - curve[bottom];
     if swing < 0.05 * predictor.target_sd {
         Trend::Flat
     } else if !input.levels.is_empty() {
@@ -263,6 +271,7 @@ fn trend(input: &Input, at: &[f64], curve: &[f64], predictor: &Predictor) -> Tre
 
 /// Of the parabola through an inner turning point and its two neighbours.
 fn vertex(at: &[f64], curve: &[f64], turn: usize) -> f64 {
-    let (before, after) = (curve[turn - 1] - curve[turn], curve[turn + 1] - curve[turn]);
+    let before = curve[turn - 1] - curve[turn];
+    let after = curve[turn + 1] - curve[turn];
     at[turn] + (at[1] - at[0]) * (before - after) / (2.0 * (before + after))
 }

@@ -64,7 +64,8 @@ impl Shares {
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
         let subject = players.subject;
-        let (x, count) = (subject.pipeline.encode(&subject.rows), players.inputs.len());
+        let x = subject.pipeline.encode(&subject.rows);
+        let count = players.inputs.len();
         let fitted = &subject.target.predictor.fitted;
         let found = match fitted.exact_shapley(&x, &players.owners(x.cols()), count, budget.exact_work, progress)? {
             Some(exact) => exact,
@@ -74,7 +75,8 @@ impl Shares {
         let total = size(found.values.values()).max(f64::MIN_POSITIVE);
         let driver = |(player, input): (usize, &Input)| {
             let shap: Vec<f64> = found.values.column(player).collect();
-            let (importance, error) = (size(&shap), found.errors[player]);
+            let importance = size(&shap);
+            let error = found.errors[player];
             Driver { input: input.clone(), player, importance, share: importance / total, error, shap }
         };
         let mut drivers: Vec<Driver> = players.inputs.iter().enumerate().map(driver).collect();

@@ -24,18 +24,20 @@ pub struct Loss {
     pub error: f64,
 }
 
-/// The whole recipe is fitted again in each fold.
+/// The whole procedure is fitted again in each fold.
 pub(super) fn losses(players: &Players, progress: &Progress) -> Result<Vec<Loss>, Error> {
-    let (pipeline, measured, seed) =
-        (players.subject.pipeline, &players.subject.target.measured, players.subject.seed("permutation"));
-    let (data, rows) = (pipeline.data(measured), players.select(&measured.rows));
+    let pipeline = players.subject.pipeline;
+    let measured = &players.subject.target.measured;
+    let seed = players.subject.seed("permutation");
+    let data = pipeline.data(measured);
+    let rows = players.select(&measured.rows);
     let splits = Scheme::folds(FOLDS).splits(&data.blocks(), seed).or_else(|_| {
         // One group alone cannot be held out.
         Scheme::folds(FOLDS).splits(&data.recipes(), seed)
     })?;
     let stage = progress.stage("shuffling", splits.len());
     let fold = |(fold, Split { train, test }): (usize, &Split)| {
-        let fitted = pipeline.recipe.fit(&data.subset(train), seed.index(fold), stage.inner())?;
+        let fitted = pipeline.procedure.fit(&data.subset(train), seed.index(fold), stage.inner())?;
         let test: Vec<usize> = test.iter().copied().filter(|&row| !data.censored[row]).collect();
         let test = evenly(&test, DRAWS).repeat((DRAWS / test.len().max(1)).max(1));
         let mut rng = seed.label("donors").index(fold).rng();

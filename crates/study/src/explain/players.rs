@@ -93,7 +93,8 @@ impl<'a> Subject<'a> {
 
     pub fn input(&self, at: usize) -> Input {
         let variable @ Variable { header, name, unit, .. } = &self.schema().variables[at];
-        let (levels, values) = (variable.levels().to_vec(), self.rows.column(at).collect());
+        let levels = variable.levels().to_vec();
+        let values = self.rows.column(at).collect();
         Input { header: header.clone(), name: name.clone(), unit: unit.clone(), levels, variable: Some(at), values }
     }
 
@@ -116,8 +117,11 @@ impl<'a> Players<'a> {
 
     /// Only the columns that the model reads. A category's are one player.
     pub fn of_features(subject: &'a Subject<'a>) -> Self {
-        let (features, rows) = (&subject.pipeline.features, subject.pipeline.encode(&subject.rows));
-        let (names, mut inputs, mut columns) = (features.names(subject.schema()), Vec::new(), Vec::<Vec<usize>>::new());
+        let features = &subject.pipeline.features;
+        let rows = subject.pipeline.encode(&subject.rows);
+        let names = features.names(subject.schema());
+        let mut inputs = Vec::new();
+        let mut columns = Vec::<Vec<usize>>::new();
         for &column in &subject.target.predictor.fitted.preprocessing.columns {
             let input = match features.sources.get(column) {
                 Some(&(Source::Number { variable } | Source::Level { variable, .. })) => subject.input(variable),
@@ -205,7 +209,9 @@ fn restore_total(schema: &Schema, row: &mut [f64], kept: &[usize]) {
     if whole.base.is_some() {
         return;
     }
-    let (balance, mut fixed, mut loose) = (schema.balance(), 0.0, 0.0);
+    let balance = schema.balance();
+    let mut fixed = 0.0;
+    let mut loose = 0.0;
     let parts = whole.parts.iter().filter(|&&part| Some(part) != balance);
     for part in parts.clone().filter(|&&part| !row[part].is_nan()) {
         *(if kept.contains(part) { &mut fixed } else { &mut loose }) += row[*part];

@@ -40,9 +40,12 @@ impl Interface {
         let prefix =
             Some(identifier(stem).to_lowercase()).filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()));
         let prefix = prefix.unwrap_or_else(|| "model".into());
-        let (capitals, mut names) = (prefix.to_uppercase(), Names::default());
+        let capitals = prefix.to_uppercase();
+        let mut names = Names::default();
         let mut interface = Self { prefix, inputs: vec![], outputs: vec![], lists: vec![] };
-        let (mut inputs, mut outputs, mut categories) = (vec![], vec![], vec![]);
+        let mut inputs = vec![];
+        let mut outputs = vec![];
+        let mut categories = vec![];
         let given = pipeline.schema.variables.iter().enumerate().filter(|(_, variable)| variable.is_given());
         for (place, (at, variable)) in given.enumerate() {
             let name = names.unique(&format!("{capitals}_IN"), &variable.name, place);
@@ -75,7 +78,8 @@ impl Interface {
     }
 
     pub fn signature(&self) -> String {
-        let (prefix, capitals) = (&self.prefix, self.prefix.to_uppercase());
+        let prefix = &self.prefix;
+        let capitals = self.prefix.to_uppercase();
         format!(
             "int {prefix}_predict(const {prefix}_real in[{capitals}_INPUTS], {prefix}_real out[{capitals}_OUTPUTS])"
         )
@@ -86,8 +90,9 @@ impl Interface {
             format!("/* {title} */\nenum {{\n    {}\n}};\n\n", lines.join("\n    "))
         };
         let lists: String = self.lists.iter().map(list).collect();
-        let (prefix, guard, real) =
-            (&self.prefix, format!("JOMINY_{}_H", self.prefix.to_uppercase()), precision.name());
+        let prefix = &self.prefix;
+        let guard = format!("JOMINY_{}_H", self.prefix.to_uppercase());
+        let real = precision.name();
         format!(
             "/* A model written by jominy {version}. It needs math.h and nothing else, keeps no state and uses no heap.\n   \
              Do not compile it with -ffast-math, which cannot tell NAN. */\n\n\

@@ -89,7 +89,8 @@ impl Precision {
 
 pub fn export(pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> {
     let source_file = options.file.clone().unwrap_or_else(|| "model.c".into());
-    let (stem, precision) = (stem(&source_file)?, options.precision);
+    let stem = stem(&source_file)?;
+    let precision = options.precision;
     let interface = Interface::new(pipeline, stem);
     let coarse = pipeline.targets.iter().all(|target| rows::allows_coarse_points(&target.predictor.reach));
     let mut source = Source::new(precision, coarse && precision == Precision::Float);
@@ -132,7 +133,8 @@ fn stem(file: &Path) -> Result<&str, ExportError> {
 
 fn lost_digits(pipeline: &Pipeline) -> Vec<Notice> {
     let notices = pipeline.targets.iter().filter_map(|target| {
-        let (fitted, rmse) = (&target.predictor.fitted, target.predictor.validation.metrics().rmse);
+        let fitted = &target.predictor.fitted;
+        let rmse = target.predictor.validation.metrics().rmse;
         let error = models::float_error(&fitted.model) * fitted.preprocessing.target.width;
         (error > HARMLESS_SHARE * rmse).then(|| ExportNotice::FloatLosesDigits { target: target.header.clone(), error })
     });

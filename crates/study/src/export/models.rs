@@ -20,7 +20,8 @@ impl Source {
             format!("scaled_from(x[{column}], {})", self.numbers(&[fill, scale.centre, scale.width]))
         });
         let mut body = array("z", "x", scaled.collect());
-        let (target, value) = (preprocessing.target, self.model(model));
+        let target = preprocessing.target;
+        let value = self.model(model);
         body.push(format!("return {} + {} * ({value});", self.number(target.centre), self.number(target.width)));
         self.function(
             &format!("{output}: fills blanks, scales, and runs the model."),
@@ -73,7 +74,8 @@ impl Source {
 
     fn vote(&mut self, model: &Model) -> String {
         let Model::Trees(forest @ Ensemble { averaged: true, .. }) = model else { return self.model(model) };
-        let ((roots, nodes), count) = (self.tree_tables(forest), forest.trees.len());
+        let (roots, nodes) = self.tree_tables(forest);
+        let count = forest.trees.len();
         let tolerances = self.numbers(&[TREE_TOLERANCE, LEAST_TOLERANCE]);
         let body = [
             format!("real votes[{count}];"),
@@ -87,8 +89,9 @@ impl Source {
 
     fn trees(&mut self, ensemble: &Ensemble) -> String {
         let (roots, nodes) = self.tree_tables(ensemble);
-        let (offset, weight, count) =
-            (self.number(ensemble.offset), self.number(ensemble.weight()), ensemble.trees.len());
+        let offset = self.number(ensemble.offset);
+        let weight = self.number(ensemble.weight());
+        let count = ensemble.trees.len();
         format!("{offset} + {weight} * sum_of_trees(z, {roots}, {count}, {nodes})")
     }
 
@@ -111,7 +114,8 @@ impl Source {
             Activation::Logistic => "logistic_unit",
             Activation::Relu => "relu_unit",
         };
-        let (table, parameters) = (self.counts("sizes", sizes.iter().copied()), self.reals("parameters", parameters));
+        let table = self.counts("sizes", sizes.iter().copied());
+        let parameters = self.reals("parameters", parameters);
         format!("feed_forward(z, {table}, {}, {parameters}, {unit})", sizes.len() - 1)
     }
 
@@ -128,8 +132,11 @@ impl Source {
                 return self.linear(&Linear { offset: *offset, slopes }, "z");
             }
         };
-        let (table, weights) = (self.reals("vectors", vectors.values()), self.reals("weights", coefficients));
-        let (offset, inputs, count) = (self.number(*offset), vectors.cols(), vectors.rows());
+        let table = self.reals("vectors", vectors.values());
+        let weights = self.reals("weights", coefficients);
+        let offset = self.number(*offset);
+        let inputs = vectors.cols();
+        let count = vectors.rows();
         format!("{offset} + {machine}(z, {inputs}, {table}, {weights}, {count}, {settings})")
     }
 
@@ -143,7 +150,8 @@ impl Source {
             Shape::Rbf => "rbf_shape",
             Shape::Matern => "matern_shape",
         };
-        let (table, factors) = (self.reals("points", points.values()), self.reals("weights", weights));
+        let table = self.reals("points", points.values());
+        let factors = self.reals("weights", weights);
         let mut sum = |evaluator: &str, rates: &[f64], shape: &str| {
             let rates = self.reals("rates", rates);
             format!("{evaluator}(w, {}, {rates}, {table}, {factors}, {}, {shape})", warps.len(), weights.len())
@@ -193,7 +201,8 @@ pub(super) fn float_error(model: &Model) -> f64 {
             of_terms(coefficients, vectors.iter_rows().map(|row| kernel.between(row, row)).fold(0.0, f64::max))
         }
         Model::Process(process) => {
-            let (covariance, walks) = (&process.covariance, process.covariance.additive.iter().sum::<f64>());
+            let covariance = &process.covariance;
+            let walks = process.covariance.additive.iter().sum::<f64>();
             of_terms(&process.weights, (covariance.signal + covariance.roughness + walks) * process.link.slope(0.0))
         }
         Model::Blend(blend) => blend.members.iter().map(|member| member.weight * float_error(&member.model)).sum(),

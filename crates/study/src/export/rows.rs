@@ -19,9 +19,10 @@ impl Source {
         let mut lines: Vec<String> =
             interface.inputs.iter().map(|(at, name)| format!("row[{at}] = in[{name}];")).collect();
         if let (Some(composition), Some(balance)) = (&schema.composition, schema.balance()) {
-            let (others, total) =
-                (composition.parts.iter().copied().filter(|&part| part != balance), composition.total.unwrap_or(100.0));
-            let (count, parts) = (others.clone().count(), self.counts("parts", others));
+            let others = composition.parts.iter().copied().filter(|&part| part != balance);
+            let total = composition.total.unwrap_or(100.0);
+            let count = others.clone().count();
+            let parts = self.counts("parts", others);
             lines.push(format!(
                 "row[{balance}] = rest_of(row, {parts}, {count}, {});",
                 self.numbers(&[total, total * SLACK])
@@ -52,7 +53,8 @@ impl Source {
     }
 
     fn descriptors(&mut self, alloy: &Alloy, wanted: &BTreeSet<usize>) -> String {
-        let (descriptors, elements) = (&alloy.descriptors, alloy.descriptors.elements());
+        let descriptors = &alloy.descriptors;
+        let elements = alloy.descriptors.elements();
         let mut amounts: Vec<String> = alloy.variables.iter().map(|variable| format!("row[{variable}]")).collect();
         amounts.extend(alloy.base_total.map(|total| format!("{} - ({})", self.number(total), amounts.join(" + "))));
         let moles = self.reals("moles", &elements.iter().map(|&element| alloy.unit.moles(element)).collect::<Vec<_>>());

@@ -153,7 +153,9 @@ impl Source {
         (kind, bytes): (&'static str, usize),
         values: impl Iterator<Item = String>,
     ) -> String {
-        let (mut text, mut count, mut line_start) = (String::new(), 0, 0);
+        let mut text = String::new();
+        let mut count = 0;
+        let mut line_start = 0;
         for value in values {
             if count == 0 || text.len() - line_start + value.len() > LINE_WIDTH {
                 line_start = text.len();

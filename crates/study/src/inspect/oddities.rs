@@ -60,7 +60,8 @@ fn typos(table: &Table, column: usize, role: &ColumnRole, dataset: &Dataset) -> 
     if values.len() < 8 || is_rescaled {
         return Vec::new();
     }
-    let (count, scale) = (values.len(), |value: f64| if is_signed { value } else { value.ln() });
+    let count = values.len();
+    let scale = |value: f64| if is_signed { value } else { value.ln() };
     let trimmed = (count / 8).clamp(1, 2.max(count / 200));
     let (lower, &mut low, _) = values.select_nth_unstable_by(trimmed, f64::total_cmp);
     let mut ends = lower.to_vec();
@@ -109,7 +110,8 @@ fn two_scales(table: &Table, column: usize, role: &ColumnRole) -> Option<Oddity>
     let gap = values.windows(2).position(|pair| pair[1] > 100.0 * pair[0]).filter(|_| role.element.is_none())?;
     let (small, large) = values.split_at(gap + 1);
     let (few, most, factor) = if small.len() < large.len() { (small, large, 1e3) } else { (large, small, 1e-3) };
-    let (low, high) = (most[0], most[most.len() - 1]);
+    let low = most[0];
+    let high = most[most.len() - 1];
     let would_fit = few.iter().all(|value| (low / 1.5..=high * 1.5).contains(&(value * factor)));
     let row = numbers
         .clone()

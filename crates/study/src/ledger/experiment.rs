@@ -149,7 +149,9 @@ pub(crate) fn sheet_of(rows: &[&Inputs]) -> Sheet {
 
 /// Complete lab rows. An input that the study has gained since is blank, with a notice.
 pub(crate) fn lab_rows(schema: &Schema, inputs: &[&Inputs]) -> Result<Rows, Error> {
-    let (mut schema, mut rows, mut lacking) = (schema.clone(), Vec::<Vec<f64>>::new(), Vec::new());
+    let mut schema = schema.clone();
+    let mut rows = Vec::<Vec<f64>>::new();
+    let mut lacking = Vec::new();
     for alike in inputs.chunk_by(|one, other| one.keys().eq(other.keys())) {
         let mut sheet = sheet_of(alike);
         let read = match schema.read(&sheet.to_table("ledger")?) {

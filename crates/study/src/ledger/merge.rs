@@ -123,7 +123,8 @@ impl Recorded<'_> {
         }
         for (target, result) in dataset.targets.iter_mut().zip(&self.results) {
             if let Some(result) = result.filter(|result| target.values[row].is_nan() || result.readings.has_scatter()) {
-                (target.values[row], target.censored[row]) = (result.value, result.bound.is_some());
+                target.values[row] = result.value;
+                target.censored[row] = result.bound.is_some();
                 target.readings[row] = result.readings;
             }
         }

@@ -102,7 +102,8 @@ impl Study {
 
     /// An experiment whose copy in the table is left out by `exclude` or `where` does not come back by the ledger.
     pub(crate) fn add_ledger(&self, dataset: &mut Dataset, history: &History) -> Result<(), crate::Error> {
-        let (selection, mut experiments) = (&self.spec.table, history.experiments.clone());
+        let selection = &self.spec.table;
+        let mut experiments = history.experiments.clone();
         let selects = !(experiments.is_empty() || selection.exclude.is_empty() && selection.filters.is_empty());
         if let Some(table) = selects.then(|| self.read_table()).transpose()?.flatten() {
             let mut left_out: HashSet<String> = crate::dataset::ids(&table).into_iter().flatten().collect();

@@ -173,7 +173,8 @@ impl Store {
 
     fn failure(&self, error: &rusqlite::Error) -> Error {
         use ErrorCode::*;
-        let (path, cause) = (self.path.clone(), error.to_string());
+        let path = self.path.clone();
+        let cause = error.to_string();
         match error.sqlite_error_code() {
             Some(DatabaseBusy | DatabaseLocked) => Error::LedgerBusy { path },
             Some(ReadOnly | CannotOpen | DiskFull | PermissionDenied | SystemIoFailure) => {
@@ -208,7 +209,8 @@ fn change(row: &Row) -> Sql<Change> {
 fn experiments(db: &Connection) -> Sql<Vec<Experiment>> {
     let planned = "SELECT id, round, aimed, predicted FROM experiments JOIN rounds USING (round)";
     let planned = all(db, &format!("{planned} WHERE {STANDING} ORDER BY experiments.rowid"), |row| {
-        let (aimed, predicted) = (document(row, 2)?, document(row, 3)?);
+        let aimed = document(row, 2)?;
+        let predicted = document(row, 3)?;
         Ok(Experiment { round: row.get(1)?, aimed, predicted, ..Experiment::unplanned(row.get(0)?) })
     })?;
     let mut by_id: IndexMap<String, Experiment> = planned.into_iter().map(|each| (each.id.clone(), each)).collect();

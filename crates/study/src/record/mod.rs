@@ -54,7 +54,9 @@ pub fn record(study: &Study, table: &jominy_table::Table, options: &Options) -> 
     let dataset = study.table_dataset(None)?;
     let (store, mut history) = study.lock_ledger(options.revision)?;
     let (entries, mut notices) = sheet::read(table, &dataset, &history)?;
-    let (mut changed, mut updated, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+    let mut changed = Vec::new();
+    let mut updated = Vec::new();
+    let mut kept = Vec::new();
     for (before, entry) in &entries {
         let report = revised(before, entry, &mut kept);
         if report != before.report {
@@ -98,7 +100,8 @@ fn far_from_aim(updated: &[Update], history: &History, dataset: &Dataset) -> Opt
     let number = |cell: &Option<Level>| if let Some(Level::Number(number)) = cell { Some(*number) } else { None };
     let mut edits = updated.iter().flat_map(|update| update.inputs.iter().map(move |edit| (update, edit)));
     edits.find_map(|(update, Edit { column, before, now })| {
-        let (before, now) = (number(before)?, number(now)?);
+        let before = number(before)?;
+        let now = number(now)?;
         let aimed = history.experiments.iter().filter_map(|each| number(each.aimed.get(column)?));
         let in_table = dataset.schema.find(column).into_iter().flat_map(|at| dataset.rows.column(at));
         let (low, high) = range(aimed.chain(in_table));
@@ -162,7 +165,8 @@ fn lay_over(known: &mut Specimen, new: &Specimen, aimed: &Inputs) -> bool {
 
 impl Update {
     fn between(before: &Experiment, report: &Report) -> Self {
-        let (mut results, mut inputs) = (Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        let mut inputs = Vec::new();
         let planned = Specimen { made: before.aimed.clone(), ..Specimen::default() };
         for (count, new) in report.specimens.iter().enumerate() {
             let old = before.report.specimens.get(count).unwrap_or(&planned);

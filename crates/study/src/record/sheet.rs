@@ -52,7 +52,8 @@ pub(super) fn read(table: &Table, dataset: &Dataset, history: &History) -> Resul
     }
 
     let known: HashMap<String, &Experiment> = history.experiments.iter().map(|each| (key(&each.id), each)).collect();
-    let (mut entries, mut columns) = (Vec::new(), HashMap::new());
+    let mut entries = Vec::new();
+    let mut columns = HashMap::new();
     for (id, rows) in sheet.rows_by_id(id_column, &known)? {
         let own = || Experiment::unplanned(table.columns[id_column].text(rows[0]).into());
         let before = known.get(&id).map_or_else(own, |&known| known.clone());
@@ -103,7 +104,8 @@ impl Filled<'_> {
     ) -> Result<IndexMap<String, Vec<usize>>, Error> {
         let mut rows: IndexMap<String, Vec<usize>> = IndexMap::new();
         for row in 0..self.table.rows() {
-            let (id, at) = (jominy_table::plain(&self.table.columns[column].text(row)), self.table.place(row, column));
+            let id = jominy_table::plain(&self.table.columns[column].text(row));
+            let at = self.table.place(row, column);
             if id.is_empty() && !self.results(row).is_empty() {
                 return Err(ledger::Error::RowHasNoId { at }.into());
             } else if ledger::is_round_id(&id) && !known.contains_key(&key(&id)) {
@@ -133,7 +135,8 @@ impl Filled<'_> {
     }
 
     fn report(&self, before: &Experiment, rows: &[usize], columns: &IndexMap<String, usize>) -> Result<Report, Error> {
-        let (mut specimens, mut states) = (Vec::new(), Vec::new());
+        let mut specimens = Vec::new();
+        let mut states = Vec::new();
         for &row in rows {
             let state = self.state(row)?;
             let results = if state == State::Measured { self.results(row) } else { IndexMap::new() };
@@ -157,7 +160,8 @@ impl Filled<'_> {
             if let Some(state) = said(column) {
                 return Ok(state);
             } else if !column.cell(row).is_absent() && !NEUTRAL.contains(&&*key(&column.text(row))) {
-                let (at, text) = (self.table.place(row, status), column.text(row).into());
+                let at = self.table.place(row, status);
+                let text = column.text(row).into();
                 return Err(ledger::Error::UnknownStatus { at, text }.into());
             }
         }
@@ -185,7 +189,8 @@ impl Filled<'_> {
     ) -> Result<Inputs, Error> {
         let mut made = base.clone();
         for (header, &index) in columns {
-            let (column, aimed) = (&self.table.columns[index], aimed.get(header).unwrap_or(&None));
+            let column = &self.table.columns[index];
+            let aimed = aimed.get(header).unwrap_or(&None);
             let text = || column.text(row).into_owned();
             let is_category = || column.kind != jominy_table::Kind::Number && aimed.is_none();
             let cell = Some(match (column.cell(row), aimed) {

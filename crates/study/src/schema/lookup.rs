@@ -47,7 +47,8 @@ impl<'a> From<&'a Column> for Entry<'a> {
 
 /// The entries that fit best. An exact header wins, then a name, then any case or spacing, and last a letter.
 pub(crate) fn matches(given: &str, entries: &[Entry]) -> Vec<usize> {
-    let (wanted, parsed) = (key(given), Header::parse(given));
+    let wanted = key(given);
+    let parsed = Header::parse(given);
     let element = Element::from_name(&parsed.name);
     let is_in_unit =
         |entry: &Entry| parsed.unit.as_deref().zip(entry.unit).is_none_or(|(one, other)| same_unit(one, other));
@@ -115,7 +116,8 @@ pub(crate) fn pair(wanted: &[Entry], table: &Table) -> Result<Vec<Option<usize>>
     };
     let (ours, theirs): (Vec<_>, Vec<_>) =
         (wanted.iter().map(spelt).collect(), entries(table).iter().map(spelt).collect());
-    let (mut found, mut taken) = (vec![None; wanted.len()], vec![false; theirs.len()]);
+    let mut found = vec![None; wanted.len()];
+    let mut taken = vec![false; theirs.len()];
     let changed = |entry: &Entry, column: usize| {
         let (expected, found) = entry.unit.zip(table.columns[column].header.unit.as_deref())?;
         (!same_unit(expected, found)).then(|| (expected.to_owned(), found.to_owned()))
@@ -141,7 +143,8 @@ pub(crate) fn pair(wanted: &[Entry], table: &Table) -> Result<Vec<Option<usize>>
                 let known = alike.iter().map(|&column| table.columns[column].header.text.clone()).collect();
                 return Err(DataError::AmbiguousColumn { name: entry.text.into(), known });
             }
-            (found[index], taken[column]) = (Some(column), true);
+            found[index] = Some(column);
+            taken[column] = true;
         }
     }
     Ok(found)

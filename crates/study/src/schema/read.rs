@@ -28,7 +28,8 @@ impl Schema {
     /// Columns are matched by name, whatever their order, case or spacing. Those that are no variable are passed over.
     pub fn read(&self, table: &Table) -> Result<Rows, Error> {
         let table = &*values::with_words(table, &self.words)?;
-        let (mut schema, mut tally) = (self.clone(), Tally::default());
+        let mut schema = self.clone();
+        let mut tally = Tally::default();
         let sources = schema.locate(table)?;
         for (variable, column) in schema.variables.iter().zip(&sources.columns) {
             column.map(|column| check_numbers(variable, table, column)).transpose()?;

@@ -27,7 +27,8 @@ impl Tally {
             self.kinds.push((kind, liberty, Cases::default()));
             self.kinds.len() - 1
         });
-        let (cases, cells) = (&mut self.kinds[index].2, &table.columns[column]);
+        let cases = &mut self.kinds[index].2;
+        let cells = &table.columns[column];
         cases.count += 1;
         if cases.columns.last() != Some(&cells.header.text) && !cases.columns.contains(&cells.header.text) {
             cases.columns.push(cells.header.text.clone());

@@ -12,7 +12,8 @@ use crate::{Dataset, Error, Spec};
 
 /// The spec's constraints, which may name computed targets, and its limits on computed targets and derived inputs.
 pub fn declared(dataset: &Dataset, spec: &Spec) -> Result<Vec<Constraint>, Error> {
-    let (mut known, inputs) = (dataset.schema.names(), dataset.schema.variables.len());
+    let mut known = dataset.schema.names();
+    let inputs = dataset.schema.variables.len();
     known.extend(dataset.computed.iter().map(|computed| Name::from(computed.name.as_str())));
     let spelt_out =
         |at: usize| at.checked_sub(inputs).map_or(Expr::Variable(at), |at| dataset.computed[at].expr.clone());
@@ -78,7 +79,8 @@ fn fixed_sums(dataset: &Dataset, variables: &[usize]) -> Vec<Constraint> {
     let is_constant = |(low, high): (f64, f64)| high - low <= 1e-9 * high.abs();
     let varying: Vec<usize> =
         variables.iter().copied().filter(|&at| !is_constant(range(dataset.rows.column(at)))).collect();
-    let (mut sums, mut start) = (vec![], 0);
+    let mut sums = vec![];
+    let mut start = 0;
     while start < varying.len() && dataset.rows.rows() >= FEWEST_ROWS {
         let fixed_sum = |end: usize| {
             let mut sums =

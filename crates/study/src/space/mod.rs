@@ -143,7 +143,8 @@ pub fn shared(dataset: &Dataset, spec: &Spec) -> Vec<usize> {
 /// The free numbers with neither a range nor values.
 fn undeclared<'a>(dataset: &'a Dataset, declared: &'a [InputSpec]) -> impl Iterator<Item = usize> + 'a {
     (0..declared.len()).filter(|&at| {
-        let (variable, input) = (&dataset.schema.variables[at], &declared[at]);
+        let variable = &dataset.schema.variables[at];
+        let input = &declared[at];
         variable.role == Role::Free
             && matches!(variable.kind, Kind::Number { .. })
             && input.range.is_none()

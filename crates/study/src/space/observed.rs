@@ -95,7 +95,8 @@ pub(super) fn balance(dataset: &Dataset, variable: usize, undeclared: &[usize]) 
 /// The part of `space` that is, in these variables, as near to the table's rows as nine in ten of those are to
 /// each other.
 pub(super) fn near(space: &Space, dataset: &Dataset, variables: &[usize]) -> Option<Space> {
-    let (distance, mut seen) = (Distance::over_rows(&[&dataset.rows], variables, &[]), Seen::default());
+    let distance = Distance::over_rows(&[&dataset.rows], variables, &[]);
+    let mut seen = Seen::default();
     let is_new = |row: &&[f64]| {
         let settings: Vec<f64> = variables.iter().map(|&variable| row[variable]).collect();
         settings.iter().any(|value| !value.is_nan()) && seen.insert(&settings)

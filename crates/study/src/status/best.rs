@@ -42,7 +42,8 @@ pub(super) struct Contest<'a> {
 
 impl<'a> Contest<'a> {
     pub fn new(campaign: &'a Campaign, spec: &Spec, model: Option<&Pipeline>) -> Result<Self, Error> {
-        let (dataset, schema) = (campaign.dataset, &campaign.dataset.schema);
+        let dataset = campaign.dataset;
+        let schema = &campaign.dataset.schema;
         // A planned experiment is judged by its aim: a melt that came out just past a limit is still in the running.
         let mut recipes = dataset.rows.clone();
         let aims = campaign.experiments.iter().enumerate().filter_map(|(row, each)| Some((row, &each.as_ref()?.aimed)));

@@ -95,7 +95,8 @@ pub fn status(study: &Study, progress: &Progress) -> Result<Outcome, Error> {
 
 /// `fitted` is today's model, where the caller has it already.
 pub fn status_with(study: &Study, fitted: Option<&Pipeline>, progress: &Progress) -> Result<Outcome, Error> {
-    let (mut dataset, store) = (study.table_dataset(None)?, study.read_ledger()?);
+    let mut dataset = study.table_dataset(None)?;
+    let store = study.read_ledger()?;
     let history = store.as_ref().map(ledger::Store::history).transpose()?.unwrap_or_default();
     let saved =
         |round: &Round| Ok((round.round, store.as_ref().map(|store| store.model(round.round)).transpose()?.flatten()));
@@ -163,7 +164,8 @@ fn targets(
     let status = |(at, points): (usize, Vec<Point>)| {
         let target = &dataset.targets[at];
         let measurement_error = target.measurement_error();
-        let (scores, progress) = (scores::by_round(&points), contest.progress(at));
+        let scores = scores::by_round(&points);
+        let progress = contest.progress(at);
         TargetStatus {
             target: target.header.clone(),
             name: target.name.clone(),

@@ -20,7 +20,8 @@ pub fn to_commented_toml(
     let comment = |key: &str| -> String {
         comment(key).unwrap_or_default().lines().map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect()
     };
-    let (spec, defaults) = (fields(spec), fields(&Spec::default()));
+    let spec = fields(spec);
+    let defaults = fields(&Spec::default());
     let mut blocks = vec![format!("{}format = {FORMAT}\n", comment("format"))];
     for (name, value) in spec.iter().filter(|(_, value)| !value.is_object()) {
         blocks.push(comment(name) + &line(name, value, defaults.get(name)));

@@ -35,7 +35,8 @@ enum Trust {
 /// The spec with the model that a strategy uses where the user names none: a bootstrapped SVR for the portfolio and
 /// its baseline, and otherwise the Gaussian process, which is validated in a small part of the blend's time.
 pub(crate) fn with_model(spec: &Spec, strategy: Strategy) -> Result<Spec, Error> {
-    let (mut spec, is_bagged) = (spec.clone(), matches!(strategy, Strategy::Portfolio | Strategy::Spread));
+    let mut spec = spec.clone();
+    let is_bagged = matches!(strategy, Strategy::Portfolio | Strategy::Spread);
     spec.model.name.get_or_insert_with(|| if is_bagged { Kind::Svr } else { Kind::Gp }.name().into());
     if is_bagged && spec.model.bootstrap == 0 {
         spec.model.bootstrap = match spec.model.kind()? {
@@ -134,7 +135,7 @@ impl Adviser<'_> {
         let trusts: Vec<(Trust, &TargetModel)> = wanted.map(|target| (trust(target), target)).collect();
         let doubted = trusts.iter().filter(|(trust, _)| *trust < Trust::Proven);
         let targets: Vec<String> = doubted.map(|(_, target)| target.name.clone()).collect();
-        let bolder = if rules.contains(&Rule::Chance) { Rule::Gain } else { Rule::Promise { daring: 1.5 } };
+        let bolder = if rules.contains(&Rule::Chance) { Rule::Gain } else { Rule::Promise { beta: 1.5 } };
         let (rule, notice) = match (self.strategy, trusts.iter().map(|(trust, _)| *trust).max()) {
             _ if targets.is_empty() => return (rules, vec![]),
             (Strategy::Explore | Strategy::Random, _) => return (rules, vec![]),
@@ -178,8 +179,8 @@ mod tests {
     #[test]
     fn a_result_from_a_mild_test_is_marked_down_to_the_held_one() {
         let strength = Expr::parse("10 * alloying - temperature", &["alloying".into(), "temperature".into()]).unwrap();
-        let (made, held) =
-            (Matrix::new(2, 2, vec![1.0, 25.0, 2.0, 600.0]), Matrix::new(2, 2, vec![1.0, 600.0, 2.0, 600.0]));
+        let made = Matrix::new(2, 2, vec![1.0, 25.0, 2.0, 600.0]);
+        let held = Matrix::new(2, 2, vec![1.0, 600.0, 2.0, 600.0]);
         let mut measured = [700.0, 140.0];
         carry_over(&mut measured, (&strength, &made), (&strength, &held));
         assert_eq!(measured, [125.0, 140.0]);

@@ -6,7 +6,7 @@
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::gp::{Posterior, Process};
 use jominy_learn::statistics::{deviation, mean};
-use jominy_learn::{Data, Fitted, Kind, Recipe};
+use jominy_learn::{Data, Fitted, Kind, Procedure};
 use jominy_plan::{Belief, Sense, Surrogate, normal};
 
 use crate::surrogate::correlation;
@@ -40,9 +40,9 @@ impl<'a> Guide<'a> {
         let mut measured = vec![f64::NAN; pipeline.rows.rows()];
         known.rows.iter().zip(&scores).for_each(|(&row, &score)| measured[row] = score);
         let data = Data { y: scores, readings: None, ..pipeline.data(known) };
-        let forest = Recipe::new(Kind::ExtraTrees).set("trees", TREES)?;
+        let forest = Procedure::new(Kind::ExtraTrees).set("trees", TREES)?;
         let (process, trees) =
-            rayon::join(|| Recipe::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));
+            rayon::join(|| Procedure::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));
         Ok(Self { pipeline, process: process?, trees: trees?, measured })
     }
 }
@@ -50,7 +50,8 @@ impl<'a> Guide<'a> {
 impl Surrogate for Guide<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
         let x = self.pipeline.encode(rows);
-        let (smooth, trees) = (self.process.estimate(&x), self.trees.estimate(&x));
+        let smooth = self.process.estimate(&x);
+        let trees = self.trees.estimate(&x);
         let noise =
             self.process.model.process().map_or(0.0, Process::noise_sd) * self.process.preprocessing.target.width;
         let belief = |row: usize| Belief {
@@ -62,7 +63,8 @@ impl Surrogate for Guide<'_> {
     }
 
     fn correlation(&self, rows: &Matrix, others: &Matrix) -> Option<Matrix> {
-        let (process, preprocessing) = (self.process.model.process()?, &self.process.preprocessing);
+        let process = self.process.model.process()?;
+        let preprocessing = &self.process.preprocessing;
         Some(correlation(rows, others, |both| {
             Posterior::new(process, &preprocessing.apply(&self.pipeline.encode(both)))
         }))
@@ -72,7 +74,8 @@ impl Surrogate for Guide<'_> {
 /// Blends each value's standard score with what its rank would make it in a normal distribution, and in an exponential
 /// one. The last stretches the good end, so that little is spent on telling bad rows apart.
 fn scores(values: &[f64]) -> Vec<f64> {
-    let (centre, width) = (mean(values), deviation(values));
+    let centre = mean(values);
+    let width = deviation(values);
     let score =
         |(value, share): (&f64, f64)| 0.5 * ((value - centre) / width + normal::quantile(share)) - (1.0 - share).ln();
     values.iter().zip(ranks(values)).map(score).collect()

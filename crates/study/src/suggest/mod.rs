@@ -135,7 +135,8 @@ impl Source<'_> {
         progress: &Progress,
     ) -> Result<Outcome, Error> {
         let demands = Demands::new(dataset, pipeline)?;
-        let (pending, failed) = (&history.pending(dataset)?, &history.failed(dataset)?);
+        let pending = &history.pending(dataset)?;
+        let failed = &history.failed(dataset)?;
         let adviser = Adviser { pipeline, spec: &study.spec, strategy: options.strategy, pending, failed };
         let (candidates, mut notices): (_, Vec<Notice>) = match self {
             Self::Space(open) => (Candidates::Space(&open.space), open.notices.clone()),

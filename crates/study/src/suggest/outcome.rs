@@ -66,17 +66,18 @@ impl Outcome {
         // A pool's rows may stand at conditions of their own.
         let mut conditions = demands.dataset.conditions.clone();
         conditions.retain(|&(at, held)| rows.column(at).all(|value| held.covers(value)));
-        let (mut targets, chances) = (demands.described_under(&conditions), demands.chances(rows));
+        let mut targets = demands.described_under(&conditions);
+        let chances = demands.chances(rows);
         let experiment = |(row, (id, recipe)): (usize, (String, Recipe))| {
-            let (reason, chance) =
-                (Reason::new(picks[row].rule, &targets, &recipe), chances.as_ref().map(|all| all[row]));
+            let reason = Reason::new(picks[row].rule, &targets, &recipe);
+            let chance = chances.as_ref().map(|all| all[row]);
             Experiment { id, recipe: Recipe { inputs: inputs.named_row(row).collect(), chance, ..recipe }, reason }
         };
-        let (ids, recipes) =
-            (crate::design::ids(round.as_ref(), picks.len()), demands.as_given().recipes(rows).recipes);
+        let ids = crate::design::ids(round.as_ref(), picks.len());
+        let recipes = demands.as_given().recipes(rows).recipes;
         let experiments = ids.into_iter().zip(recipes).enumerate().map(experiment).collect();
         targets.truncate(demands.targets.len());
-        Self { strategy, model: demands.pipeline.recipe.kind, targets, experiments, notices: vec![], inputs, round }
+        Self { strategy, model: demands.pipeline.procedure.kind, targets, experiments, notices: vec![], inputs, round }
     }
 }
 
@@ -112,8 +113,8 @@ impl Reason {
 pub(super) fn at_hardest_conditions(pipeline: &Pipeline, space: &Space, rows: &Matrix) -> Matrix {
     let first =
         pipeline.targets.iter().enumerate().find_map(|(target, model)| Some((target, model.spec.wants().pop()?)));
-    let ((target, want), scenarios) =
-        (first.unwrap_or((0, Want::Known)), &Scenarios::new(&pipeline.schema, &pipeline.conditions));
+    let (target, want) = first.unwrap_or((0, Want::Known));
+    let scenarios = &Scenarios::new(&pipeline.schema, &pipeline.conditions);
     let (hardest, _) = Worst { model: &Calibrated { pipeline, target }, want, scenarios }.cases(rows);
     let is_allowed = |row: &[f64]| space.constraints().iter().all(|constraint| constraint.holds(row));
     Matrix::from_rows(

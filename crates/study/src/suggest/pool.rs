@@ -56,7 +56,8 @@ impl Pool {
 
 /// The rows that keep to every constraint, declared range and stated condition. Steps are not held against them.
 pub(crate) fn allowed(rows: &Matrix, dataset: &Dataset, spec: &Spec) -> Result<Vec<usize>, Error> {
-    let (constraints, declared) = (declared_constraints(dataset, spec)?, declarations(dataset, spec));
+    let constraints = declared_constraints(dataset, spec)?;
+    let declared = declarations(dataset, spec);
     let mut axes = vec![];
     for (variable, input) in declared.iter().enumerate() {
         axes.extend(declared_axis(dataset, variable, input)?.map(|axis| (variable, input, axis)));

@@ -54,8 +54,10 @@ pub fn window_with(
     progress: &Progress,
 ) -> Result<Outcome, Error> {
     check(dataset, options)?;
-    let (demands, space) = (Demands::new(dataset, pipeline)?, scope::space(dataset, spec)?);
-    let (specification, seed) = (demands.specification(), Seed::new(spec.seed).label("window"));
+    let demands = Demands::new(dataset, pipeline)?;
+    let space = scope::space(dataset, spec)?;
+    let specification = demands.specification();
+    let seed = Seed::new(spec.seed).label("window");
     let cover = |rows: &Matrix| cover(&demands, rows);
     let score = |rows: &Matrix| -> Vec<f64> {
         let margins = demands.least(&specification, rows, |beliefs| specification.margin(beliefs));
@@ -102,7 +104,8 @@ pub(crate) fn ranges_held(dataset: &Dataset) -> impl Iterator<Item = (usize, f64
 
 /// 1 on a row that every limited target was measured at, and 0 where one of them stops counting as near.
 fn cover(demands: &Demands, rows: &Matrix) -> Vec<f64> {
-    let (x, mut cover) = (demands.pipeline.encode(rows), vec![1.0f64; rows.rows()]);
+    let x = demands.pipeline.encode(rows);
+    let mut cover = vec![1.0f64; rows.rows()];
     for reach in demands.limited().map(|model| &model.predictor.reach) {
         for (cover, far) in cover.iter_mut().zip(reach.measure(&x)) {
             *cover = cover.min(1.0 - far.distance / reach.limit.max(LEAST_REACH));

@@ -107,7 +107,8 @@ impl Outcome {
     }
 
     pub(super) fn found(demands: &Demands, spec: &Spec, problem: &Problem, window: &Window) -> Self {
-        let (variables, declared) = (&demands.dataset.schema.variables, declarations(demands.dataset, spec));
+        let variables = &demands.dataset.schema.variables;
+        let declared = declarations(demands.dataset, spec);
         let (numbers, categories): (Vec<usize>, Vec<usize>) =
             (0..variables.len()).partition(|&at| variables[at].levels().is_empty());
         let numbers: Vec<usize> = numbers.into_iter().filter(|&at| !window.centre[at].is_nan()).collect();
@@ -147,7 +148,9 @@ impl Outcome {
     }
 
     fn bare(demands: &Demands, problem: &Problem, limiting: Limit, runs: Recipes) -> Self {
-        let (ranges, chance, targets) = (IndexMap::new(), problem.chance, demands.described());
+        let ranges = IndexMap::new();
+        let chance = problem.chance;
+        let targets = demands.described();
         Self { ranges, chance, confidence: CONFIDENCE, targets, limiting, window: None, runs, notices: Vec::new() }
     }
 }
@@ -186,7 +189,8 @@ fn describe(
             (standing, ends, ends)
         }
     };
-    let (input, name) = (variable.header.clone(), variable.name.clone());
+    let input = variable.header.clone();
+    let name = variable.name.clone();
     let tolerance = tolerance.filter(|_| standing == Standing::Side);
     let tolerance_fits = tolerance.map(|tolerance| 2.0 * tolerance <= (ends[1] - ends[0]) * (1.0 + 1e-9));
     Range { input, name, standing, range: ends, centre: tidy(centre), bounds, tolerance, tolerance_fits }
@@ -205,7 +209,8 @@ fn runs(problem: &Problem, window: &Window) -> Matrix {
     let settable = |row: &[f64]| {
         let mut snapped = row.to_vec();
         for side in window.sides.iter().filter(|side| side.range[0] < side.range[1]) {
-            let (grain, [low, high]) = (grain(side.range), side.range);
+            let grain = grain(side.range);
+            let [low, high] = side.range;
             let inside = ((row[side.variable] / grain).round() * grain).clamp(low, high);
             snapped[side.variable] =
                 side.range.into_iter().find(|end| (end - row[side.variable]).abs() < 1e-6 * grain).unwrap_or(inside);

@@ -17,7 +17,8 @@ const FINER: f64 = 100.0;
 const MOST_COUNTED: usize = 20;
 
 pub(super) fn space(dataset: &Dataset, spec: &Spec) -> Result<Space, Error> {
-    let (whole, declared) = (Open::new(dataset, spec, Grain::Between)?.whole, declarations(dataset, spec));
+    let whole = Open::new(dataset, spec, Grain::Between)?.whole;
+    let declared = declarations(dataset, spec);
     let dimension = |(variable, input): (usize, &InputSpec)| {
         let axis = whole.axis(variable).filter(|axis| !axis.is_category());
         let changed = axis.and_then(|axis| match dataset.schema.variables[variable].role {

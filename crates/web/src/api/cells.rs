@@ -40,7 +40,8 @@ pub fn page(call: &Call) -> Answer {
     };
     let typos: HashMap<(u32, usize), String> = found.oddities.iter().filter_map(typo).collect();
     let doubts = |row: usize| {
-        let (typos, number) = (&typos, table.sheet_rows[row]);
+        let typos = &typos;
+        let number = table.sheet_rows[row];
         table.columns.iter().zip(&found.columns).enumerate().map(move |(at, (column, summary))| {
             typos.get(&(number, at)).map(String::as_str).or_else(|| words.find(doubt(column.cell(row), summary)?))
         })

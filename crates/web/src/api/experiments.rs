@@ -38,7 +38,10 @@ fn issue<T: Describe>(
     kind: &'static str,
     plan: impl Fn(&App, &Folder, &Study, usize, &Progress) -> Result<(T, Option<NewRound>), Error> + Send + 'static,
 ) -> Answer {
-    let (app, folder, words, Batch { count, revision }) = (call.app.clone(), call.folder()?, call.words, call.json()?);
+    let app = call.app.clone();
+    let folder = call.folder()?;
+    let words = call.words;
+    let Batch { count, revision } = call.json()?;
     let study = folder.study_at(&revision)?;
     let job = call.app.jobs.start(&call.parameters.study, kind, move |progress| {
         let outcome = ledger::retrying(|| {
@@ -59,7 +62,8 @@ fn issue<T: Describe>(
 
 pub fn suggest(call: &Call) -> Answer {
     issue(call, "suggest", |app, folder, study, count, progress| {
-        let (options, dataset) = (suggest::Options { count, ..Default::default() }, study.dataset()?);
+        let options = suggest::Options { count, ..Default::default() };
+        let dataset = study.dataset()?;
         let is_fresh = results::freshness(folder, &study.spec, Some(&dataset)) == Some("fresh");
         let outcome = match is_fresh.then(|| results::model(app, folder).ok()).flatten() {
             Some((pipeline, _)) => suggest::suggest_with(study, &dataset, &pipeline, &options, progress)?,

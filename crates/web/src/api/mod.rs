@@ -112,7 +112,8 @@ pub fn answer(action: &str, call: &Call) -> Answer {
 
 /// A file's name and bytes. The request only picks from those listed here, and names no path.
 pub fn download(call: &Call) -> Result<(String, Vec<u8>), Fault> {
-    let (folder, name) = (call.folder()?, call.parameters.name.as_str());
+    let folder = call.folder()?;
+    let name = call.parameters.name.as_str();
     let (extension, bytes) = match (name, name.strip_prefix("round-").and_then(|round| round.parse().ok())) {
         ("report", _) => ("html", folder.read(&results::report_file(call.words.language))?),
         ("model", _) => ("jominy", folder.read(results::MODEL_FILE)?),

@@ -12,8 +12,10 @@ use serde_json::{Value, json};
 use super::{Answer, Call, results};
 
 pub fn profile(call: &Call) -> Answer {
-    let (folder, words) = (call.folder()?, &call.words);
-    let (study, (pipeline, model)) = (folder.study()?, results::model(&call.app, &folder)?);
+    let folder = call.folder()?;
+    let words = &call.words;
+    let study = folder.study()?;
+    let (pipeline, model) = results::model(&call.app, &folder)?;
     let dataset = call.app.dataset.get(model + &study_file::to_toml(&study.spec), || study.dataset())?;
     dataset.check()?;
     let found = jominy_study::profile::profile(&study.spec, &dataset, &pipeline, &call.json()?)?;
@@ -37,7 +39,8 @@ fn is_beyond(input: &Input, row: &[f64]) -> bool {
 }
 
 fn input(input: &Input, pipeline: &Pipeline, row: &[f64]) -> Value {
-    let (variable, mut entry) = (&pipeline.schema.variables[input.variable], json!(input));
+    let variable = &pipeline.schema.variables[input.variable];
+    let mut entry = json!(input);
     entry["header"] = json!(variable.header);
     entry["levels"] = json!(variable.levels());
     entry["ends"] = json!(input.range.map(numbers::number));
@@ -48,7 +51,8 @@ fn input(input: &Input, pipeline: &Pipeline, row: &[f64]) -> Value {
 
 /// The axis spans the measurements and the limits, so that it holds still while sliders move.
 fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value {
-    let (found, [at_least, at_most]) = (response.prediction, response.limits);
+    let found = response.prediction;
+    let [at_least, at_most] = response.limits;
     let (low, high) = range(model.measured.values.iter().copied().chain([at_least, at_most]).filter(|v| v.is_finite()));
     let ends = [low - 0.15 * (high - low), high + 0.2 * (high - low)];
     let point = |found: Prediction| json!({ "mean": found.mean, "low": found.low, "high": found.high });
@@ -68,7 +72,9 @@ fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value 
 
 fn limits((model, response): (&TargetModel, &Response)) -> Option<String> {
     let [low, high] = response.limits;
-    let (name, from, to) = (&model.name, numbers::number(low), numbers::number(high));
+    let name = &model.name;
+    let from = numbers::number(low);
+    let to = numbers::number(high);
     match (low.is_finite(), high.is_finite()) {
         (true, true) => Some(format!("{from} ≤ {name} ≤ {to}")),
         (true, false) => Some(format!("{name} ≥ {from}")),

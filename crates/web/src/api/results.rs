@@ -49,7 +49,8 @@ pub fn freshness(folder: &Folder, spec: &Spec, dataset: Option<&Dataset>) -> Opt
 }
 
 pub fn run(call: &Call) -> Answer {
-    let (folder, words) = (call.folder()?, call.words);
+    let folder = call.folder()?;
+    let words = call.words;
     let study = folder.study_at(&call.json::<Run>()?.revision)?;
     let job = call.app.jobs.start(&call.parameters.study, "run", move |progress| {
         let fingerprint = fingerprint(&study.spec, &study.dataset()?);
@@ -98,9 +99,11 @@ pub fn model(app: &App, folder: &Folder) -> Result<(Arc<Pipeline>, String), Faul
 
 /// By the latest run's model, under today's limits.
 pub fn window(call: &Call) -> Answer {
-    let (folder, options) = (call.folder()?, call.json()?);
+    let folder = call.folder()?;
+    let options = call.json()?;
     let sections = || {
-        let (study, (pipeline, _)) = (folder.study()?, model(&call.app, &folder)?);
+        let study = folder.study()?;
+        let (pipeline, _) = model(&call.app, &folder)?;
         let find = |progress: &Progress| window_with(&study.spec, &study.dataset()?, &pipeline, &options, progress);
         Ok(described(&call.app.jobs.errand(&folder.name, "window", find)?, &call.words))
     };

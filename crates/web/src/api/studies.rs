@@ -83,7 +83,8 @@ pub fn open(call: &Call) -> Answer {
 
 /// A spec that its file could not hold is checked and shown like any other, and is not saved.
 pub fn save(call: &Call) -> Answer {
-    let (folder, Edit { mut spec, revision }) = (call.folder()?, call.json()?);
+    let folder = call.folder()?;
+    let Edit { mut spec, revision } = call.json()?;
     let editing = editing(call);
     let before = folder.study_at(&revision)?;
     // The page never chooses a path.
@@ -98,7 +99,8 @@ pub fn save(call: &Call) -> Answer {
 
 /// The earlier table stays in the folder.
 pub fn replace(call: &Call) -> Answer {
-    let (folder, (name, bytes)) = (call.folder()?, upload(call)?);
+    let folder = call.folder()?;
+    let (name, bytes) = upload(call)?;
     let _editing = editing(call);
     let before = folder.study_at(&call.parameters.revision)?.spec;
     folder.save(&before, &Spec { data: Some(folder.add_table(name, bytes)?), ..before.clone() })?;

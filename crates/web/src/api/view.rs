@@ -21,11 +21,13 @@ use crate::folder::Folder;
 const GAPS: [char; 4] = [' ', '_', '-', '#'];
 
 pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused: Option<Fault>) -> Value {
-    let (words, spec) = (&call.words, &study.spec);
+    let words = &call.words;
+    let spec = &study.spec;
     let table = study.read_table();
     let known: Option<Arc<Table>> = table.clone().ok().flatten();
     let study = &Study { table: known.clone(), ..study.clone() };
-    let (inspection, dataset) = (known.as_deref().map(|table| inspect::Outcome::new(table, spec)), study.dataset());
+    let inspection = known.as_deref().map(|table| inspect::Outcome::new(table, spec));
+    let dataset = study.dataset();
     let reading_problem = table.err().or_else(|| inspection.clone()?.err());
 
     // While a formula is half typed, the page still needs its columns and inputs.

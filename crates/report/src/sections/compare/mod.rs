@@ -84,7 +84,9 @@ impl<'a> View<'a> {
     }
 
     fn section(&self, sheet_rows: &[u32]) -> Section {
-        let (target, words, (tone, verdict)) = (self.target, self.words, self.verdict());
+        let target = self.target;
+        let words = self.words;
+        let (tone, verdict) = self.verdict();
         let failures = target.failures.iter().map(|failure| {
             let left_out = words.fill("compare.failed", json!({ "model": failure.model }));
             words.sentences([left_out, words.error(&failure.error).sentence(words)])
@@ -105,7 +107,8 @@ impl<'a> View<'a> {
     }
 
     fn verdict(&self) -> (Tone, String) {
-        let (target, models) = (self.target, self.models());
+        let target = self.target;
+        let models = self.models();
         let (level, worse): (Vec<&Score>, Vec<&Score>) = models[1..].iter().partition(|score| score.within_noise);
         let fields = json!({
             "target": target.name,
@@ -164,7 +167,8 @@ impl<'a> View<'a> {
     }
 
     fn errors(&self) -> Figure {
-        let (scores, group) = (&self.scores, json!({ "group": self.target.group }));
+        let scores = &self.scores;
+        let group = json!({ "group": self.target.group });
         let end = |side: f64| {
             scores
                 .iter()
@@ -200,7 +204,8 @@ impl<'a> View<'a> {
     }
 
     fn row_by_row(&self, sheet_rows: &[u32]) -> Figure {
-        let (target, mut rows) = (self.target, self.scored_rows());
+        let target = self.target;
+        let mut rows = self.scored_rows();
         rows.sort_by(|&a, &b| target.measured[a].total_cmp(&target.measured[b]));
         let step = rows.len().div_ceil(MOST_ROWS_BY_ROW);
         let shown = rows.iter().enumerate().filter(|&(rank, &row)| rank % step == 0 || target.surprising[row]);
@@ -227,7 +232,8 @@ impl<'a> View<'a> {
     }
 
     fn parity(&self) -> Figure {
-        let (target, rows) = (self.target, self.scored_rows());
+        let target = self.target;
+        let rows = self.scored_rows();
         let axis = |key| self.words.fill(key, json!({ "target": label(&target.name, target.unit.as_deref()) }));
         let panel = |score: &Score| {
             let along = |values: &[f64]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
@@ -253,10 +259,8 @@ impl<'a> View<'a> {
         };
         let panel = |score: &&Score| {
             let points = || score.extras.learning_curve.iter();
-            let (rows, edge) = (
-                || points().map(|point| point.rows),
-                |side: f64| points().map(move |point| point.rmse + side * point.rmse_sd),
-            );
+            let rows = || points().map(|point| point.rows);
+            let edge = |side: f64| points().map(move |point| point.rmse + side * point.rmse_sd);
             let chart = Xy::new(self.word("learning.axis"), Axis::new(self.rmse_label()).including(0.0))
                 .layer(Layer::band(rows(), edge(-1.0).map(|low| low.max(0.0)), edge(1.0)).colour(Colour::Series(0)))
                 .layers(self.both_sides(rows().collect(), points().map(|point| (point.training_rmse, point.rmse))));

@@ -164,8 +164,8 @@ fn caveat(caveat: &Caveat, words: &Words) -> String {
 
 fn method(found: &Explanation, words: &Words) -> String {
     let shapley = found.shapley.iter().flat_map(|shares| {
-        let (explained, key) =
-            (shares.predictions.len(), if shares.method == Method::Sampled { "sampled" } else { "exact" });
+        let explained = shares.predictions.len();
+        let key = if shares.method == Method::Sampled { "sampled" } else { "exact" };
         let error = with_unit(significant(shares.error, 2), found.unit.as_deref());
         let fields = json!({ "rows": explained, "of": (explained < found.rows).then_some(found.rows), "error": error });
         [words.fill("explain.method.rows", fields.clone()), words.fill(&format!("explain.method.{key}"), fields)]

@@ -16,7 +16,7 @@ use crate::{
 const BLOCK: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Recipe {
+pub struct Procedure {
     pub kind: Kind,
     /// With none, the learner's default search is run.
     pub requests: Requests,
@@ -47,7 +47,7 @@ pub struct Fitted {
     pub model: Model,
 }
 
-impl Recipe {
+impl Procedure {
     pub fn new(kind: Kind) -> Self {
         Self { kind, ..Self::default() }
     }
@@ -83,7 +83,8 @@ impl Recipe {
         let mut prepared = preprocessing.prepare(data);
         if !self.selection.steps.is_empty() {
             let selected = Funnel::run(self, &prepared, seed, progress)?.selected;
-            (preprocessing, prepared) = (preprocessing.keep(&selected), prepared.narrowed(&selected));
+            preprocessing = preprocessing.keep(&selected);
+            prepared = prepared.narrowed(&selected);
         }
         let (settings, tuning) = self.tune(&prepared, seed, progress)?;
         Ok(Choices { preprocessing, prepared, settings, tuning })
@@ -115,7 +116,8 @@ impl Recipe {
         seed: Seed,
         progress: &Progress,
     ) -> Result<(Settings, Option<(Tuning, Scheme)>), Error> {
-        let (space, seed) = (self.space(prepared), seed.label("search"));
+        let space = self.space(prepared);
+        let seed = seed.label("search");
         if space.axes.is_empty() {
             return Ok((space.fixed, None));
         }
@@ -140,7 +142,8 @@ impl Fitted {
     }
 
     pub fn estimate(&self, x: &Matrix) -> Estimate {
-        let (target, mut whole) = (self.preprocessing.target, Estimate::default());
+        let target = self.preprocessing.target;
+        let mut whole = Estimate::default();
         for part in self.by_blocks(x, |block| self.model.estimate(block)) {
             whole.mean.extend(part.mean.iter().map(|&mean| target.undo(mean)));
             whole.spread.extend(part.spread.iter().map(|spread| spread * target.width));

@@ -1,6 +1,6 @@
 //! From the names and texts of a [`ModelSpec`] to the learning crate's checked types.
 
-use jominy_learn::{Kind, Recipe, Scheme, Search, Selection};
+use jominy_learn::{Kind, Procedure, Scheme, Search, Selection};
 
 use crate::Error;
 use crate::spec::ModelSpec;
@@ -23,13 +23,13 @@ impl ModelSpec {
     }
 
     /// For `tune` and `select`, where `cv` names the search's own folds.
-    pub(crate) fn searching_recipe(&self) -> Result<Recipe, Error> {
-        let mut recipe = self.recipe()?;
-        recipe.search.scheme = recipe.search.scheme.or(self.scheme()?);
-        Ok(recipe)
+    pub(crate) fn searching_procedure(&self) -> Result<Procedure, Error> {
+        let mut procedure = self.procedure()?;
+        procedure.search.scheme = procedure.search.scheme.or(self.scheme()?);
+        Ok(procedure)
     }
 
-    pub fn recipe(&self) -> Result<Recipe, Error> {
+    pub fn procedure(&self) -> Result<Procedure, Error> {
         let search = Search {
             optimizer: self.optimizer.as_deref().map(str::parse).transpose()?,
             population: self.population,
@@ -39,14 +39,14 @@ impl ModelSpec {
         };
         let steps = self.select.iter().map(|step| step.parse()).collect::<Result<_, _>>()?;
         let selection = Selection { steps, keep_composition: self.keep_composition };
-        let recipe = Recipe {
+        let procedure = Procedure {
             scaling: self.scaling,
             bootstrap: self.bootstrap,
             search,
             selection,
             error_input: self.error_input,
-            ..Recipe::new(self.kind()?)
+            ..Procedure::new(self.kind()?)
         };
-        Ok(self.set.iter().try_fold(recipe, |recipe, (name, value)| recipe.set(name, &value.to_string()))?)
+        Ok(self.set.iter().try_fold(procedure, |procedure, (name, value)| procedure.set(name, &value.to_string()))?)
     }
 }

@@ -35,12 +35,12 @@ impl Beliefs {
 
 /// Rows that will be measured, as one model sees them. With c the correlations of a row with these, C their own and
 /// N their noise over their doubt, the share of its variance that a row keeps is 1 − cᵀ (C + N)⁻¹ c.
-pub(super) struct Ahead {
+pub(super) struct Fantasy {
     /// The Cholesky factor of C + N.
     lower: Mat<f64>,
 }
 
-impl Ahead {
+impl Fantasy {
     /// None where measuring these rows would teach the model nothing.
     pub fn new(model: &dyn Surrogate, rows: &Matrix, beliefs: impl Iterator<Item = Belief>) -> Option<Self> {
         let mut correlation = (rows.rows() > 0).then(|| model.correlation(rows, rows))??;
@@ -53,7 +53,8 @@ impl Ahead {
 
     /// The share of its deviation that each row keeps, given its correlations with the rows ahead.
     pub fn kept(&self, mut correlation: Matrix) -> Vec<f64> {
-        let (rows, ahead) = (correlation.rows(), correlation.cols());
+        let rows = correlation.rows();
+        let ahead = correlation.cols();
         let columns = faer::MatMut::from_column_major_slice_mut(correlation.values_mut(), ahead, rows);
         faer::linalg::triangular_solve::solve_lower_triangular_in_place(self.lower.as_ref(), columns, Par::Seq);
         let kept =
