@@ -58,7 +58,7 @@ def explain(model: Any, /, **options: Unpack[_options.Explain]) -> Result:
     return call("explain", {"model": model}, options)
 
 
-def init(table: Any = None, /, **options: Unpack[_options.Tabulate]) -> Result:
+def init(table: Any = None, /, **options: Unpack[_options.Init]) -> Result:
     """Writes a commented study file from a table, or a template."""
     return call("init", {"table": table}, options)
 
@@ -78,7 +78,7 @@ def record(study: Path, sheet: Any = None, /, **options: Unpack[_options.Record]
     return call("record", {"study": study, "sheet": sheet}, options)
 
 
-def status(data: Any, /, **options: Unpack[_options.Fit]) -> Result:
+def status(data: Any, /, **options: Unpack[_options.Plan]) -> Result:
     """Rounds, pending work, predicted against measured, and whether to go on."""
     return call("status", {"data": data}, options)
 

@@ -12,17 +12,26 @@ Texts = str | Sequence[str]
 Pairs = Texts | Mapping[str, Any]
 
 
-class General(TypedDict, total=False):
-    report: Path
-    figures: Path
-    force: bool
-    seed: int
+class Running(TypedDict, total=False):
     threads: int
     lang: Literal["en", "zh"]
 
 
+class General(Running, total=False):
+    report: Path
+    force: bool
+
+
 class Writing(General, total=False):
     output: Path
+
+
+class Seeded(TypedDict, total=False):
+    seed: int
+
+
+class Drawing(Writing, Seeded, total=False):
+    figures: Path
 
 
 class Reading(TypedDict, total=False):
@@ -30,32 +39,40 @@ class Reading(TypedDict, total=False):
     header_rows: int
     encoding: str
     decimal: Literal["point", "comma"]
+
+
+class Columns(Reading, total=False):
     fill_down: bool
-
-
-class Roles(Reading, total=False):
-    target: Texts
-    maximize: Texts
-    minimize: Texts
-    aim: Pairs
-    require: Texts
     input: Texts
     ignore: Texts
-    group: str
     derive: Pairs
     balance: str
     unit: Literal["wt%", "at%"]
     where: Texts
     exclude: Sequence[int]
+
+
+class Roles(Columns, total=False):
+    target: Texts
+    maximize: Texts
+    minimize: Texts
+    aim: Pairs
+    require: Texts
+    group: str
+
+
+class Held(TypedDict, total=False):
     at: Pairs
+
+
+class Space(Held, total=False):
     range: Pairs
     constraint: Texts
 
 
-class Learning(Roles, Writing, total=False):
+class Learning(Roles, Drawing, total=False):
     set: Pairs
     bootstrap: int
-    cv: int | str
     scaling: Literal["standard", "min-max"]
     optimizer: Literal["grid", "random", "pso", "de", "ga"]
     population: int
@@ -67,19 +84,31 @@ class Learning(Roles, Writing, total=False):
     error_input: bool
 
 
-class Inspect(Roles, General):
-    pass
+class Validating(Learning, total=False):
+    cv: int | str
 
 
-class Tabulate(Roles, Writing):
-    pass
-
-
-class Fit(Learning, total=False):
+class OneModel(Validating, total=False):
     model: str
 
 
-class Run(Fit, total=False):
+class Inspect(Roles, Held, General):
+    pass
+
+
+class Init(Roles, Space, Writing, Seeded):
+    pass
+
+
+class Fit(OneModel, Held):
+    pass
+
+
+class Plan(OneModel, Space):
+    pass
+
+
+class Run(Plan, total=False):
     count: int
     strategy: str
 
@@ -92,24 +121,24 @@ class Predict(Reading, Writing):
     pass
 
 
-class Compare(Learning, total=False):
+class Compare(Validating, total=False):
     model: Texts
     learning_curves: bool | int
     bootstrap_error: bool | int
     diagnostics: bool
 
 
-class Search(Fit, total=False):
+class Search(OneModel, total=False):
     nested: bool
     outer_cv: int | str
 
 
-class Describe(Tabulate, total=False):
+class Describe(Columns, Writing, total=False):
     compact: bool
     dictionary: Path
 
 
-class Explain(Writing, total=False):
+class Explain(Drawing, total=False):
     target: Texts
     only: Texts
     row: int
@@ -119,7 +148,7 @@ class Explain(Writing, total=False):
     effort: int
 
 
-class Design(Tabulate, total=False):
+class Design(Roles, Space, Drawing, total=False):
     count: int
     method: str
     levels: int
@@ -130,17 +159,18 @@ class Record(Reading, General, total=False):
     undo: bool
 
 
-class Optimize(Fit, total=False):
+class Optimize(Plan, total=False):
     count: int
     chance: float
 
 
-class Window(Fit, total=False):
+class Window(Plan, total=False):
     chance: float
     tolerance: Pairs
 
 
-class Backtest(Fit, total=False):
+class Backtest(Learning, Space, total=False):
+    model: str
     strategy: Texts
     start: int
     count: int
@@ -153,6 +183,6 @@ class Export(Writing, total=False):
     precision: Literal["double", "float"]
 
 
-class Serve(General, total=False):
+class Serve(Running, total=False):
     port: int
     no_open: bool

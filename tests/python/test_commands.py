@@ -94,3 +94,13 @@ def test_an_exception_has_the_command_lines_message(treatments, tmp_path):
     assert (printed.returncode, printed.stderr) == (1, f"error: {caught.value}\n")
     with pytest.raises(jominy.JominyError, match="--target"):
         jominy.fit(treatments, taget="hardness")
+
+
+def test_python_and_the_command_line_suggest_the_same_batch_as_a_run(treatments, tmp_path):
+    treatments.to_csv(tmp_path / "t.csv", index=False)
+    ask = ("--maximize", "hardness", "-n", 4, "--json")
+    ran = json.loads(command_line("run", tmp_path / "t.csv", *ask, "-o", tmp_path / "run").stdout)
+    assert (
+        jominy.suggest(treatments, maximize="hardness", count=4)["experiments"]
+        == ran["next"]["suggested"]["experiments"]
+    )

@@ -96,14 +96,10 @@ impl std::fmt::Display for Formula {
 }
 
 fn plain(character: char) -> char {
-    let shifted = |by: u32| char::from_u32(u32::from(character) - by).unwrap_or(character);
     match character {
-        '！'..='～' => shifted(0xFEE0),
-        '₀'..='₉' => shifted(0x2050),
-        '‐'..='―' | '−' => '-',
+        '₀'..='₉' => char::from_u32(u32::from(character) - 0x2050).unwrap_or(character),
         '·' => '.',
-        _ if character.is_whitespace() => ' ',
-        _ => character,
+        _ => jominy_base::ordinary(character),
     }
 }
 

@@ -5,14 +5,17 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser};
 use jominy_base::Progress;
+use jominy_data::error::DataError;
 use jominy_report::{Language, Words};
 use jominy_study::Error;
 use serde::Serialize;
 
 use crate::commands::Command;
 use crate::context::{Context, Given, Outcome};
+use crate::idle::{Typed, is_foreign};
 
 #[derive(Parser)]
 #[command(name = "jominy", bin_name = "jominy", version, arg_required_else_help = true, args_override_self = true)]
@@ -47,6 +50,8 @@ pub(crate) struct General {
 pub struct Invocation {
     pub words: Words,
     arguments: Arguments,
+    command: String,
+    typed: Typed,
 }
 
 /// Why the arguments led to no command.
@@ -59,11 +64,27 @@ pub enum Refusal {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum UsageError {
-    UnknownArgument { given: String, closest: Option<String> },
-    MissingArgument { name: String },
-    MissingValue { name: String },
-    BadArgument { name: String, value: String, allowed: Option<String> },
-    BadArguments { reason: String },
+    UnknownArgument {
+        given: String,
+        closest: Option<String>,
+    },
+    MissingArgument {
+        name: String,
+    },
+    MissingValue {
+        name: String,
+    },
+    BadArgument {
+        name: String,
+        value: String,
+        allowed: Option<String>,
+    },
+    BadArguments {
+        reason: String,
+    },
+    /// A value that its own type refused, in that type's words.
+    #[serde(untagged)]
+    Refused(Box<jominy_data::Error>),
 }
 
 impl Invocation {
@@ -71,11 +92,14 @@ impl Invocation {
     pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, Refusal> {
         let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
         let words = Words::new(language_among(&arguments).unwrap_or_else(Language::from_locale));
-        let matches = definition(&words).try_get_matches_from(arguments);
-        match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
-            Ok(arguments) => Ok(Self { words, arguments }),
-            Err(error) => Err(refusal(&error, words)),
-        }
+        let mut definition = definition(&words);
+        let matches = definition.try_get_matches_from_mut(arguments).map_err(|error| refusal(&error, words))?;
+        let arguments = Arguments::from_arg_matches(&matches).map_err(|error| refusal(&error, words))?;
+        let (command, given) = matches.subcommand().expect("a command is required");
+        let is_typed = |flag: &&Arg| given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine);
+        let flags = definition.find_subcommand(command).into_iter().flat_map(clap::Command::get_arguments);
+        let typed = Typed(flags.filter(is_typed).filter_map(Arg::get_long).map(String::from).collect());
+        Ok(Self { words, arguments, command: command.into(), typed })
     }
 
     pub fn wants_json(&self) -> bool {
@@ -84,9 +108,10 @@ impl Invocation {
 
     /// Does the work and writes the files asked for. It prints no result.
     pub fn execute(self, given: Given, progress: &Progress) -> Result<Box<dyn Outcome>, Error> {
+        self.typed.check_command(&self.command)?;
         let Arguments { command, general } = self.arguments;
         let threads = general.threads.and_then(|threads| NonZero::new(usize::from(threads)));
-        let context = Context::new(self.words, general, given, progress.clone());
+        let context = Context::new(self.words, general, self.typed, given, progress.clone());
         let work = || context.with_report(|| command.run(&context));
         match threads.and_then(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build().ok()) {
             Some(pool) => pool.install(work),
@@ -99,7 +124,10 @@ impl Invocation {
 pub fn flags() -> Vec<(String, Vec<String>)> {
     let mut definition = Arguments::command();
     definition.build();
-    let longs = |command: &clap::Command| command.get_arguments().filter_map(Arg::get_long).map(String::from).collect();
+    let longs = |command: &clap::Command| {
+        let longs = command.get_arguments().filter_map(Arg::get_long);
+        longs.filter(|flag| !is_foreign(command.get_name(), flag)).map(String::from).collect()
+    };
     definition.get_subcommands().map(|command| (command.get_name().to_owned(), longs(command))).collect()
 }
 
@@ -118,7 +146,16 @@ fn definition(words: &Words) -> clap::Command {
         .arg(switch("help", 'h', ArgAction::Help).global(true))
         .arg(switch("version", 'V', ArgAction::Version))
         .subcommand_help_heading(words.get("help.heading.commands"));
-    worded(command, words).mut_subcommands(|command| worded(command, words))
+    let mut command = worded(command, words).mut_subcommands(|command| worded(command, words));
+    // Only once it is built does each command hold the general flags too.
+    command.build();
+    command.mut_subcommands(|command| {
+        let name = command.get_name().to_owned();
+        command.mut_args(|flag| {
+            let is_hidden = flag.get_long().is_some_and(|long| is_foreign(&name, long));
+            flag.hide(is_hidden)
+        })
+    })
 }
 
 /// An argument's help is `help.<command>.<argument>`, or else the shared `help.flag.<argument>`.
@@ -140,6 +177,13 @@ fn worded(command: clap::Command, words: &Words) -> clap::Command {
 fn refusal(error: &clap::Error, words: Words) -> Refusal {
     let part = |kind| error.get(kind).map(ToString::to_string).filter(|text| !text.is_empty());
     let name = part(ContextKind::InvalidArg).or_else(|| part(ContextKind::InvalidSubcommand)).unwrap_or_default();
+    let source = std::error::Error::source(error);
+    let of_learn = source.and_then(|source| source.downcast_ref::<jominy_learn::Error>()).cloned().map(Into::into);
+    let of_plan = source.and_then(|source| source.downcast_ref::<jominy_plan::Error>()).cloned().map(Into::into);
+    let of_data = source.and_then(|source| source.downcast_ref::<DataError>()).cloned().map(Into::into);
+    if let Some(refused) = of_learn.or(of_plan).or(of_data) {
+        return Refusal::Usage(UsageError::Refused(Box::new(refused)), words);
+    }
     let usage = match (error.kind(), part(ContextKind::InvalidValue)) {
         (
             ErrorKind::DisplayHelp | ErrorKind::DisplayVersion | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand,

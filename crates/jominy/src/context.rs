@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use clap::Args;
 use jominy_base::Progress;
+use jominy_data::spec::ModelSpec;
+use jominy_data::study_file;
+use jominy_model::Pipeline;
 use jominy_report::{Describe, Words, figure, files};
-use jominy_study::ledger::{self, NewRound, SheetFile};
-use jominy_study::{Error, Pipeline, Spec, Study, study_file};
-use jominy_table::{Format, Table};
+use jominy_study::{Error, Need, Planned, Study};
+use jominy_table::{Format, ReadOptions, Table};
 use serde::Serialize;
 
 use crate::arguments::General;
 use crate::claims::{Access, Claims};
-use crate::flags::{Data, Flags};
+use crate::flags::{Data, Flags, Reading};
+use crate::idle::Typed;
 
 /// A command's result, whichever command it was.
 pub trait Outcome: Describe + Send + Sync + std::any::Any {
@@ -45,48 +48,92 @@ pub struct Context {
     pub words: Words,
     pub progress: Progress,
     pub force: bool,
+    pub typed: Typed,
     general: General,
     given: Given,
     claims: Claims,
 }
 
 impl Context {
-    pub fn new(words: Words, general: General, given: Given, progress: Progress) -> Self {
-        Self { words, progress, force: general.force, general, given, claims: Claims::default() }
+    pub fn new(words: Words, general: General, typed: Typed, given: Given, progress: Progress) -> Self {
+        Self { words, progress, force: general.force, typed, general, given, claims: Claims::default() }
     }
 
     /// The study that `data` names, with its flags and any others laid over it.
     pub fn study(&self, data: &Data, flags: &impl Flags) -> Result<Study, Error> {
-        let mut study = self.open(&data.path)?;
-        data.roles.apply(&mut study.spec)?;
-        flags.apply(&mut study.spec)?;
-        study_file::check(&study.spec)?;
+        let study = self.overruled(self.open(&data.path)?, &(&data.roles, flags))?;
+        self.check_flags(&study, None)?;
         Ok(study)
     }
 
-    /// The study that a path names, as it stands but for `--seed`.
+    /// As [`Self::study`], for a command that fits the study's own model.
+    pub fn learning(&self, data: &Data, flags: &impl Flags) -> Result<Study, Error> {
+        let study = self.study(data, flags)?;
+        self.check_models([study.spec().model.clone()])?;
+        Ok(study)
+    }
+
+    /// The study that a path names, as it stands.
     pub fn open(&self, path: &Path) -> Result<Study, Error> {
-        let mut study = self
-            .given
-            .tables
-            .get(path)
-            .map_or_else(|| Study::open(path), |table| Ok(Study::of_table(table.clone())))?;
-        for file in [study.file.clone(), study.data_path(), study.ledger_path()].iter().flatten() {
+        let given = self.given.tables.get(path).cloned().map(Study::of_table);
+        let study = given.map_or_else(|| Study::open(path), Ok)?;
+        let data = study.data_path();
+        for file in [study.file(), data.as_deref(), study.ledger().map(|ledger| &*ledger.path)].into_iter().flatten() {
             self.claims.claim(file, Access::Read)?;
         }
-        study.spec.seed = self.general.seed.unwrap_or(study.spec.seed);
         Ok(study)
     }
 
-    /// A table that is no study's own, such as rows to predict. `reading` may be `&()`.
-    pub fn table(&self, path: &Path, reading: &impl Flags) -> Result<Arc<Table>, Error> {
+    pub fn overruled(&self, study: Study, flags: &impl Flags) -> Result<Study, Error> {
+        let mut spec = study.spec().clone();
+        spec.seed = self.general.seed.unwrap_or(spec.seed);
+        flags.apply(&mut spec)?;
+        study_file::check(&spec)?;
+        let study = study.under(spec);
+        Ok(if self.typed.has("exclude") { study.under(study.spec_remembering_rows()) } else { study })
+    }
+
+    /// Refuses flags that have nothing to act on in the study's table, or in a pool that is read with it.
+    pub fn check_flags(&self, study: &Study, pool: Option<&Table>) -> Result<(), Error> {
+        let own = study.data_path().map(|_| study.table()).transpose()?.flatten();
+        self.typed.need(&["sheet", "header-rows"], own.is_some(), Need::File)?;
+        self.typed.need(&["sheet"], own.is_some_and(|own| own.source.place.sheet.is_some()), Need::Workbook)?;
+        self.typed.check_reading(&Vec::from_iter(own.into_iter().chain(pool)))?;
+        self.typed.need(&["fill-down", "exclude"], study.table()?.is_some(), Need::Table)?;
+        let about_elements = ["unit", "keep-composition"];
+        if about_elements.iter().any(|flag| self.typed.has(flag))
+            && let Ok(dataset) = study.dataset()
+        {
+            let has_elements = dataset.schema.variables.iter().any(|variable| variable.element.is_some());
+            self.typed.need(&about_elements, has_elements, Need::Composition)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses flags that none of the models to be fitted has a use for.
+    pub fn check_models(&self, models: impl IntoIterator<Item = ModelSpec>) -> Result<(), Error> {
+        let procedures: Vec<_> = models.into_iter().map(|model| model.procedure()).collect::<Result<_, _>>()?;
+        Ok(self.typed.check_model(&procedures)?)
+    }
+
+    /// The one table of a command that has no other, such as rows to predict.
+    pub fn sole_table(&self, path: &Path, reading: &Reading) -> Result<Arc<Table>, Error> {
+        let table = self.table(path, &reading.options())?;
+        self.typed.check_reading(Some(&*table).filter(|_| self.is_file(path)).as_slice())?;
+        Ok(table)
+    }
+
+    /// A table that is no study's own.
+    pub fn table(&self, path: &Path, options: &ReadOptions) -> Result<Arc<Table>, Error> {
         if let Some(table) = self.given.tables.get(path) {
             return Ok(table.clone());
         }
         self.claims.claim(path, Access::Read)?;
-        let mut spec = Spec::default();
-        reading.apply(&mut spec)?;
-        Ok(Arc::new(Table::read(path, &spec.table.read_options())?))
+        Ok(Arc::new(Table::read(path, options)?))
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        !self.given.tables.contains_key(path)
     }
 
     pub fn pipeline(&self, path: &Path) -> Result<Arc<Pipeline>, Error> {
@@ -94,7 +141,7 @@ impl Context {
             return Ok(pipeline.clone());
         }
         self.claims.claim(path, Access::Read)?;
-        Pipeline::load(path).map(Arc::new)
+        Ok(Arc::new(Pipeline::load(path)?))
     }
 
     pub fn seed(&self) -> Option<u64> {
@@ -122,26 +169,22 @@ impl Context {
         Ok(outcome)
     }
 
-    /// As [`Self::with_sheet`], for work that plans a round. Where the study has a ledger and `-o` is given, the round is
-    /// entered and its sheet written together. Without `-o` it is only shown.
-    pub fn with_round<T: Describe>(
+    /// As [`Self::with_sheet`], for work that plans a round. Without `-o` the round is only shown, and not issued.
+    pub fn with_round<T: Describe + Planned>(
         &self,
         study: &Study,
         output: &Output,
-        work: impl Fn() -> Result<T, Error>,
-        round: impl Fn(&T) -> &Option<NewRound>,
+        work: impl Fn(&Study) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (Some(path), Some(_)) = (&output.output, &study.file) else { return self.with_sheet(output, work) };
-        let format = Format::of(path)?;
+        let Some(path) = &output.output else { return work(study) };
+        Format::of(path)?;
         self.check_free(path)?;
-        ledger::retrying(|| {
-            let outcome = work()?;
-            self.progress.check()?;
-            let bytes = &outcome.sheet(&self.words).unwrap_or_default().to_bytes(format)?;
-            let sheet = Some(SheetFile { path, bytes, force: self.force });
-            round(&outcome).iter().try_for_each(|round| ledger::issue(study, round, sheet))?;
-            Ok(outcome)
-        })
+        let plan = |study: &Study| {
+            let outcome = work(study)?;
+            let sheet = files::sheet(&outcome, path.clone(), self.force, &self.words)?;
+            Ok((outcome, sheet))
+        };
+        study.issue(plan, &self.progress)
     }
 
     /// Does the work, and writes what `--report` and `--figures` ask for.

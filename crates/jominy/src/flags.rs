@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jominy_study::overrides::apart;
-use jominy_study::spec::{DecimalMark, Goal};
-use jominy_study::{Error, Spec};
+use jominy_alloy::Unit;
+use jominy_data::Spec;
+use jominy_data::overrides::apart;
+use jominy_data::spec::{DecimalMark, Exclusion, Goal, ModelSpec, TableSpec, parse_unit};
+use jominy_learn::{Kind, Scheme};
+use jominy_study::Error;
+use jominy_table::ReadOptions;
 
 /// A table or a study file, and what its rows and columns are for.
 #[derive(Args)]
@@ -54,8 +58,8 @@ struct Columns {
     derive: Vec<String>,
     #[arg(long, value_name = "ELEMENT")]
     balance: Option<String>,
-    #[arg(long, value_name = "wt%|at%")]
-    unit: Option<String>,
+    #[arg(long, value_name = "wt%|at%", value_parser = parse_unit)]
+    unit: Option<Unit>,
     #[arg(long = "where", value_name = "TEST", allow_hyphen_values = true)]
     filter: Vec<String>,
     #[arg(long, value_name = "ROWS", value_delimiter = ',')]
@@ -88,7 +92,7 @@ pub struct Reading {
 #[command(next_help_heading = "model")]
 pub struct Model {
     #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    model: Option<Kind>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -99,30 +103,12 @@ pub struct Model {
 pub struct Settings {
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
-    #[arg(long, value_name = "N")]
-    bootstrap: Option<usize>,
-    #[arg(long, value_name = "SCHEME")]
-    cv: Option<String>,
-    #[arg(long, value_name = "standard|min-max", value_parser = ["standard", "min-max"])]
-    scaling: Option<String>,
-    #[arg(long, alias = "optimiser", value_name = "NAME")]
-    optimizer: Option<String>,
-    #[arg(long, value_name = "N")]
-    population: Option<usize>,
-    #[arg(long, value_name = "N")]
-    iterations: Option<usize>,
-    #[arg(long, value_name = "SCHEME")]
-    inner_cv: Option<String>,
-    #[arg(long, value_name = "STEPS", value_delimiter = ',')]
-    steps: Vec<String>,
-    #[arg(long)]
-    keep_composition: bool,
+    #[command(flatten)]
+    spec: ModelSpec,
     #[arg(long, overrides_with = "no_descriptors")]
     descriptors: bool,
     #[arg(long)]
     no_descriptors: bool,
-    #[arg(long)]
-    error_input: bool,
 }
 
 /// The honest score beside a search's own.
@@ -132,12 +118,16 @@ pub struct Nesting {
     #[arg(long)]
     nested: bool,
     #[arg(long, value_name = "SCHEME")]
-    outer_cv: Option<String>,
+    outer_cv: Option<Scheme>,
 }
 
 impl Nesting {
-    pub fn options(self) -> jominy_study::nested::Options {
-        jominy_study::nested::Options { nested: self.nested, outer_cv: self.outer_cv }
+    pub fn is_nested(&self) -> bool {
+        self.nested || self.outer_cv.is_some()
+    }
+
+    pub fn options(&self) -> jominy_model::nested::Options {
+        jominy_model::nested::Options { nested: self.nested, outer_cv: self.outer_cv }
     }
 }
 
@@ -151,11 +141,19 @@ impl Flags for () {
     }
 }
 
+impl<A: Flags, B: Flags> Flags for (&A, &B) {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        self.0.apply(spec)?;
+        self.1.apply(spec)
+    }
+}
+
 impl Flags for Roles {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
         self.targets.apply(spec)?;
         self.columns.apply(spec)?;
-        self.reading.apply(spec)
+        self.reading.overrule(&mut spec.table);
+        Ok(())
     }
 }
 
@@ -177,7 +175,7 @@ impl Flags for Columns {
         self.input.iter().for_each(|name| _ = spec.inputs.entry(name.clone()).or_default());
         spec.table.ignore.extend_from_slice(&self.ignore);
         spec.table.filters.extend_from_slice(&self.filter);
-        spec.table.exclude.extend_from_slice(&self.exclude);
+        spec.table.exclude.extend(self.exclude.iter().copied().map(Exclusion::Row));
         spec.constraints.extend_from_slice(&self.constraint);
         overrule(&mut spec.table.group, &self.group);
         overrule(&mut spec.composition.balance, &self.balance);
@@ -188,15 +186,20 @@ impl Flags for Columns {
     }
 }
 
-impl Flags for Reading {
-    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
-        overrule(&mut spec.table.sheet, &self.sheet);
-        overrule(&mut spec.table.header_rows, &self.header_rows);
-        overrule(&mut spec.table.encoding, &self.encoding);
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        let mut spec = TableSpec::default();
+        self.overrule(&mut spec);
+        spec.read_options()
+    }
+
+    fn overrule(&self, table: &mut TableSpec) {
+        overrule(&mut table.sheet, &self.sheet);
+        overrule(&mut table.header_rows, &self.header_rows);
+        overrule(&mut table.encoding, &self.encoding);
         let mark = |name: &String| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point };
-        overrule(&mut spec.table.decimal, &self.decimal.as_ref().map(mark));
-        spec.table.fill_down |= self.fill_down;
-        Ok(())
+        overrule(&mut table.decimal, &self.decimal.as_ref().map(mark));
+        table.fill_down |= self.fill_down;
     }
 }
 
@@ -210,23 +213,8 @@ impl Flags for Model {
 
 impl Flags for Settings {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
-        let model = &mut spec.model;
-        model.bootstrap = self.bootstrap.unwrap_or(model.bootstrap);
-        model.error_input |= self.error_input;
-        model.keep_composition |= self.keep_composition;
-        overrule(&mut model.cv, &self.cv);
-        overrule(&mut model.inner_cv, &self.inner_cv);
-        overrule(&mut model.optimizer, &self.optimizer);
-        overrule(&mut model.population, &self.population);
-        overrule(&mut model.iterations, &self.iterations);
-        overrule(&mut model.descriptors, &(self.descriptors || self.no_descriptors).then_some(self.descriptors));
-        if let Some(scaling) = &self.scaling {
-            use jominy_study::learn::Scaling;
-            model.scaling = if scaling == "min-max" { Scaling::MinMax } else { Scaling::Standard };
-        }
-        if !self.steps.is_empty() {
-            model.select.clone_from(&self.steps);
-        }
+        let descriptors = (self.descriptors || self.no_descriptors).then_some(self.descriptors);
+        spec.model.overrule(&ModelSpec { descriptors, ..self.spec.clone() });
         Ok(self.set.iter().try_for_each(|text| spec.set(text))?)
     }
 }

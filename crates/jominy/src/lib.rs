@@ -5,6 +5,7 @@ mod claims;
 mod commands;
 mod context;
 mod flags;
+mod idle;
 mod terminal;
 
 pub use arguments::{Invocation, Refusal, UsageError, flags};

@@ -38,7 +38,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     });
     match result {
         Ok(outcome) => {
-            for notice in outcome.notices() {
+            for notice in &outcome.notices() {
                 _ = writeln!(io::stderr(), "{}", words.notice(notice).lines(&words));
             }
             print(&if json { outcome.json() + "\n" } else { text::render(&outcome.brief(&words), &words) }, &words)

@@ -1,13 +1,13 @@
 //! Gradient boosting on squared error, with XGBoost's objective (Chen and Guestrin, 2016) and the meanings of its
 //! settings.
 
+use jominy_base::statistics::weighted_mean;
 use jominy_base::{Generator, Matrix, Progress, Seed};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
 use crate::data::pick;
 use crate::ridge::Linear;
-use crate::statistics::weighted_mean;
 use crate::tree::{Cuts, Ensemble, Grower, Rules};
 use crate::vector::{add_scaled, dot};
 use crate::{Domain, Error, Model, Parameter, Prepared, Request, Requests, Sample, Settings, Value};

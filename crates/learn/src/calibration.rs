@@ -4,10 +4,10 @@
 //! distance from the data and the size of the prediction. Held-out errors choose the mix, and then how many
 //! deviations hold nine errors in ten.
 
+use jominy_base::statistics::{mean, quantile, root_mean_square};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::statistics::{mean, quantile, root_mean_square};
 use crate::{HeldOut, Validation};
 
 pub const COVERAGE: f64 = 0.9;

@@ -2,11 +2,11 @@
 //!
 //! Their error model read the hardness itself, which a new alloy lacks. This one reads the inputs alone.
 
+use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Progress, Seed};
 use serde::{Deserialize, Serialize};
 
 use crate::gp::{Gp, Process};
-use crate::statistics::{deviation, mean};
 use crate::{Error, Estimate, Model, Prepared, Sample, Settings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,12 +2,12 @@
 //!
 //! Every fit here starts from the rows alone, search included, and procedures that share a seed meet the same splits.
 
+use jominy_base::statistics::{deviation, mean, quantile, root_mean_square};
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::calibration::student;
-use crate::statistics::{deviation, mean, quantile, root_mean_square};
 use crate::{Data, Error, Fitted, HeldOut, Procedure, Sample, Scheme, Split, Validation};
 
 /// The shares of the rows that a learning curve trains on.

@@ -3,13 +3,13 @@
 //! These curves are for choosing settings. They share one preparation of all rows, so none of them is an estimate of
 //! accuracy. Errors are RMSE in the target's unit.
 
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::boost::Boost;
 use crate::forest::{Forest, Permutation};
-use crate::statistics::root_mean_square;
 use crate::{Data, Error, Learner, Model, Prepared, Procedure, Resampling, Sample, Scheme, Split};
 
 /// With more columns than this, the counts of inputs tried a split are spaced on a log scale.

@@ -62,6 +62,8 @@ pub enum Error {
     },
 }
 
+jominy_base::errors!(Error);
+
 impl From<Cancelled> for Error {
     fn from(_: Cancelled) -> Self {
         Self::Cancelled

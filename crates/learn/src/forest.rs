@@ -1,12 +1,12 @@
 //! Random forests (Breiman, 2001) and extra trees, with what a forest's out-of-bag rows tell about it.
 
+use jominy_base::statistics::{deviation, mean, root_mean_square};
 use jominy_base::{Generator, Progress, Seed};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::statistics::{deviation, mean, root_mean_square};
 use crate::tree::{Cuts, Ensemble, Grower, Rules, Tree};
 use crate::vector::add_scaled;
 use crate::{Domain, Error, Parameter, Prepared, Sample, Settings};

@@ -3,12 +3,12 @@
 use std::sync::OnceLock;
 
 use jominy_base::Matrix;
+use jominy_base::statistics::mean;
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::{product, view};
 use crate::lanes::{Lanes, Padded, block_by_block};
-use crate::statistics::mean;
 use crate::vector::{LANES, dot, exp};
 use crate::{Estimate, Prepared};
 

@@ -37,7 +37,7 @@ pub mod search;
 pub mod select;
 mod settings;
 pub mod shapley;
-pub mod statistics;
+
 mod suspects;
 pub mod svr;
 pub mod tree;

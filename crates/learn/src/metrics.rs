@@ -1,8 +1,7 @@
 //! The usual figures for the size of a set of errors.
 
+use jominy_base::statistics::{deviation, mean, median, root_mean_square};
 use serde::{Deserialize, Serialize};
-
-use crate::statistics::{deviation, mean, median, root_mean_square};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Metrics {

@@ -1,10 +1,10 @@
 //! Partial least squares for one target, by NIPALS (Wold, Sjöström and Eriksson, 2001), with row weights.
 
 use jominy_base::Matrix;
+use jominy_base::statistics::weighted_mean;
 
 use crate::data::pick;
 use crate::ridge::Linear;
-use crate::statistics::weighted_mean;
 use crate::vector::{add_scaled, dot};
 use crate::{Domain, Parameter, Prepared, Request, Requests, Sample, Settings, Value};
 

@@ -1,5 +1,6 @@
 //! A fitted pipeline together with what held-out rows showed of its error.
 
+use jominy_base::statistics::{deviation, mean, root_mean_square};
 use jominy_base::{Matrix, Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::calibration::Calibration;
 use crate::gp::{Posterior, Process};
 use crate::reach::{Reach, Remoteness};
-use crate::statistics::{deviation, mean, root_mean_square};
 use crate::{Data, Error, Fitted, HeldOut, Procedure, Scheme, Suspect, Validation};
 
 /// Rows measured against the data at a time.

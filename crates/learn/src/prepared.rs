@@ -2,13 +2,13 @@
 
 use std::sync::OnceLock;
 
+use jominy_base::statistics::mean;
 use jominy_base::{Matrix, Seed};
 use rand::seq::index;
 
 use crate::data::{pick, renumber};
 use crate::kernel::Points;
 use crate::lanes::Padded;
-use crate::statistics::mean;
 use crate::tree::Columns;
 use crate::{Data, Feature, Preprocessing, Scale};
 

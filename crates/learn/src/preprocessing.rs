@@ -1,13 +1,14 @@
 //! Filling blanks, dropping columns and scaling, all learnt from training rows alone.
 
 use std::ops::Range;
+use std::str::FromStr;
 
 use jominy_base::Matrix;
+use jominy_base::statistics::{median, range, root_mean_square, weighted_mean};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::{median, range, root_mean_square, weighted_mean};
-use crate::{Data, Prepared};
+use crate::{Data, Error, Prepared};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -17,6 +18,22 @@ pub enum Scaling {
     Standard,
     /// From 0 to 1.
     MinMax,
+}
+
+impl FromStr for Scaling {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "standard" => Ok(Self::Standard),
+            "min-max" => Ok(Self::MinMax),
+            _ => Err(Error::BadSetting {
+                name: "scaling".into(),
+                value: name.into(),
+                allowed: "standard, min-max".into(),
+            }),
+        }
+    }
 }
 
 /// `scaled = (value - centre) / width`
@@ -40,7 +57,7 @@ impl Scale {
     fn learn(values: &[f64], weights: &[f64], scaling: Scaling) -> Self {
         let (centre, width) = match scaling {
             Scaling::Standard => {
-                let (mean, mean_weight) = (weighted_mean(values, weights), crate::statistics::mean(weights));
+                let (mean, mean_weight) = (weighted_mean(values, weights), jominy_base::statistics::mean(weights));
                 let gaps = values.iter().zip(weights).map(|(value, w)| (value - mean) * (w / mean_weight).sqrt());
                 (mean, root_mean_square(gaps))
             }

@@ -1,5 +1,6 @@
 //! Every step from rows to a model. Validation repeats all of them inside each fold.
 
+use jominy_base::caps::{Cap, Capped};
 use jominy_base::{Matrix, Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use crate::search::{Space, Tuning};
 use crate::select::Funnel;
 use crate::{
     Data, Error, Estimate, Kind, Model, Prepared, Preprocessing, Request, Requests, Resampling, Sample, Scaling,
-    Scheme, Search, Selection, Settings,
+    Scheme, Search, Selection, Settings, Step,
 };
 
 /// Rows predicted at a time. It is fixed, so that results do not depend on the thread count.
@@ -90,13 +91,52 @@ impl Procedure {
         Ok(Choices { preprocessing, prepared, settings, tuning })
     }
 
-    /// Whether a search was described, though the learner finds its own settings or all that are set are fixed.
-    pub fn has_idle_search(&self) -> bool {
-        let is_settled = match self.requests.is_empty() {
-            true => matches!(self.kind, Kind::Auto | Kind::Gp),
-            false => self.requests.values().all(|request| matches!(request, Request::Fixed(_))),
-        };
-        is_settled && !self.search.is_quick()
+    /// Whether any of the learner's settings is searched. It may find its own, or all that are set may be fixed.
+    pub fn searches_settings(&self) -> bool {
+        if !self.requests.is_empty() {
+            return self.requests.values().any(|request| !matches!(request, Request::Fixed(_)));
+        }
+        match self.kind {
+            Kind::Auto | Kind::Gp => false,
+            Kind::Forest | Kind::ExtraTrees => !self.search.is_quick(),
+            Kind::Svr | Kind::Boost | Kind::Mlp | Kind::Pls | Kind::PlsMlp | Kind::Ridge => true,
+        }
+    }
+
+    /// What a selection's walks score each subset with. The blend is too slow to fit for every one.
+    pub fn judge(&self) -> Option<Self> {
+        let kind = if self.kind == Kind::Auto { Kind::Svr } else { self.kind };
+        let walks = self.selection.steps.iter().any(|step| *step >= Step::Forward);
+        walks.then(|| Self { kind, search: Search { scheme: None, ..self.search }, ..self.clone() })
+    }
+
+    /// Whether an optimiser and its budget have anything to act on.
+    pub fn searches(&self) -> bool {
+        self.searches_settings() || self.judge().is_some_and(|judge| judge.searches_settings())
+    }
+
+    /// The caps that bite when features are selected from so many rows.
+    pub fn selection_caps(&self, rows: usize) -> Vec<Capped> {
+        let filters =
+            self.selection.steps.iter().any(|step| matches!(step, Step::Mi | Step::Mic)).then_some(Cap::FilterRows);
+        let walks = self.judge().and(self.search.row_cap());
+        let judge = self.judge().filter(Self::searches_settings).and_then(|judge| judge.search.row_cap());
+        [filters, walks.or(judge)].into_iter().flatten().filter_map(|cap| cap.on(rows)).collect()
+    }
+
+    /// The caps that bite when this is fitted to these rows and validated.
+    pub fn caps(&self, data: &Data) -> Vec<Capped> {
+        let recipes = data.recipes().into_iter().max().map_or(0, |last| last + 1);
+        let mut caps = self.selection_caps(data.rows());
+        caps.extend(self.search.row_cap().filter(|_| self.searches_settings()).and_then(|cap| cap.on(data.rows())));
+        if matches!(self.kind, Kind::Auto | Kind::Gp) {
+            caps.extend(Cap::ProcessTuningRecipes.on(recipes));
+            caps.extend(Cap::ProcessExactRecipes.on(recipes).and(Cap::ProcessPoints.on(recipes)));
+        }
+        caps.extend(Cap::ReachRecipes.on(recipes));
+        caps.extend(Cap::FoldMembers.on(self.bootstrap));
+        caps.dedup();
+        caps
     }
 
     /// What the user set, or else the learner's own ranges.

@@ -1,16 +1,15 @@
 //! Where the training rows lie, and how far a new row is from them.
 
 use jominy_base::Matrix;
+use jominy_base::caps::Cap;
+use jominy_base::statistics::{median, quantile, range};
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use crate::preprocessing::varies;
-use crate::statistics::{median, quantile, range};
 use crate::vector::LANES;
 use crate::{Data, Feature};
 
-/// At most this many recipes are kept, evenly spread through the table.
-const MOST_POINTS: usize = 1000;
 /// A value may pass its training range by this share of the range and still count as inside.
 pub const TOLERANCE: f64 = 0.05;
 /// A row is outside when it is this many times further from the data than 95 in 100 recipes are from the next.
@@ -73,7 +72,7 @@ impl Reach {
                 firsts.push(row);
             }
         }
-        let count = firsts.len().min(MOST_POINTS);
+        let count = firsts.len().min(Cap::ReachRecipes.most());
         let kept = |at: usize| data.x.row(firsts[at.min(count - 1) * firsts.len() / count]);
         let points = Matrix::from_fn(extents.len(), count.next_multiple_of(LANES), |i, at| extents[i].share(kept(at)));
         let gaps: Vec<f64> =

@@ -1,11 +1,11 @@
 //! Ridge regression: minimises Σ wᵢ (yᵢ − b − xᵢ·β)² + alpha |β|².
 
 use jominy_base::Matrix;
+use jominy_base::statistics::weighted_mean;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::{Cholesky, product, view};
 use crate::data::pick;
-use crate::statistics::weighted_mean;
 use crate::vector::dot;
 use crate::{Domain, Error, Parameter, Prepared, Request, Requests, Sample, Settings};
 

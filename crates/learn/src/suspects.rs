@@ -1,9 +1,9 @@
 //! Measurements that the other rows do not bear out.
 
+use jominy_base::statistics::{mean, quantile, range};
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::{Calibration, student};
-use crate::statistics::{mean, quantile, range};
 use crate::{HeldOut, Validation};
 
 /// More surprises than this are the shape of the errors, and no list of rows to check.

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use jominy_base::caps::Cap;
+use jominy_base::statistics::{deviation, mean, weighted_mean};
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::student;
 use crate::reach::Reach;
-use crate::statistics::{deviation, mean, weighted_mean};
 use crate::{Data, Error, Fitted, Metrics, Procedure, Scheme, Split};
 
-/// A bag's error hardly falls beyond this many members, so its folds fit no more.
-const MOST_MEMBERS_IN_A_FOLD: usize = 16;
 /// One error has no spread to judge it by, and one lucky row would shrink every interval.
 const FEWEST_SCORED: usize = 2;
 
@@ -98,7 +97,7 @@ impl Validation {
         // With as many folds as blocks, or more, that is what the splits are.
         let is_each_alone = matches!(scheme, Scheme::Folds { folds, .. } if blocks.iter().all(|&block| block < folds));
         let scheme = if is_each_alone { Scheme::LeaveOneOut } else { scheme };
-        let procedure = Procedure { bootstrap: procedure.bootstrap.min(MOST_MEMBERS_IN_A_FOLD), ..procedure.clone() };
+        let procedure = Procedure { bootstrap: procedure.bootstrap.min(Cap::FoldMembers.most()), ..procedure.clone() };
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);

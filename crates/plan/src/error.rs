@@ -34,3 +34,5 @@ pub enum Error {
         known: Vec<String>,
     },
 }
+
+jominy_base::errors!(Error);

@@ -1,7 +1,7 @@
 //! Arrays and columns across the boundary. Numbers come in through the buffer protocol and go out as bytes.
 
 use jominy_base::Matrix;
-use jominy_study::estimator::Inputs;
+use jominy_model::estimator::Inputs;
 use jominy_table::{Sheet, Table, Value};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;

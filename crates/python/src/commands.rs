@@ -21,7 +21,7 @@ pub struct Outcome {
 }
 
 #[pyclass(frozen, module = "jominy._core")]
-pub struct Pipeline(pub Arc<jominy_study::Pipeline>);
+pub struct Pipeline(pub Arc<jominy_model::Pipeline>);
 
 /// The `jominy` command.
 #[pyfunction]
@@ -95,7 +95,7 @@ impl Outcome {
     fn pipeline(&self) -> Option<Pipeline> {
         let outcome: &dyn Any = &*self.outcome;
         let of_run = || outcome.downcast_ref::<jominy::Saved>().map(|saved| &saved.outcome.fit);
-        outcome.downcast_ref::<jominy_study::fit::Outcome>().or_else(of_run).map(|fit| Pipeline(fit.pipeline.clone()))
+        outcome.downcast_ref::<jominy_model::fit::Outcome>().or_else(of_run).map(|fit| Pipeline(fit.pipeline.clone()))
     }
 }
 
@@ -103,7 +103,7 @@ impl Outcome {
 impl Pipeline {
     #[new]
     fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
-        jominy_study::Pipeline::from_bytes("pickle", bytes).map(|pipeline| Self(pipeline.into())).map_err(exception)
+        jominy_model::Pipeline::from_bytes("pickle", bytes).map(|pipeline| Self(pipeline.into())).map_err(exception)
     }
 
     fn __getnewargs__(&self) -> (Vec<u8>,) {
@@ -112,7 +112,7 @@ impl Pipeline {
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| jominy_study::Pipeline::load(&path)).map(|pipeline| Self(pipeline.into())).map_err(exception)
+        py.detach(|| jominy_model::Pipeline::load(&path)).map(|pipeline| Self(pipeline.into())).map_err(exception)
     }
 
     fn save(&self, py: Python, path: PathBuf, force: bool) -> PyResult<()> {

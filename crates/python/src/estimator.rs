@@ -1,11 +1,13 @@
 //! What the scikit-learn classes hold once they are fitted.
 
-use jominy_study::alloy::DescriptorSet;
-use jominy_study::estimator::{self, Inputs, Response};
-use jominy_study::{Error, Spec, study_file};
+use jominy_alloy::DescriptorSet;
+use jominy_data::{Spec, study_file};
+use jominy_model::estimator::{self, Inputs, Response};
+use jominy_study::Error;
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
+use serde_json::Value;
 
 use crate::arrays;
 use crate::commands::Pipeline;
@@ -21,7 +23,13 @@ pub struct Estimator(estimator::Estimator);
 pub struct Describer(estimator::Describer);
 
 fn spec(json: &str) -> PyResult<Spec> {
-    let spec = serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
+    let plain = |error: serde_json::Error| PyValueError::new_err(error.to_string());
+    let fields: Value = serde_json::from_str(json).map_err(plain)?;
+    // A word that its own type refuses displays as that error's JSON, which has words of its own.
+    let refused = |error: serde_json::Error| {
+        serde_json::from_str::<Value>(&error.to_string()).map_or_else(|_| plain(error), exception)
+    };
+    let spec = serde_json::from_value(fields).map_err(refused)?;
     study_file::check(&spec).map_err(|error| exception(Error::from(error)))?;
     Ok(spec)
 }

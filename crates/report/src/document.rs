@@ -22,8 +22,8 @@ pub trait Describe {
     }
 
     /// What to know about the result. Front ends show these themselves, so `sections` leaves them out.
-    fn notices(&self) -> &[Notice] {
-        &[]
+    fn notices(&self) -> Vec<Notice> {
+        Vec::new()
     }
 
     /// The title and subtitle of a page that holds this result alone. By default, the first section's title.

@@ -1,17 +1,19 @@
-//! A result as files: one offline page, and a folder of figures.
+//! A result as files: one offline page, a folder of figures, and a round's sheet.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use jominy_campaign::ledger::SheetFile;
 use jominy_study::Error;
-use jominy_table::write_atomically;
+use jominy_table::{Format, write_atomically};
 
 use crate::{Describe, Section, Words, html};
 
 /// The whole result, and then its notices.
 pub fn with_notices(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
     let mut sections = outcome.sections(words);
-    if !outcome.notices().is_empty() {
-        sections.push(Section::new(words.get("page.notices")).notices(outcome.notices(), words));
+    let notices = outcome.notices();
+    if !notices.is_empty() {
+        sections.push(Section::new(words.get("page.notices")).notices(&notices, words));
     }
     sections
 }
@@ -21,6 +23,12 @@ pub fn page(outcome: &dyn Describe, words: &Words) -> String {
     let first = sections.first().map(|section| section.title.clone()).unwrap_or_default();
     let (title, subtitle) = outcome.heading(words).unwrap_or((first, String::new()));
     html::page(&title, &subtitle, &sections, words)
+}
+
+/// The result's sheet, in the format that the path names. None where it has none.
+pub fn sheet(outcome: &dyn Describe, path: PathBuf, force: bool, words: &Words) -> Result<Option<SheetFile>, Error> {
+    let Some(sheet) = outcome.sheet(words) else { return Ok(None) };
+    Ok(Some(SheetFile { bytes: sheet.to_bytes(Format::of(&path)?)?, path, force }))
 }
 
 /// Refuses a file that exists before the work is done, and not only after it.
@@ -45,15 +53,4 @@ pub fn check_folder(folder: &Path) -> Result<(), Error> {
 pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], force: bool) -> Result<(), Error> {
     files.iter().try_for_each(|(name, _)| check_free(&folder.join(name), force))?;
     Ok(files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes, force))?)
-}
-
-/// Clears away an earlier run's figures, which would pass for the new one's. A figure is known by having all three
-/// forms, so files that the user put here stay.
-pub fn remove_figures(folder: &Path) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let forms = ["svg", "png", "csv"].map(|extension| entry.path().with_extension(extension));
-        if forms.iter().all(|form| form.is_file()) {
-            forms.iter().for_each(|form| _ = std::fs::remove_file(form));
-        }
-    }
 }

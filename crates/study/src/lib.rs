@@ -1,50 +1,14 @@
-//! The public API: a [`Spec`] and a table go in, and typed results come out. Nothing here is worded.
+//! One opened [`Study`], and a method for each command. The command line, Python and the web app all call these.
 
-pub mod backtest;
-pub mod bounds;
-pub mod compare;
-pub mod dataset;
-pub mod demands;
-pub mod descriptors;
-pub mod design;
+mod cache;
+pub mod choice;
+mod commands;
 mod error;
-pub mod estimator;
-pub mod explain;
-pub mod export;
-pub mod features;
-pub mod fit;
-pub mod init;
-pub mod inspect;
-pub mod ledger;
-mod model_file;
-pub mod nested;
-pub mod optimize;
-pub mod overrides;
-pub mod pipeline;
-pub mod predict;
-mod procedure;
-pub mod profile;
-pub mod record;
 pub mod run;
-pub mod schema;
-pub mod select;
-pub mod space;
-pub mod spec;
-pub mod status;
 mod study;
-pub mod study_file;
-pub mod suggest;
-pub mod surrogate;
-pub mod tune;
-pub mod window;
 
-pub use dataset::Dataset;
-pub use error::{Error, Notice};
-pub use features::Features;
-pub use jominy_alloy as alloy;
-pub use jominy_learn as learn;
-pub use jominy_plan as plan;
-pub use pipeline::Pipeline;
-pub use schema::Schema;
-pub use spec::Spec;
+pub use cache::FitCache;
+pub use commands::Planned;
+pub use error::{Error, Need, RequestError};
+pub use jominy_campaign::Notice;
 pub use study::Study;

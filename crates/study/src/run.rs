@@ -1,13 +1,14 @@
 //! `run`: the main job. It checks the data, validates one model, explains it and plans the next experiments.
 
 use jominy_base::Progress;
-use jominy_learn::Kind;
+use jominy_campaign::error::SuggestError;
+use jominy_campaign::ledger::NewRound;
+use jominy_campaign::{status, suggest, window};
+use jominy_data::inspect;
+use jominy_model::{compare, explain, fit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Notice, Study, compare, explain, fit, inspect, status, suggest, window};
-
-/// Above this many rows a tuned model costs more than the rest of the job, so only those that need no search are shown.
-const MOST_ROWS_FOR_TUNED_RIVALS: usize = 400;
+use crate::{Error, Notice, Planned, Study};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,49 +44,53 @@ pub enum Next {
     Exhausted,
 }
 
-pub fn run(study: &Study, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
-    let table = study.read_table()?;
-    let study = &Study { table: table.clone(), ..study.clone() };
-    let history = study.history()?;
-    let dataset = study.dataset()?;
-    let mut fit = fit::Outcome::new(&dataset, study, progress)?;
-    let pipeline = &*fit.pipeline;
-    let mut notices = std::mem::take(&mut fit.notices);
-
-    let is_waiting = history.waiting(&dataset).next().is_some();
-    let mut next =
-        match (!is_waiting).then(|| suggest::suggest_with(study, &dataset, pipeline, &options.next, progress)) {
-            None => Next::Pending,
-            Some(Err(Error::Suggest(suggest::SuggestError::NothingLeftToTry))) => Next::Exhausted,
-            Some(batch) => Next::Suggested(Box::new(batch?)),
-        };
-    if let Next::Suggested(batch) = &mut next {
-        notices.append(&mut batch.notices);
+impl Planned for Outcome {
+    fn round(&self) -> Option<&NewRound> {
+        if let Next::Suggested(batch) = &self.next { batch.round() } else { None }
     }
-    let find_window = || window::window_with(&study.spec, &dataset, pipeline, &window::Options::default(), progress);
-    let mut window = window::is_wanted(&dataset).then(find_window).transpose()?;
-    for notice in window.iter_mut().flat_map(|window| window.notices.drain(..)) {
-        if !notices.contains(&notice) {
-            notices.push(notice);
+}
+
+impl Study {
+    /// Each part is what its own command gives.
+    pub fn run(&self, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
+        let study = self.for_strategy(options.next.strategy);
+        let mut fit = study.fit(progress)?;
+        let dataset = study.dataset()?;
+        let mut next = study.next(&options.next, progress)?;
+        let find_window = || study.window(&window::Options::default(), progress);
+        let mut window = window::is_wanted(dataset).then(find_window).transpose()?;
+
+        let mut notices: Vec<Notice> = fit.notices.drain(..).map(Notice::from).collect();
+        let of_batch = if let Next::Suggested(batch) = &mut next { Some(&mut batch.notices) } else { None };
+        for notice in
+            of_batch.into_iter().chain(window.as_mut().map(|window| &mut window.notices)).flat_map(std::mem::take)
+        {
+            if !notices.contains(&notice) {
+                notices.push(notice);
+            }
+        }
+        Ok(Outcome {
+            name: study.name(),
+            version: env!("CARGO_PKG_VERSION"),
+            seed: study.spec().seed,
+            data: study.table()?.map(|_| study.inspect()).transpose()?,
+            comparison: compare::beside(study.spec(), dataset, &fit.pipeline, progress)?,
+            explanation: explain::explain(&fit.pipeline, &explain::Options::quick(), progress)?,
+            status: (!study.history()?.rounds.is_empty()).then(|| study.status(progress)).transpose()?,
+            next,
+            window,
+            fit,
+            notices,
+        })
+    }
+
+    fn next(&self, options: &suggest::Options, progress: &Progress) -> Result<Next, Error> {
+        if self.history()?.waiting(self.dataset()?).next().is_some() {
+            return Ok(Next::Pending);
+        }
+        match self.suggest(options, progress) {
+            Err(error) if error == SuggestError::NothingLeftToTry.into() => Ok(Next::Exhausted),
+            batch => Ok(Next::Suggested(Box::new(batch?))),
         }
     }
-    let rivals: &[Kind] = match pipeline.rows.rows() <= MOST_ROWS_FOR_TUNED_RIVALS {
-        true => &[Kind::Svr, Kind::Forest, Kind::Ridge],
-        false => &[Kind::Forest, Kind::Ridge],
-    };
-    Ok(Outcome {
-        name: study.name(),
-        version: env!("CARGO_PKG_VERSION"),
-        seed: study.spec.seed,
-        data: table.map(|table| inspect::Outcome::new(&table, &study.spec)).transpose()?,
-        comparison: compare::beside(pipeline, rivals, &dataset, study, progress)?,
-        explanation: explain::explain(pipeline, &explain::Options::quick(), progress)?,
-        status: (!history.rounds.is_empty())
-            .then(|| status::status_with(study, Some(pipeline), progress))
-            .transpose()?,
-        next,
-        window,
-        fit,
-        notices,
-    })
 }

@@ -1,41 +1,89 @@
-//! A spec together with where its rows come from.
+//! One opened study. Its table, history, dataset and pipeline are each made once, when they are first needed.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use jominy_base::Seed;
+use jominy_base::Progress;
+use jominy_campaign::Campaign;
+use jominy_campaign::ledger::{History, Ledger};
+use jominy_data::dataset::Identities;
+use jominy_data::error::DataNotice;
+use jominy_data::spec::Exclusion;
+use jominy_data::{Dataset, Spec, study_file};
+use jominy_model::Pipeline;
 use jominy_table::Table;
 
-use crate::{Dataset, Error, Spec, study_file};
+use crate::{Error, FitCache};
 
 #[derive(Clone, Debug, Default)]
 pub struct Study {
-    pub spec: Spec,
-    /// The study file. A study without one has no ledger.
-    pub file: Option<PathBuf>,
+    spec: Spec,
+    file: Option<PathBuf>,
+    /// Beside the study file. A bare table has none.
+    ledger: Option<Ledger>,
     /// Rows that came from memory, as from a data frame. They stand in for `spec.data`.
-    pub table: Option<Arc<Table>>,
+    given: Option<Arc<Table>>,
+    cache: Option<Arc<FitCache>>,
+    table: OnceLock<Result<Option<Arc<Table>>, Error>>,
+    history: OnceLock<Result<History, Error>>,
+    dataset: OnceLock<Result<Arc<Dataset>, Error>>,
+    pipeline: OnceLock<Arc<Pipeline>>,
 }
 
 impl Study {
-    /// From a table or a study file. The table itself is read afresh by each job.
+    /// From a table or a study file.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        if study_file::is_named_as_one(path) {
-            return Ok(Self { spec: study_file::read(path)?, file: Some(path.into()), table: None });
+        if !study_file::is_named_as_one(path) {
+            return Ok(Self { spec: Spec { data: Some(path.into()), ..Spec::default() }, ..Self::default() });
         }
-        Ok(Self { spec: Spec { data: Some(path.into()), ..Spec::default() }, ..Self::default() })
+        let spec = study_file::read(path)?;
+        Ok(Self { spec, file: Some(path.into()), ledger: Some(Ledger::beside(path)), ..Self::default() })
     }
 
     pub fn of_table(table: Arc<Table>) -> Self {
-        Self { table: Some(table), ..Self::default() }
+        Self { given: Some(table), ..Self::default() }
     }
 
-    pub fn seed(&self) -> Seed {
-        Seed::new(self.spec.seed)
+    /// The same study under another spec. What that can change is made afresh.
+    pub fn under(&self, spec: Spec) -> Self {
+        let reads_alike = spec.data == self.spec.data && spec.table.read_options() == self.spec.table.read_options();
+        let table = if reads_alike { self.table.clone() } else { OnceLock::new() };
+        Self { spec, table, dataset: OnceLock::new(), pipeline: OnceLock::new(), ..self.clone() }
+    }
+
+    pub fn cached_in(self, cache: Arc<FitCache>) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// The same study, answering by a model that was saved earlier in place of today's.
+    pub fn answering_by(&self, saved: Arc<Pipeline>) -> Self {
+        Self { pipeline: saved.into(), ..self.clone() }
+    }
+
+    /// The same study as its ledger now stands.
+    pub(crate) fn reopened(&self) -> Self {
+        Self { history: OnceLock::new(), ..self.under(self.spec.clone()) }
+    }
+
+    pub(crate) fn over(&self, dataset: Dataset) -> Self {
+        Self { dataset: Ok(Arc::new(dataset)).into(), pipeline: OnceLock::new(), ..self.clone() }
+    }
+
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    pub fn ledger(&self) -> Option<&Ledger> {
+        self.ledger.as_ref()
     }
 
     pub fn data_path(&self) -> Option<PathBuf> {
-        let folder = self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let folder = self.file().and_then(Path::parent).unwrap_or(Path::new(""));
         self.spec.data.as_ref().map(|data| folder.join(data))
     }
 
@@ -46,30 +94,91 @@ impl Study {
     }
 
     /// None where the study has no data yet.
-    pub fn read_table(&self) -> Result<Option<Arc<Table>>, Error> {
-        if self.table.is_some() {
-            return Ok(self.table.clone());
+    pub fn table(&self) -> Result<Option<&Table>, Error> {
+        let read = || match self.data_path().filter(|_| self.given.is_none()) {
+            Some(path) => Ok(Some(Arc::new(Table::read(&path, &self.spec.table.read_options())?))),
+            None => Ok(self.given.clone()),
+        };
+        kept(&self.table, read).map(Option::as_deref)
+    }
+
+    pub fn history(&self) -> Result<&History, Error> {
+        kept(&self.history, || Ok(self.ledger().map(Ledger::history).transpose()?.unwrap_or_default()))
+    }
+
+    /// The table's measurements and the ledger's.
+    pub fn dataset(&self) -> Result<&Dataset, Error> {
+        kept(&self.dataset, || self.assemble(None).map(Arc::new)).map(|dataset| &**dataset)
+    }
+
+    /// Without the ledger's measurements. `candidates`, where given, decides which columns are inputs.
+    pub fn table_dataset(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
+        let Some(table) = self.table()? else { return Ok(Dataset::empty(&self.spec)?) };
+        let mut dataset = Dataset::new(table, &self.spec, candidates)?;
+        let number = |exclusion: &Exclusion| if let Exclusion::Row(row) = *exclusion { Some(row) } else { None };
+        let rows: Vec<u32> = self.spec.table.exclude.iter().filter_map(number).collect();
+        if self.file.is_some() && !rows.is_empty() {
+            dataset.notices.push(DataNotice::ExcludedByNumber { rows }.into());
         }
-        let table = self.data_path().map(|path| Table::read(&path, &self.spec.table.read_options())).transpose()?;
-        Ok(table.map(Arc::new))
-    }
-
-    pub fn dataset(&self) -> Result<Dataset, Error> {
-        self.dataset_for(None)
-    }
-
-    /// `candidates`, where given, decides which columns are inputs.
-    pub fn dataset_for(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
-        let mut dataset = self.table_dataset(candidates)?;
-        self.add_ledger(&mut dataset, &self.history()?)?;
         Ok(dataset)
     }
 
-    /// Without the ledger's measurements.
-    pub fn table_dataset(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
-        match self.read_table()? {
-            Some(table) => Dataset::new(&table, &self.spec, candidates),
-            None => Dataset::empty(&self.spec),
-        }
+    pub(crate) fn assemble(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
+        let mut dataset = self.table_dataset(candidates)?;
+        self.history()?.add_to(&mut dataset, self.table()?, &self.spec.table)?;
+        Ok(dataset)
     }
+
+    /// The dataset, provided that a model can be fitted to every target.
+    pub fn measured(&self) -> Result<&Dataset, Error> {
+        let dataset = self.dataset()?;
+        dataset.check()?;
+        Ok(dataset)
+    }
+
+    pub fn campaign(&self) -> Result<Campaign<'_>, Error> {
+        Ok(Campaign { spec: &self.spec, dataset: self.dataset()?, history: self.history()?, ledger: self.ledger() })
+    }
+
+    /// The model behind every answer that this study gives.
+    pub fn pipeline(&self, progress: &Progress) -> Result<&Arc<Pipeline>, Error> {
+        if let Some(pipeline) = self.pipeline.get() {
+            return Ok(pipeline);
+        }
+        let dataset = self.measured()?;
+        let cache = self.cache.as_ref().map(|cache| self.fingerprint().map(|print| (cache, print))).transpose()?;
+        let pipeline = match cache.and_then(|(cache, print)| cache.get(print)) {
+            Some(known) => known,
+            None => Arc::new(Pipeline::fit(dataset, &self.spec, progress)?),
+        };
+        cache.inspect(|(cache, print)| cache.put(*print, &pipeline));
+        Ok(self.pipeline.get_or_init(|| pipeline))
+    }
+
+    /// Changes whenever a fit would.
+    pub fn fingerprint(&self) -> Result<u64, Error> {
+        let Dataset { schema, rows, origins, targets, groups, .. } = self.dataset()?;
+        let mut hasher = DefaultHasher::new();
+        study_file::to_toml(&self.spec).hash(&mut hasher);
+        rows.values().iter().for_each(|value| value.to_bits().hash(&mut hasher));
+        let observations: Vec<_> =
+            targets.iter().map(|target| (&target.header, &target.words, &target.observations)).collect();
+        format!("{schema:?}{origins:?}{observations:?}{groups:?}").hash(&mut hasher);
+        Ok(hasher.finish())
+    }
+
+    /// The spec, with each row that it leaves out by number remembered by its contents. A table that cannot be read
+    /// leaves them as they are.
+    pub fn spec_remembering_rows(&self) -> Spec {
+        let mut spec = self.spec.clone();
+        let has_numbers = spec.table.exclude.iter().any(|exclusion| matches!(exclusion, Exclusion::Row(_)));
+        if has_numbers && let Ok(Some(table)) = self.table() {
+            Identities::new(table, &self.spec).remember(&mut spec.table.exclude);
+        }
+        spec
+    }
+}
+
+fn kept<T>(place: &OnceLock<Result<T, Error>>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    place.get_or_init(make).as_ref().map_err(Clone::clone)
 }

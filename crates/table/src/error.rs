@@ -63,6 +63,8 @@ pub enum Error {
     UnequalColumns { column: String, found: usize, expected: usize },
 }
 
+jominy_base::errors!(Error);
+
 /// Rows are the sheet's own numbers. Lists hold the first few cases, and `count` counts them all.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]

@@ -21,17 +21,11 @@ pub struct Header {
 
 /// Text with ordinary characters for full-width ones, one kind of dash and single spaces.
 pub fn plain(text: &str) -> String {
-    let ordinary = |c: char| match c {
-        '‐'..='―' | '−' | '─' => Some('-'),
-        '【' | '〔' => Some('['),
-        '】' | '〕' => Some(']'),
-        '’' => Some('\''),
-        '。' => Some('.'),
-        '〜' => Some('~'),
-        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{ad}' => None,
-        c => Some(c),
-    };
-    if text.is_ascii() { one_line(text) } else { one_line(&text.nfkc().filter_map(ordinary).collect::<String>()) }
+    if text.is_ascii() {
+        return one_line(text);
+    }
+    let is_visible = |c: &char| !matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{ad}');
+    one_line(&text.nfkc().filter(is_visible).map(jominy_base::ordinary).collect::<String>())
 }
 
 /// What names are matched by: no regard to case, spacing or the width of characters.

@@ -47,10 +47,11 @@ function columnHead(study, column, at) {
     h("span.letter", {}, column.letter), h("span.name", {}, column.label), select, h("span.why", {}, column.why));
 }
 
-function bodyRow(study, columns, { number, cells, doubts }) {
+function bodyRow(study, columns, { number, identity, exclusion, cells, doubts }) {
   const { table } = study.spec;
-  const use = (used) => study.changed(() => (table.exclude = used ? table.exclude.filter((row) => row !== number) : [...table.exclude, number]));
-  const used = !table.exclude.includes(number);
+  const isOther = (entry) => JSON.stringify(entry) !== JSON.stringify(exclusion ?? identity);
+  const use = (used) => study.changed(() => (table.exclude = [...table.exclude.filter(isOther), ...(used ? [] : [identity])]));
+  const used = !exclusion;
   const cell = (text, at) => {
     const classes = [columns[at].kind === "number" && "n", columns[at].role === "ignored" && "off", doubts[at] && "doubt"];
     return h(["td", ...classes.filter(Boolean)].join("."), { title: doubts[at] ?? (text.length > 24 && text) }, text);

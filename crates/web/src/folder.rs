@@ -4,7 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use jominy_study::{Spec, Study, study_file};
+use jominy_data::error::StudyFileError;
+use jominy_data::{Spec, study_file};
+use jominy_study::Study;
 use jominy_table::write_atomically;
 
 use crate::fault::{Fault, Refusal};
@@ -94,7 +96,7 @@ impl Folder {
 
     pub fn study(&self) -> Result<Study, Fault> {
         let study = Study::open(&self.file(STUDY_FILE)?)?;
-        for path in study.spec.data.iter().chain(&study.ledger_path()) {
+        for path in study.spec().data.iter().chain(study.ledger().map(|ledger| &ledger.path)) {
             self.file(path)?;
         }
         Ok(study)
@@ -108,7 +110,7 @@ impl Folder {
         let earlier = self.read(STUDY_FILE)?;
         let text = study_file::to_toml(spec);
         if text.len() as u64 > study_file::MAX_BYTES {
-            return Err(study_file::Error::StudyTooLarge { at: Default::default() }.into());
+            return Err(StudyFileError::StudyTooLarge { at: Default::default() }.into());
         }
         study_file::parse(&text, STUDY_FILE)?;
         if earlier != study_file::to_toml(before).as_bytes() {

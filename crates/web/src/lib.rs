@@ -18,15 +18,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jominy_base::Progress;
+use jominy_campaign::status;
+use jominy_model::Pipeline;
 use jominy_report::Language;
-use jominy_study::{Dataset, Pipeline, status};
+use jominy_study::{FitCache, Study};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use fault::Refusal;
 use folder::Library;
 use guard::Guard;
 use jobs::Jobs;
 use memo::Memo;
+
+pub use fault::Refusal;
 
 pub struct Server {
     listener: TcpListener,
@@ -45,8 +48,9 @@ struct App {
     /// Held from checking a study file's revision until it is written.
     editing: Mutex<()>,
     model: Memo<Pipeline>,
+    fits: Arc<FitCache>,
     /// The profiler's, so that a slider's every move does not read the table again.
-    dataset: Memo<Dataset>,
+    profiled: Memo<Study>,
     rounds: Memo<status::Outcome>,
 }
 
@@ -64,7 +68,8 @@ impl Server {
             quick: pool().map_err(io::Error::other)?,
             editing: Mutex::default(),
             model: Memo::default(),
-            dataset: Memo::default(),
+            fits: Arc::default(),
+            profiled: Memo::default(),
             rounds: Memo::default(),
         };
         Ok(Self { listener, port, app: Arc::new(app) })

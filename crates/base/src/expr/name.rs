@@ -15,18 +15,13 @@ impl From<&str> for Name {
     }
 }
 
-/// The ASCII twin of a full-width or typographic character. One for one, so that positions are kept.
+/// The ASCII twin of a character, signs of arithmetic included.
 pub(super) fn plain(character: char) -> char {
     match character {
-        '！'..='～' => char::from_u32(u32::from(character) - 0xFEE0).unwrap_or(character),
-        '−' | '–' => '-',
         '×' | '·' => '*',
         '÷' => '/',
-        '‘' | '’' => '\'',
-        '“' | '”' => '"',
         '、' => ',',
-        _ if character.is_whitespace() => ' ',
-        _ => character,
+        _ => crate::ordinary(character),
     }
 }
 

@@ -1,6 +1,8 @@
 use clap::Args;
-use jominy_study::compare::{Options, Outcome, compare};
-use jominy_study::{Error, Spec};
+use jominy_data::Spec;
+use jominy_learn::Kind;
+use jominy_model::compare::{Options, Outcome, entrants};
+use jominy_study::{Error, Need};
 
 use crate::context::{Context, Output};
 use crate::flags::{Data, Flags, Settings};
@@ -8,7 +10,7 @@ use crate::flags::{Data, Flags, Settings};
 #[derive(Args)]
 pub struct Compare {
     #[arg(long = "model", value_name = "NAME", value_delimiter = ',')]
-    models: Vec<String>,
+    models: Vec<Kind>,
     #[arg(long, value_name = "REPEATS", num_args = 0..=1, default_missing_value = "10", value_parser = repeats())]
     learning_curves: Option<u16>,
     #[arg(long, value_name = "SAMPLES", num_args = 0..=1, default_missing_value = "50", value_parser = repeats())]
@@ -35,7 +37,15 @@ impl Compare {
             bootstrap_error: self.bootstrap_error.unwrap_or(0).into(),
             diagnostics: self.diagnostics,
         };
-        context.with_sheet(&self.output, || compare(&context.study(&self.data, &self)?, &options, &context.progress))
+        let study = context.study(&self.data, &self)?;
+        context.check_models(entrants(study.spec(), &options)?.into_iter().map(|spec| spec.model))?;
+        let has_trees = |kind: &Kind| matches!(kind, Kind::Forest | Kind::ExtraTrees | Kind::Boost);
+        context.typed.need(
+            &["diagnostics"],
+            self.models.is_empty() || self.models.iter().any(has_trees),
+            Need::Trees,
+        )?;
+        context.with_sheet(&self.output, || study.compare(&options, &context.progress))
     }
 }
 

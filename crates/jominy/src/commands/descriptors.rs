@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use jominy_model::descriptors::{DescriptorSet, Options, Outcome};
 use jominy_study::Error;
-use jominy_study::descriptors::{DescriptorSet, Options, Outcome, descriptors};
 
 use crate::context::{Context, Output};
 use crate::flags::Data;
@@ -26,7 +26,7 @@ impl Descriptors {
             jominy_table::Format::of(path)?;
             context.check_free(path)?;
         }
-        let outcome = context.with_sheet(&self.output, || descriptors(&context.study(&self.data, &())?, &options))?;
+        let outcome = context.with_sheet(&self.output, || context.study(&self.data, &())?.descriptors(&options))?;
         if let Some(path) = &self.dictionary {
             jominy_report::dictionary(&outcome, &context.words).save(path, context.force)?;
         }

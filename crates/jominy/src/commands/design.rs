@@ -1,6 +1,6 @@
 use clap::Args;
-use jominy_study::Error;
-use jominy_study::design::{Options, Outcome, design};
+use jominy_campaign::design::{Method, Options, Outcome};
+use jominy_study::{Error, Need};
 
 use crate::context::{Context, Output};
 use crate::flags::Data;
@@ -10,7 +10,7 @@ pub struct Design {
     #[arg(short = 'n', long, value_name = "N")]
     count: Option<usize>,
     #[arg(long, value_name = "NAME")]
-    method: Option<String>,
+    method: Option<Method>,
     #[arg(long, value_name = "N")]
     levels: Option<usize>,
     #[arg(long, value_name = "N")]
@@ -23,14 +23,10 @@ pub struct Design {
 
 impl Design {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
-        let study = context.study(&self.data, &())?;
-        let method = self.method.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        let method = self.method.unwrap_or_default();
+        context.typed.need(&["levels"], matches!(method, Method::Orthogonal | Method::Factorial), Need::Levels)?;
         let options = Options { count: self.count, method, levels: self.levels, replicates: self.replicates };
-        context.with_round(
-            &study,
-            &self.output,
-            || design(&study, &options, &context.progress),
-            |outcome| &outcome.round,
-        )
+        let study = context.study(&self.data, &())?;
+        context.with_round(&study, &self.output, |study| study.design(&options, &context.progress))
     }
 }

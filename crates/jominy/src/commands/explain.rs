@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jominy_study::Error;
-use jominy_study::explain::{Options, Outcome, Part, explain};
+use jominy_model::explain::{Options, Outcome, Part, explain};
+use jominy_study::{Error, Need};
 
 use crate::context::{Context, Output};
 
@@ -40,8 +40,12 @@ impl Explain {
         let every_row = output.output.is_some();
         // The sheet holds Shapley values, whatever else is asked for.
         only.extend((every_row && !only.is_empty()).then_some(Part::Shap));
+        let wants = |part: Part| only.is_empty() || only.contains(&part);
+        context.typed.need(&["row"], wants(Part::Shap), Need::Shap)?;
+        context.typed.need(&["effort"], wants(Part::Shap) || wants(Part::Dependence), Need::Shap)?;
+        context.typed.need(&["along", "map"], wants(Part::Dependence), Need::Dependence)?;
         let seed = context.seed();
         let options = Options { targets, only, quick: false, every_row, by_descriptor, row, along, map, effort, seed };
-        context.with_sheet(&output, || explain(&*context.pipeline(&model_file)?, &options, &context.progress))
+        context.with_sheet(&output, || Ok(explain(&*context.pipeline(&model_file)?, &options, &context.progress)?))
     }
 }

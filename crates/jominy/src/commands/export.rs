@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use jominy_model::export::{Options, Outcome, Precision, export};
 use jominy_study::Error;
-use jominy_study::export::{Options, Outcome, Precision, export};
 
 use crate::context::Context;
 

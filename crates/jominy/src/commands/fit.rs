@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use jominy_model::fit::Outcome;
 use jominy_study::Error;
-use jominy_study::fit::{Outcome, fit};
 
 use crate::context::Context;
 use crate::flags::{Data, Model};
@@ -20,7 +20,7 @@ pub struct Fit {
 impl Fit {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         self.output.iter().try_for_each(|path| context.check_free(path))?;
-        let outcome = fit(&context.study(&self.data, &self.model)?, &context.progress)?;
+        let outcome = context.learning(&self.data, &self.model)?.fit(&context.progress)?;
         self.output.iter().try_for_each(|path| outcome.pipeline.save(path, context.force))?;
         Ok(outcome)
     }

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jominy_study::init::{Outcome, init};
-use jominy_study::{Error, Study};
+use jominy_data::init::Outcome;
+use jominy_study::{Error, Need, Study};
 
 use crate::context::Context;
-use crate::flags::{Flags, Roles};
+use crate::flags::Roles;
 
 #[derive(Args)]
 pub struct Init {
@@ -20,9 +20,12 @@ pub struct Init {
 impl Init {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         context.check_free(&self.output)?;
-        let mut study = self.table.map_or_else(|| Ok(Study::default()), |table| context.open(&table))?;
-        self.roles.apply(&mut study.spec)?;
-        let outcome = init(&study, &self.output)?;
+        let study = self.table.map_or_else(|| Ok(Study::default()), |table| context.open(&table))?;
+        let study = context.overruled(study, &self.roles)?;
+        context.check_flags(&study, None)?;
+        let outcome = study.init(&self.output)?;
+        let beyond_a_template = ["ignore", "group", "derive", "balance", "unit", "where", "at", "constraint"];
+        context.typed.need(&beyond_a_template, !outcome.is_template, Need::Table)?;
         let text = jominy_report::study_text(&outcome, &context.words);
         jominy_table::write_atomically(&self.output, text.as_bytes(), context.force)?;
         Ok(outcome)

@@ -1,6 +1,6 @@
 use clap::Args;
+use jominy_data::inspect::Outcome;
 use jominy_study::Error;
-use jominy_study::inspect::{Outcome, inspect};
 
 use crate::context::Context;
 use crate::flags::Data;
@@ -13,6 +13,6 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
-        inspect(&context.study(&self.data, &())?)
+        context.study(&self.data, &())?.inspect()
     }
 }

@@ -1,7 +1,8 @@
 use clap::Args;
-use jominy_study::Error;
-use jominy_study::demands::parse_chance;
-use jominy_study::optimize::{Options, Outcome, optimize};
+use jominy_campaign::demands::parse_chance;
+use jominy_campaign::optimize::{Options, Outcome};
+use jominy_campaign::window;
+use jominy_study::{Error, Need};
 
 use crate::context::{Context, Output};
 use crate::flags::{Data, Model};
@@ -23,8 +24,8 @@ pub struct Optimize {
 impl Optimize {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let chance = self.chance.as_deref().map_or(Ok(Options::default().chance), parse_chance)?;
-        let study = context.study(&self.data, &self.model)?;
-        let options = Options { count: self.count, chance };
-        context.with_sheet(&self.output, || optimize(&study, &options, &context.progress))
+        let study = context.learning(&self.data, &self.model)?;
+        context.typed.need(&["chance"], window::is_wanted(study.measured()?), Need::Limit)?;
+        context.with_sheet(&self.output, || study.optimize(&Options { count: self.count, chance }, &context.progress))
     }
 }

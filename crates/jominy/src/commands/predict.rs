@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use jominy_model::predict::{Outcome, predict};
 use jominy_study::Error;
-use jominy_study::predict::{Outcome, predict};
 
 use crate::context::{Context, Output};
 use crate::flags::Reading;
@@ -23,8 +23,8 @@ impl Predict {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         context.with_sheet(&self.output, || {
             let pipeline = context.pipeline(&self.model_file)?;
-            let table = context.table(&self.table, &self.reading)?;
-            predict(&pipeline, &table)
+            let table = context.sole_table(&self.table, &self.reading)?;
+            Ok(predict(&pipeline, &table)?)
         })
     }
 }

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use jominy_campaign::record::{Options, Outcome};
 use jominy_study::Error;
-use jominy_study::record::{Options, Outcome, record, undo};
 
 use crate::context::Context;
 use crate::flags::Reading;
@@ -22,9 +22,10 @@ pub struct Record {
 impl Record {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let study = context.open(&self.study)?;
-        match &self.filled {
-            Some(path) => record(&study, &*context.table(path, &self.reading)?, &Options::default()),
-            None => undo(&study, &Options::default()),
-        }
+        let Some(path) = &self.filled else {
+            context.typed.check_reading(&[])?;
+            return study.undo(&Options::default());
+        };
+        study.record(&*context.sole_table(path, &self.reading)?, &Options::default())
     }
 }

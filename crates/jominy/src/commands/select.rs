@@ -1,6 +1,6 @@
 use clap::Args;
+use jominy_model::select::{Outcome, with_steps};
 use jominy_study::Error;
-use jominy_study::select::{Outcome, select};
 
 use crate::context::{Context, Output};
 use crate::flags::{Data, Model, Nesting};
@@ -20,6 +20,10 @@ pub struct Select {
 impl Select {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let study = context.study(&self.data, &self.model)?;
-        context.with_sheet(&self.output, || select(&study, &self.nesting.options(), &context.progress))
+        let model = with_steps(study.spec()).model;
+        context.typed.check_search(self.nesting.is_nested())?;
+        context.typed.check_selection(&model.procedure()?, self.nesting.is_nested())?;
+        context.check_models([model])?;
+        context.with_sheet(&self.output, || study.select(&self.nesting.options(), &context.progress))
     }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use jominy_report::{Describe, Section, Words, text};
-use jominy_study::{Error, overrides};
+use jominy_study::{Error, RequestError};
 use jominy_web::Server;
 use serde::Serialize;
 use serde_json::json;
@@ -37,7 +37,7 @@ impl Serve {
         std::fs::create_dir_all(&folder)
             .and_then(|()| std::fs::read_dir(&folder))
             .map_err(|error| jominy_table::Error::CannotWrite { path: name.clone(), cause: error.to_string() })?;
-        let failed = |error: io::Error| overrides::Error::PortUnavailable { port: self.port, cause: error.to_string() };
+        let failed = |error: io::Error| RequestError::PortUnavailable { port: self.port, cause: error.to_string() };
         let server = Server::bind(&folder, self.port, words.language).map_err(failed)?;
         let address = server.address();
         _ = writeln!(io::stdout(), "{}", words.fill("serve.address", json!({ "address": address })));

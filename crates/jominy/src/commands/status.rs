@@ -1,6 +1,6 @@
 use clap::Args;
+use jominy_campaign::status::Outcome;
 use jominy_study::Error;
-use jominy_study::status::{Outcome, status};
 
 use crate::context::{Context, Output};
 use crate::flags::{Data, Model};
@@ -17,6 +17,6 @@ pub struct Status {
 
 impl Status {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
-        context.with_sheet(&self.output, || status(&context.study(&self.data, &self.model)?, &context.progress))
+        context.with_sheet(&self.output, || context.learning(&self.data, &self.model)?.status(&context.progress))
     }
 }

@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jominy_study::Error;
-use jominy_study::suggest::{Options, Outcome, suggest};
+use jominy_campaign::suggest::{Options, Outcome};
+use jominy_plan::Strategy;
+use jominy_study::{Error, choice};
+use jominy_table::ReadOptions;
 
 use crate::context::{Context, Output};
 use crate::flags::{Data, Model};
@@ -14,7 +16,7 @@ pub struct Suggest {
     #[arg(long, value_name = "POOL")]
     candidates: Option<PathBuf>,
     #[arg(long, value_name = "NAME")]
-    strategy: Option<String>,
+    strategy: Option<Strategy>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -25,17 +27,15 @@ pub struct Suggest {
 
 impl Suggest {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
-        let study = context.study(&self.data, &self.model)?;
-        let options = Options {
-            count: self.count,
-            strategy: self.strategy.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
-            candidates: self.candidates.as_deref().map(|path| context.table(path, &())).transpose()?,
-        };
-        context.with_round(
-            &study,
-            &self.output,
-            || suggest(&study, &options, &context.progress),
-            |outcome| &outcome.round,
-        )
+        let study = context.overruled(context.open(&self.data.path)?, &(&self.data.roles, &self.model))?;
+        let strategy = self.strategy.unwrap_or_default();
+        // A pool is a file of the same lab, with a layout of its own.
+        let reading = ReadOptions { sheet: None, header_rows: None, ..self.data.roles.reading.options() };
+        let candidates = self.candidates.as_deref().map(|path| context.table(path, &reading)).transpose()?;
+        let is_file = self.candidates.as_deref().is_some_and(|path| context.is_file(path));
+        context.check_flags(&study, candidates.as_deref().filter(|_| is_file))?;
+        context.check_models([choice::for_batch(&study.spec().model, strategy)])?;
+        let options = Options { count: self.count, strategy, candidates };
+        context.with_round(&study, &self.output, |study| study.suggest(&options, &context.progress))
     }
 }

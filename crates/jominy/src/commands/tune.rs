@@ -1,6 +1,6 @@
 use clap::Args;
-use jominy_study::Error;
-use jominy_study::tune::{Outcome, tune};
+use jominy_model::tune::Outcome;
+use jominy_study::{Error, Need};
 
 use crate::context::{Context, Output};
 use crate::flags::{Data, Model, Nesting};
@@ -20,6 +20,8 @@ pub struct Tune {
 impl Tune {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let study = context.study(&self.data, &self.model)?;
-        context.with_sheet(&self.output, || tune(&study, &self.nesting.options(), &context.progress))
+        context.typed.check_search(self.nesting.is_nested())?;
+        context.typed.need(&["keep-composition"], !study.spec().model.select.is_empty(), Need::Steps)?;
+        context.with_sheet(&self.output, || study.tune(&self.nesting.options(), &context.progress))
     }
 }

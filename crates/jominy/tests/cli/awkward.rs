@@ -158,11 +158,12 @@ fn a_model_that_is_far_worse_on_few_rows_is_not_within_noise() {
 #[test]
 fn what_would_mislead_in_silence_gets_a_note() {
     let bench = bench_with(table("a,b,heat,y", 14, |_, a, b, y| format!("{a},{b},H1,{y}")));
+    bench.write("study.toml", "data = 't.csv'\ntargets.y = {}\nmodel = { name = 'ridge', optimizer = 'grid' }");
     for (line, code, is_noted) in [
         ("select t.csv --target y --model ridge", "filters_cost_accuracy", true),
         ("select t.csv --target y --model ridge --steps forward", "filters_cost_accuracy", false),
-        ("fit t.csv --target y --model ridge --set alpha=1 --optimizer pso", "search_unused", true),
-        ("fit t.csv --target y --model ridge --optimizer grid", "search_unused", false),
+        ("fit study.toml --set alpha=1", "search_unused", true),
+        ("fit study.toml", "search_unused", false),
         ("fit t.csv --target y --model ridge --group heat", "one_group", true),
     ] {
         assert_eq!(bench.json(line)["notices"].to_string().contains(code), is_noted, "{line}");

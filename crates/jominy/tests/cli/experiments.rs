@@ -178,7 +178,7 @@ fn suggested_formulas_read_back_to_the_same_predictions() {
         writeln!(table, "Al{al:.1}CoCrFe{fifth},{:.0}", 200.0 + 300.0 * al + 20.0 * uniform(1, row)).unwrap();
     }
     let outcome = bench.write("t.csv", table).json("suggest t.csv --maximize hardness -n 3 -o next.csv");
-    bench.run("fit t.csv --target hardness --model gp -o m.jominy");
+    bench.run("fit t.csv --target hardness -o m.jominy");
     bench.run("predict m.jominy next.csv -o again.csv");
     let again = bench.read("again.csv");
     let column = again.lines().next().unwrap().split(',').position(|header| header == "hardness_pred").unwrap();
@@ -209,7 +209,7 @@ fn the_default_strategy_beats_chance() {
 fn the_portfolio_and_its_baseline_replay_with_the_funnel_in_every_round() {
     let bench = Bench::new();
     bench.write("t.csv", treatments(80));
-    let model = "--model svr --set C=10 --bootstrap 50 --steps constant,correlation --cv 3";
+    let model = "--model svr --set C=10 --bootstrap 50 --steps constant,correlation";
     let outcome = bench.json(&format!(
         "backtest t.csv --maximize hardness --strategy portfolio,spread {model} --start 16 -n 8 --rounds 2 --repeats 3"
     ));

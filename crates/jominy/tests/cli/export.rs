@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::process::Command;
 
 use jominy_base::Matrix;
-use jominy_study::Pipeline;
-use jominy_study::learn::Model;
-use jominy_study::schema::Role;
+use jominy_data::schema::Role;
+use jominy_learn::Model;
+use jominy_model::Pipeline;
 
 use crate::bench::{Bench, example, treatments, uniform};
 

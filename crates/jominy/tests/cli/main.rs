@@ -9,9 +9,12 @@ mod experiments;
 mod explain;
 mod export;
 mod fit;
+mod flags;
 mod formats;
 mod init;
+mod left_out;
 mod mishaps;
+mod one_answer;
 mod run;
 
 mod inspect;

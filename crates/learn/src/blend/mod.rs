@@ -6,15 +6,16 @@ mod trial;
 mod weights;
 
 pub use candidates::View;
-use candidates::{Candidate, candidates};
-use consensus::{LEAST_TOLERANCE, consensus, discord, vote, weighted_sum};
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Matrix, Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+use candidates::{Candidate, candidates};
+use consensus::{LEAST_TOLERANCE, consensus, discord, vote, weighted_sum};
 use trial::Trial;
 use weights::{shares, weights};
 
-use crate::statistics::root_mean_square;
 use crate::{Error, Estimate, Feature, Model, Prepared, Sample};
 
 /// A member that would count for less is not worth its time.

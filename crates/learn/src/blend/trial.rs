@@ -1,11 +1,12 @@
 //! Tries a blend's candidates on inner folds of the rows that the blend may learn from.
 
+use jominy_base::caps::Cap;
 use jominy_base::{Progress, Seed};
 use rayon::prelude::*;
 
 use super::consensus::vote;
 use crate::data::{pick, renumber};
-use crate::gp::{MOST_TO_TUNE, Observations};
+use crate::gp::Observations;
 use crate::{Error, Learner, Prepared, Sample, Scheme, Split};
 
 /// Folds within which a process learns its settings afresh.
@@ -37,7 +38,7 @@ impl Trial {
         let blocks = renumber(seen.rows.iter().map(|rows| prepared.blocks[rows[0]]));
         let mut folds = Scheme::folds(FOLDS).splits(&blocks, seed).ok().filter(|_| seen.len() > FOLDS)?;
         folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(seen.len()));
-        let one_at_a_time = seen.len() <= MOST_TO_TUNE && blocks.last() == Some(&(seen.len() - 1));
+        let one_at_a_time = seen.len() <= Cap::ProcessTuningRecipes.most() && blocks.last() == Some(&(seen.len() - 1));
         let mut counts = vec![0; prepared.rows()];
         sample.rows.iter().zip(&sample.counts).for_each(|(&row, &count)| counts[row] = count);
         Some(Self { counts, seen, blocks, folds, one_at_a_time, seed })

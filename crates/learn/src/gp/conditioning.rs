@@ -1,5 +1,6 @@
 //! Turns a covariance and observations into a process: exactly, or through inducing points when rows are many.
 
+use jominy_base::caps::Cap;
 use jominy_base::{Matrix, Progress, Seed};
 
 use super::covariance::Packed;
@@ -13,9 +14,6 @@ use crate::Error;
 use crate::algebra::{product, view};
 use crate::vector::add_scaled;
 
-/// Up to this many recipes, every one is a point of the process.
-const MOST_EXACT: usize = 2000;
-const INDUCING: usize = 800;
 /// Rows summed at a time into the inducing points' equations.
 const BLOCK: usize = 512;
 
@@ -26,7 +24,8 @@ pub(super) fn condition(
     seed: Seed,
     progress: &Progress,
 ) -> Result<Process, Error> {
-    let kept = seen.at_most(if seen.len() <= MOST_EXACT { MOST_EXACT } else { INDUCING }, seed.label("inducing"));
+    let most = if seen.len() <= Cap::ProcessExactRecipes.most() { seen.len() } else { Cap::ProcessPoints.most() };
+    let kept = seen.at_most(most, seed.label("inducing"));
     // An inducing point stands for several rows, so more is known there than its own measurement tells.
     let share = kept.len() as f64 / seen.len() as f64;
     let points = warp(&warps, &seen.x.select_rows(&kept));

@@ -1,8 +1,7 @@
 //! Bends the target, so that effects which multiply become effects which add.
 
+use jominy_base::statistics::{deviation, mean, range};
 use serde::{Deserialize, Serialize};
-
-use crate::statistics::{deviation, mean, range};
 
 /// From the process's own scale to the target's. With f = centre + scale · latent, and h = f held within 0..1:
 ///

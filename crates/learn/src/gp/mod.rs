@@ -15,6 +15,7 @@ mod warp;
 use conditioning::condition;
 use covariance::Packed;
 pub use covariance::{Covariance, Shape};
+use jominy_base::caps::Cap;
 use jominy_base::{Progress, Seed};
 pub use link::Link;
 pub(crate) use observations::Observations;
@@ -27,9 +28,6 @@ pub use warp::Warp;
 use warp::{SPAN, Spacing};
 
 use crate::{Domain, Error, Feature, Parameter, Prepared, Sample, Settings};
-
-/// The settings are learnt from at most this many recipes.
-pub(crate) const MOST_TO_TUNE: usize = 320;
 
 /// What is not set is learnt. Setting `length` gives the textbook process: one length scale, on the inputs as scaled.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +63,12 @@ impl Gp {
     pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Process, Error> {
         let seen = Observations::new(prepared, sample);
         let warps = self.warps(&prepared.features, &seen);
-        let tuned = self.tune(&prepared.features, &warps, &seen, &seen.at_most(MOST_TO_TUNE, seed.label("tune")));
+        let tuned = self.tune(
+            &prepared.features,
+            &warps,
+            &seen,
+            &seen.at_most(Cap::ProcessTuningRecipes.most(), seed.label("tune")),
+        );
         condition(warps, tuned, &seen, seed, progress)
     }
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use jominy_base::statistics::weighted_mean;
 use jominy_base::{Matrix, Seed};
 use rand::seq::index;
 
 use crate::data::pick;
-use crate::statistics::weighted_mean;
 use crate::{Prepared, Sample};
 
 #[derive(Clone)]

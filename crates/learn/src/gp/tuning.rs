@@ -5,13 +5,13 @@ use std::convert::Infallible;
 
 use basin::{CostFunction, Executor, FirstOrderState, Gradient, Lbfgs};
 use jominy_base::Matrix;
+use jominy_base::statistics::deviation;
 
 use super::covariance::{Covariance, Packed, Shape};
 use super::likelihood;
 use super::link::Link;
 use super::observations::Observations;
 use super::prior::{ADDITIVE, BEND, NOISE, Prior, RATE, ROUGH_RATE, ROUGHNESS, SIGNAL, SLOPE, of_input};
-use crate::statistics::deviation;
 use crate::vector::dot;
 
 const MOST_STEPS: u64 = 40;

@@ -1,9 +1,9 @@
 //! Respaces one input, so that a step among its small values can count for more than a step among its large ones.
 
+use jominy_base::statistics::{deviation, mean};
 use serde::{Deserialize, Serialize};
 
 use super::link::{bent, unbent};
-use crate::statistics::{deviation, mean};
 
 /// What a warped input spans over the training rows: about that of a standardised, evenly spread one.
 pub(super) const SPAN: f64 = 3.5;

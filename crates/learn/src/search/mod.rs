@@ -5,21 +5,25 @@ mod space;
 
 use std::str::FromStr;
 
+use jominy_base::caps::Cap;
+use jominy_base::statistics::median;
 use jominy_base::{Matrix, Progress, Seed};
 use rand::RngExt;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::population::Population;
-pub use self::space::{Axis, Space};
-use crate::statistics::median;
+
 use crate::{Error, Scheme, Settings};
+
+pub use self::space::{Axis, Space};
 
 const MOST_EVALUATIONS: usize = 1_000_000;
 /// Where no optimiser is named, a space this small is tried whole.
 const SMALL_SPACE: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Optimizer {
     Grid,
@@ -102,13 +106,14 @@ impl Search {
         Self { scheme: None, ..*self } == Self::default()
     }
 
-    /// A search that the user has described sees every row. The others stop growing, since kernel fits are quadratic.
+    /// None for a search that the user has described, which sees every row.
+    pub fn row_cap(&self) -> Option<Cap> {
+        let is_described = Self { thorough: false, ..*self } != Self::default();
+        (!is_described).then_some(if self.thorough { Cap::ThoroughSearchRows } else { Cap::QuickSearchRows })
+    }
+
     pub fn most_rows(&self) -> usize {
-        match (Self { thorough: false, ..*self } == Self::default(), self.thorough) {
-            (true, false) => 1_000,
-            (true, true) => 2_000,
-            (false, _) => usize::MAX,
-        }
+        self.row_cap().map_or(usize::MAX, Cap::most)
     }
 
     /// Minimises `score`. A setting that fails is recorded; only if all do is the first failure returned.

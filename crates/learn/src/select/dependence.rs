@@ -1,10 +1,9 @@
 //! How much one list of numbers tells about another, whatever the shape of the relation.
 
 use jominy_base::Seed;
+use jominy_base::statistics::deviation;
 use rand::RngExt;
 use statrs::function::gamma::digamma;
-
-use crate::statistics::deviation;
 
 /// Cuts are sought among at most this many places for each column of the grid.
 const PLACES_PER_COLUMN: usize = 5;
@@ -52,8 +51,8 @@ fn equal_parts(sizes: &[usize], parts: usize) -> Vec<usize> {
     let place = |&size: &usize| {
         let fair = left as f64 / (parts - part) as f64;
         if held > 0 && part + 1 < parts && (held + size) as f64 - fair >= fair - held as f64 {
-            left = left - held;
-            part = part + 1;
+            left -= held;
+            part += 1;
             held = 0;
         }
         held += size;

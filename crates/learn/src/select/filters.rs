@@ -1,5 +1,7 @@
 //! The steps that judge columns without the final model. Each gives a merit for every column that it is shown.
 
+use jominy_base::caps::Cap;
+use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Progress, Seed};
 use rand::seq::{SliceRandom, index};
 use rayon::prelude::*;
@@ -9,11 +11,8 @@ use crate::algebra::{product, view};
 use crate::boost::Boost;
 use crate::data::pick;
 use crate::forest::Forest;
-use crate::statistics::{deviation, mean};
 use crate::{Error, Prepared, Sample, Settings};
 
-/// Dependence is measured on no more rows than this, drawn at random.
-const MOST_ROWS: usize = 600;
 /// Among thousands of columns hundreds are above the mean, and the walks after that would take hours.
 const MOST_IMPORTANT: usize = 80;
 const SHUFFLES: usize = 5;
@@ -43,7 +42,7 @@ fn by_column(
     progress: &Progress,
     merit: impl Fn(&[f64], &[f64]) -> f64 + Sync,
 ) -> Result<Vec<f64>, Error> {
-    let rows = index::sample(&mut seed.rng(), prepared.rows(), prepared.rows().min(MOST_ROWS)).into_vec();
+    let rows = index::sample(&mut seed.rng(), prepared.rows(), prepared.rows().min(Cap::FilterRows.most())).into_vec();
     let columns = prepared.x.select_rows(&rows).transposed();
     let y = pick(&prepared.y, &rows);
     let judge = |column| {

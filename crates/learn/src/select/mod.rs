@@ -9,6 +9,7 @@ mod walk;
 use std::str::FromStr;
 
 use jominy_base::{Matrix, Progress, Seed};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::dependence::{mic, mutual_information};
@@ -16,10 +17,10 @@ pub use self::filters::ALIKE;
 use self::walk::Judge;
 pub use self::walk::{Stop, Walk};
 use crate::data::pick;
-use crate::{Error, Feature, Kind, Prepared, Procedure, Resampling, Scheme, Search, Settings};
+use crate::{Error, Feature, Kind, Prepared, Procedure, Resampling, Scheme, Settings};
 
 /// In the order in which they run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Step {
     Constant,
@@ -65,6 +66,8 @@ pub struct Groups {
 pub struct Scoring {
     pub model: Kind,
     pub settings: Settings,
+    /// How many settings were tried to find those.
+    pub evaluations: usize,
     pub scheme: Scheme,
     /// The chosen subset's RMSE. It is the best of many tries on the same folds, and so too good to quote as accuracy.
     pub search_rmse: f64,
@@ -134,7 +137,7 @@ impl Funnel {
         funnel.selected.sort_unstable();
         let fewer = prepared.thinned(procedure.search.most_rows(), seed);
         let prepared = fewer.as_ref().unwrap_or(prepared);
-        if !walks.is_empty() && !open.is_empty() && prepared.can_be_split() {
+        if !open.is_empty() && prepared.can_be_split() {
             funnel.walk(procedure, &walks, prepared, &open, seed, progress)?;
         }
         Ok(funnel)
@@ -166,7 +169,7 @@ impl Funnel {
         Ok(survivors.map(|(&column, _)| column).collect())
     }
 
-    /// Settings are searched once, quickly, on all the columns still open, and then held for every subset.
+    /// Settings are searched once, on all the columns still open, and then held for every subset.
     fn walk(
         &mut self,
         procedure: &Procedure,
@@ -176,10 +179,9 @@ impl Funnel {
         seed: Seed,
         progress: &Progress,
     ) -> Result<(), Error> {
-        // The blend is too slow to fit for every subset.
-        let model = if procedure.kind == Kind::Auto { Kind::Svr } else { procedure.kind };
-        let judge = Procedure { kind: model, search: Search::default(), ..procedure.clone() };
-        let (settings, _) = judge.tune(&prepared.narrowed(&self.selected), seed, progress)?;
+        let Some(judge) = procedure.judge() else { return Ok(()) };
+        let model = judge.kind;
+        let (settings, tuning) = judge.tune(&prepared.narrowed(&self.selected), seed, progress)?;
         let repeated =
             (model == Kind::Svr && prepared.rows() <= 100).then_some(Scheme::Folds { folds: 10, repeats: 5 });
         let resampling = Resampling::new(prepared, procedure.search.scheme.or(repeated), seed.label("walks"))?;
@@ -193,7 +195,9 @@ impl Funnel {
         let best = self.walks.iter().filter_map(Walk::best).min_by(|a, b| a.rank(b));
         let best =
             best.filter(|stop| stop.score.is_finite()).ok_or(Error::Unsolvable { model: model.name().into() })?;
-        self.scoring = Some(Scoring { model, settings, scheme: judge.resampling.scheme, search_rmse: best.score });
+        let evaluations = tuning.map_or(0, |(tuning, _)| tuning.trials.len());
+        self.scoring =
+            Some(Scoring { model, settings, evaluations, scheme: judge.resampling.scheme, search_rmse: best.score });
         self.selected = best.columns.clone();
         Ok(())
     }

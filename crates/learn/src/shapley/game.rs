@@ -1,12 +1,12 @@
 //! Shapley values and interactions of any model, from its predictions alone.
 
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Cancelled, Generator, Matrix, Progress, Seed};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::{Method, Shapley, pairs};
-use crate::statistics::root_mean_square;
 
 /// About how many rows are predicted at a time.
 const BLOCK: usize = 256;

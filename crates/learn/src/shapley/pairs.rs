@@ -4,11 +4,11 @@
 //! definition's mean. Over a sample it is still exact for an additive model, and still adds up to the predictions,
 //! because each pair's shares add up to the gap between its two.
 
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Matrix, Seed};
 use rand::seq::{SliceRandom, index};
 use rayon::prelude::*;
 
-use crate::statistics::root_mean_square;
 use crate::vector::{add_scaled, dot};
 
 /// However small the budget, each row meets twice this many others.

@@ -1,5 +1,6 @@
 //! Takes a model apart into terms whose Shapley values are known exactly: slopes, trees and Gaussian kernels.
 
+use jominy_base::statistics::mean;
 use jominy_base::{Cancelled, Matrix, Progress};
 use rayon::prelude::*;
 
@@ -7,7 +8,6 @@ use super::product::Gaussians;
 use super::{Method, Shapley, trees};
 use crate::gp::{Covariance, Process, Shape};
 use crate::kernel::{Expansion, Kernel};
-use crate::statistics::mean;
 use crate::tree::Ensemble;
 use crate::vector::add_scaled;
 use crate::{Fitted, Model};

@@ -89,8 +89,8 @@ impl Coefficients {
             for (beta, &bound) in self.beta.values_mut().iter_mut().zip(self.bounds.values()) {
                 if *beta * excess > 0.0 && !(spare_bounded && beta.abs() >= bound) {
                     let cut = if beta.abs() < excess.abs() { *beta } else { excess };
-                    *beta = *beta - cut;
-                    excess = excess - cut;
+                    *beta -= cut;
+                    excess -= cut;
                 }
             }
         }
@@ -167,7 +167,7 @@ impl<'a> Dual<'a> {
                 tableau.write(&mut self.state.beta);
                 (gap, offset) = refresh(self);
                 steps_at_pivot = steps;
-                turns = turns + 1;
+                turns += 1;
             } else {
                 let burst = due.saturating_sub(steps).clamp(self.rows / 2 + 32, STEPS_BETWEEN_CHECKS.max(self.rows));
                 (gap, offset) = step_pairs(self, burst, tolerance);

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use self::dual::{Dual, FEW_ROWS};
 use self::tableau::Tableau;
+
 use crate::kernel::{Expansion, Gram, Kernel};
 use crate::{Domain, Error, Parameter, Prepared, Request, Requests, Sample, Settings, Split};
 
@@ -54,7 +55,7 @@ impl Svr {
 
     pub fn default_search(prepared: &Prepared) -> Requests {
         // The mean squared distance between two rows is twice the columns' summed variance, however they are scaled.
-        let variance = |col| crate::statistics::deviation(&prepared.x.column(col).collect::<Vec<_>>()).powi(2);
+        let variance = |col| jominy_base::statistics::deviation(&prepared.x.column(col).collect::<Vec<_>>()).powi(2);
         let typical = 1.0 / (0..prepared.x.cols()).map(variance).sum::<f64>().max(1e-3);
         // The cost is paid for every row, so many rows need less of it; and with much of it they are slow to solve.
         let dearest = (300_000.0 / prepared.rows() as f64).min(300.0);

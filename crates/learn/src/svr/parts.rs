@@ -39,7 +39,7 @@ impl Dual<'_> {
             let changes = self.solve_part(&rows, (gap / 10.0).max(TOLERANCE / 2.0), progress)?;
             self.pass_on(changes);
             (gap, offset) = standing(self);
-            moved = moved + size;
+            moved += size;
             // Small parts do while a pass over the coefficients in play halves the gap. Else they need solving together.
             let inside = self.inside();
             if gap <= mark / 2.0 {

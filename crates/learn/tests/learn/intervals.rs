@@ -1,7 +1,7 @@
 //! What a predictor says of its own error, beside fresh simulated rows.
 
+use jominy_base::statistics::{mean, root_mean_square};
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::statistics::{mean, root_mean_square};
 use jominy_learn::{Data, Kind, Metrics, Predictor, Procedure, Scheme, Skill};
 use rayon::prelude::*;
 

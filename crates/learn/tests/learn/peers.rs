@@ -1,9 +1,9 @@
 //! Boosting, forests and PLS beside XGBoost and scikit-learn. `oracles/peers.py` made their values.
 
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::boost::Boost;
 use jominy_learn::forest::Forest;
-use jominy_learn::statistics::root_mean_square;
 use jominy_learn::{Data, Kind, Prepared, Sample, Settings};
 use serde::Deserialize;
 

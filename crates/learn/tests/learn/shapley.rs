@@ -1,8 +1,8 @@
 //! Shapley values against their definition.
 
+use jominy_base::statistics::{mean, root_mean_square};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::shapley::{Game, Method, Shapley};
-use jominy_learn::statistics::{mean, root_mean_square};
 use jominy_learn::{Fitted, Kind, Procedure};
 
 use crate::simulated::{fit, friedman, largest_gap, procedure};

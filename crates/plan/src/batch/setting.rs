@@ -1,5 +1,6 @@
 //! What holds for a whole batch: the bar that the measurements set, and how far picks keep from other experiments.
 
+use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Seed};
 
 use super::fantasy::Beliefs;
@@ -105,8 +106,7 @@ fn alike(space: &Space, measured: &Matrix) -> Matrix {
 
 /// The standard deviation of the values that are there, or a stand-in where they do not vary.
 fn scatter(values: &[f64]) -> f64 {
-    let known = || values.iter().filter(|value| value.is_finite());
-    let mean = known().sum::<f64>() / known().count() as f64;
-    let deviation = (known().map(|value| (value - mean).powi(2)).sum::<f64>() / known().count() as f64).sqrt();
-    [deviation, mean.abs()].into_iter().find(|&size| size > 1e-12 * mean.abs()).unwrap_or(1.0)
+    let known: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
+    let level = mean(&known).abs();
+    [deviation(&known), level].into_iter().find(|&size| size > 1e-12 * level).unwrap_or(1.0)
 }

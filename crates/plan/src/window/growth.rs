@@ -93,8 +93,8 @@ impl Draft<'_> {
     fn shrink(&mut self, share: f64) {
         for [low, high] in &mut self.extent[..self.frame.movable()] {
             let cut = share.min(1.0) * (*high - *low) / 2.0;
-            *low = *low + cut;
-            *high = *high - cut;
+            *low += cut;
+            *high -= cut;
         }
     }
 

@@ -21,7 +21,11 @@ impl Display for Px {
         let tenths = (self.0 * 10.0).round() as i64;
         let sign = if tenths < 0 { "-" } else { "" };
         let size = tenths.unsigned_abs();
-        if size % 10 == 0 { write!(f, "{sign}{}", size / 10) } else { write!(f, "{sign}{}.{}", size / 10, size % 10) }
+        if size.is_multiple_of(10) {
+            write!(f, "{sign}{}", size / 10)
+        } else {
+            write!(f, "{sign}{}.{}", size / 10, size % 10)
+        }
     }
 }
 

@@ -31,7 +31,7 @@ impl Legend {
             let length = 26.0 + LABEL.width(&label);
             if x > 0.0 && x + length > width {
                 x = 0.0;
-                y = y + 19.0;
+                y += 19.0;
             }
             let patch = Path::boxed([x + 3.0, x + 19.0], [y - 5.0, y + 5.0]);
             match *swatch {

@@ -1,8 +1,8 @@
 //! Replayed campaigns, strategy against strategy.
 
+use jominy_campaign::backtest::{Average, Outcome, Replayed, Round};
+use jominy_campaign::suggest::Strategy;
 use jominy_study::Notice;
-use jominy_study::backtest::{Average, Outcome, Replayed, Round};
-use jominy_study::suggest::Strategy;
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
@@ -56,8 +56,8 @@ impl Describe for Outcome {
         Some(Sheet::from_rows(headers.map(String::from).into(), rows))
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 

@@ -1,8 +1,8 @@
 //! A table's alloy descriptors, and the dictionary of what they are.
 
+use jominy_base::statistics::median;
+use jominy_model::descriptors::{Definition, Outcome};
 use jominy_study::Notice;
-use jominy_study::descriptors::{Definition, Outcome};
-use jominy_study::learn::statistics::median;
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
@@ -41,8 +41,8 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! A first design: its runs, how they cover the inputs, and the sheet to fill in.
 
+use jominy_campaign::design::Outcome;
 use jominy_study::Notice;
-use jominy_study::design::Outcome;
 use jominy_table::Sheet;
 use serde_json::json;
 
@@ -33,8 +33,8 @@ impl Describe for Outcome {
         Some(with_blank_results(sheet, self.targets.iter()))
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What was exported, how to call it, and how large it is.
 
+use jominy_model::export::Outcome;
 use jominy_study::Notice;
-use jominy_study::export::Outcome;
 use serde_json::json;
 
 use crate::numbers::significant;
@@ -24,7 +24,7 @@ impl Describe for Outcome {
         vec![section]
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }

@@ -1,14 +1,14 @@
 //! Can the predictions be trusted?
 
+use jominy_data::dataset::{Reason, Use};
+use jominy_learn::{Metrics, Scheme, Skill};
+use jominy_model::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::Notice;
-use jominy_study::dataset::{Reason, Use};
-use jominy_study::fit::{Accuracy, Outcome, Suspect};
-use jominy_study::learn::{Metrics, Scheme, Skill};
 use serde_json::json;
 
 use crate::figure::{Axis, Layer, Xy};
 use crate::numbers::{self, fixed, label, number, percent, rounded, significant, with_unit};
-use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
+use crate::{Describe, Fact, Figure, Section, Table, Tone, Words, caps};
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
@@ -22,8 +22,8 @@ impl Describe for Outcome {
         sections
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 
@@ -86,6 +86,7 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
         .figure(measured_against_predicted(accuracy, words))
         .list(suspects)
         .note(words.fill("fit.method", method))
+        .note(caps::said(&accuracy.caps, words))
         .detail(detail)
 }
 

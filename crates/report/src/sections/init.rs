@@ -1,7 +1,8 @@
 //! A new study file: its commented text, and what to do with it.
 
-use jominy_study::init::Outcome;
-use jominy_study::{Notice, study_file};
+use jominy_data::init::Outcome;
+use jominy_data::study_file;
+use jominy_study::Notice;
 use serde_json::json;
 
 use crate::{Describe, Section, Tone, Words};
@@ -28,8 +29,8 @@ impl Describe for Outcome {
         vec![section.paragraph(words.fill("init.next", fields))]
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! How a table was read: its layout, each column's role, and what is odd in it.
 
+use jominy_data::inspect::{ColumnSummary, Outcome, Values};
 use jominy_study::Notice;
-use jominy_study::inspect::{ColumnSummary, Outcome, Values};
 use serde_json::json;
 
 use crate::{Describe, Section, Table, Words};
@@ -26,8 +26,8 @@ impl Describe for Outcome {
         vec![read, if self.oddities.is_empty() { odd.paragraph(words.get("inspect.nothing_odd")) } else { odd }]
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 

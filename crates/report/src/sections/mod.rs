@@ -1,5 +1,6 @@
 //! How each command's outcome is described, one module a command.
 
+pub mod caps;
 mod compare;
 mod explain;
 mod export;

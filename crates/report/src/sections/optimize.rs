@@ -1,15 +1,15 @@
 //! What is the best recipe, or the best compromise?
 
+use jominy_campaign::demands::{Demand, Recipe};
+use jominy_campaign::optimize::Outcome;
 use jominy_study::Notice;
-use jominy_study::demands::{Demand, Recipe};
-use jominy_study::optimize::Outcome;
 use jominy_table::Sheet;
 use serde_json::json;
 
 use super::recipes::{self, Listed};
 use crate::figure::{Colour, Layer, Xy};
-use crate::numbers::{interval, label, number, rounded, with_unit};
-use crate::{Describe, Figure, Section, Tone, Words};
+use crate::numbers::{interval, label, rounded, with_unit};
+use crate::{Describe, Figure, Section, Tone, Words, caps};
 
 const MOST_PANELS: usize = 6;
 
@@ -22,15 +22,19 @@ impl Describe for Outcome {
         for demand in self.targets.iter().filter(|demand| demand.skill.is_some() && !demand.spec.wants().is_empty()) {
             section = section.figure(intervals(self, demand, words));
         }
-        vec![section.note(method(self, words))]
+        vec![
+            section
+                .note(method(self, words))
+                .note(caps::said(self.targets.iter().flat_map(|target| &target.caps), words)),
+        ]
     }
 
     fn sheet(&self, _: &Words) -> Option<Sheet> {
         Some(Listed::from(&self.best).sheet())
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 
@@ -38,7 +42,7 @@ impl Describe for Outcome {
 pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
     let (goals, Some(best)) = (goals(outcome), outcome.best.recipes.first()) else { return (Tone::Bad, String::new()) };
     let predicted: Vec<String> = goals.iter().map(|goal| predicted(goal, best, words)).collect();
-    let measured = goals.first().and_then(|goal| Some(with_unit(number(goal.best_measured?), goal.unit.as_deref())));
+    let measured = goals.first().and_then(|goal| recipes::best_measured(goal));
     let fields = json!({
         "predicted": predicted,
         "measured": measured,

@@ -1,8 +1,8 @@
 //! Predictions for a table's rows.
 
+use jominy_learn::Prediction;
+use jominy_model::predict::Outcome;
 use jominy_study::Notice;
-use jominy_study::learn::Prediction;
-use jominy_study::predict::Outcome;
 use jominy_table::Sheet;
 use serde_json::json;
 
@@ -56,7 +56,7 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }

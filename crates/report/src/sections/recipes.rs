@@ -1,7 +1,8 @@
 //! Recipes with their predictions, as `suggest`, `optimize` and `window` all list them.
 
-use jominy_study::demands::{Demand, Recipe, Recipes};
-use jominy_study::learn::{Prediction, Skill};
+use jominy_campaign::demands::{Demand, Recipe, Recipes};
+use jominy_data::observation::Bound;
+use jominy_learn::{Prediction, Skill};
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
@@ -103,6 +104,16 @@ impl Listed<'_> {
             lines.into_iter().filter_map(|(name, value)| Some((name, value.filter(|value| value.is_finite())?)));
         lines.fold(chart, |chart, (name, value)| chart.reference(words.get(&format!("suggest.line.{name}")), value))
     }
+}
+
+/// `95`, or `>95` for a result that is only a bound.
+pub(super) fn measurement(value: f64, bound: Option<Bound>) -> String {
+    bound.map(Bound::sign).into_iter().chain(number(value).chars()).collect()
+}
+
+/// With its unit.
+pub(super) fn best_measured(demand: &Demand) -> Option<String> {
+    Some(with_unit(measurement(demand.best_measured?, demand.best_measured_bound), demand.unit.as_deref()))
 }
 
 /// `hardness ≥ 95 HV`, for each modelled target that has limits.

@@ -1,9 +1,9 @@
 //! What a recorded sheet changed, or what an undo took back.
 
+use jominy_campaign::ledger::{Change, State};
+use jominy_campaign::record::{Edit, Outcome, Update};
+use jominy_data::spec::Level;
 use jominy_study::Notice;
-use jominy_study::ledger::{Change, State};
-use jominy_study::record::{Edit, Outcome, Update};
-use jominy_study::spec::Level;
 use serde_json::json;
 
 use crate::numbers::{MISSING, number};
@@ -36,8 +36,8 @@ impl Describe for Outcome {
         vec![Section::new(words.get("record.title")).verdict(tone, verdict).table(table).paragraph(next)]
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 

@@ -40,8 +40,8 @@ impl Describe for Outcome {
         }
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 
     fn heading(&self, words: &Words) -> Option<(String, String)> {

@@ -1,8 +1,8 @@
 //! Which features are worth keeping, and how firm is that choice?
 
+use jominy_learn::select::ALIKE;
+use jominy_model::select::{Fate, Outcome, Path, Selected};
 use jominy_study::Notice;
-use jominy_study::learn::select::ALIKE;
-use jominy_study::select::{Fate, Outcome, Path, Selected};
 use jominy_table::Sheet;
 use serde_json::json;
 
@@ -10,7 +10,7 @@ use super::fit::scheme;
 use super::tune::{nested_line, nested_method, scores};
 use crate::figure::{Axis, Bars, HeatMap, Layer, Palette, Xy};
 use crate::numbers::{label, percent, significant};
-use crate::{Describe, Figure, Section, Table, Words};
+use crate::{Describe, Figure, Section, Table, Words, caps};
 
 /// More features than this cannot be read on one axis. The sheet has them all.
 const MOST_SHOWN: usize = 40;
@@ -35,8 +35,8 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 
@@ -47,7 +47,13 @@ fn section(selected: &Selected, words: &Words) -> Section {
         let settings: Vec<String> =
             scoring.settings.0.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let scheme = scheme(scoring.scheme, words);
-        let fields = json!({ "model": scoring.model, "rows": selected.rows, "scheme": scheme, "settings": settings });
+        let fields = json!({
+            "model": scoring.model,
+            "rows": selected.scored_rows,
+            "scheme": scheme,
+            "settings": settings,
+            "evaluations": (scoring.evaluations > 0).then_some(scoring.evaluations),
+        });
         words.fill("select.method", fields)
     });
     let own = selected.scoring.as_ref().map(|scoring| scoring.search_rmse);
@@ -68,6 +74,7 @@ fn section(selected: &Selected, words: &Words) -> Section {
     let section = figures.into_iter().flatten().fold(section, Section::figure);
     survival(section, selected, words)
         .note(words.sentences(method.into_iter().chain([nested_method(nested, words)])))
+        .note(caps::said(&selected.caps, words))
         .detail(paths)
 }
 

@@ -1,14 +1,15 @@
 //! Where a campaign stands: its rounds, each target's predictions against what was measured, and whether to go on.
 
+use jominy_campaign::ledger::Change;
+use jominy_campaign::status::{Best, Outcome, Point, RoundStatus, Score, TargetStatus};
 use jominy_study::Notice;
-use jominy_study::ledger::Change;
-use jominy_study::status::{Best, Outcome, Point, RoundStatus, Score, TargetStatus};
 use jominy_table::Sheet;
 use serde_json::json;
 
+use super::recipes::measurement;
 use super::record::{cell, describe_change};
 use crate::figure::{Axis, Layer, Xy};
-use crate::numbers::{MISSING, interval, number, rounded, significant, with_unit};
+use crate::numbers::{MISSING, interval, rounded, significant, with_unit};
 use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
 
 impl Describe for Outcome {
@@ -25,8 +26,8 @@ impl Describe for Outcome {
         Some((self.study.clone(), words.get("status.subtitle")))
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 
@@ -131,7 +132,7 @@ fn best_table(target: &TargetStatus, words: &Words) -> Table {
         first.inputs.keys().map(|header| row(header.clone(), &|best| Some(cell(best.inputs.get(header)?.as_ref()))));
     Table::new([String::new()].into_iter().chain(titles))
         .row(row(words.get("status.experiment"), &name))
-        .row(row(words.get("status.measured_value"), &|best| best.measured.map(number)))
+        .row(row(words.get("status.measured_value"), &|best| Some(measurement(best.measured?, best.bound))))
         .rows(first.predicted.map(|_| row(words.get("status.predicted_value"), &predicted)))
         .rows(inputs)
 }

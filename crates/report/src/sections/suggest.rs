@@ -1,13 +1,13 @@
 //! The next batch: a table of experiments with their predictions and reasons, and the sheet to fill in.
 
+use jominy_campaign::suggest::{Experiment, Outcome};
 use jominy_study::Notice;
-use jominy_study::suggest::{Experiment, Outcome};
 use jominy_table::Sheet;
 use serde_json::json;
 
-use super::recipes::Listed;
-use crate::numbers::{interval, number, rounded, with_unit};
-use crate::{Describe, Figure, Section, Tone, Words};
+use super::recipes::{Listed, best_measured};
+use crate::numbers::{interval, rounded, with_unit};
+use crate::{Describe, Figure, Section, Tone, Words, caps};
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
@@ -21,7 +21,11 @@ impl Describe for Outcome {
         }
         let method = words.fill("suggest.method", json!({ "strategy": self.strategy, "model": self.model }));
         let next = words.get(if self.round.is_some() { "experiments.record" } else { "experiments.append" });
-        vec![section.note(words.sentences([method, next]))]
+        vec![
+            section
+                .note(words.sentences([method, next]))
+                .note(caps::said(self.targets.iter().flat_map(|target| &target.caps), words)),
+        ]
     }
 
     fn sheet(&self, words: &Words) -> Option<Sheet> {
@@ -30,8 +34,8 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 
@@ -53,7 +57,7 @@ fn verdict(outcome: &Outcome, words: &Words) -> String {
         let found = top.recipe.predictions[&wanted.target];
         let unit = wanted.unit.as_deref();
         let predicted = with_unit(rounded(found.mean, found.sd), unit);
-        let best = wanted.best_measured.map(|best| with_unit(number(best), unit));
+        let best = best_measured(wanted);
         let range = interval(found.low, found.high);
         let fields =
             json!({ "target": wanted.name, "id": top.id, "predicted": predicted, "range": range, "best": best });

@@ -1,16 +1,16 @@
 //! Which settings did a search choose, and what is its score worth?
 
+use jominy_learn::search::Axis as Range;
+use jominy_learn::{Kind, Settings, Skill, Value};
+use jominy_model::tune::{Nested, Outcome, Tuned};
 use jominy_study::Notice;
-use jominy_study::learn::search::Axis as Range;
-use jominy_study::learn::{Kind, Settings, Skill, Value};
-use jominy_study::tune::{Nested, Outcome, Tuned};
 use jominy_table::Sheet;
 use serde_json::json;
 
 use super::fit::scheme;
 use crate::figure::{Axis, Colour, Layer, Xy};
 use crate::numbers::{self, fixed, label, number};
-use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
+use crate::{Describe, Fact, Figure, Section, Table, Tone, Words, caps};
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
@@ -34,8 +34,8 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 
@@ -54,7 +54,7 @@ fn section(model: Kind, tuned: &Tuned, words: &Words) -> Section {
     let method = json!({
         "optimizer": tuned.optimizer,
         "evaluations": tuned.evaluations,
-        "rows": tuned.rows,
+        "rows": tuned.scored_rows,
         "scheme": scheme(tuned.cv, words),
         "failures": (tuned.failures > 0).then_some(tuned.failures),
     });
@@ -65,6 +65,7 @@ fn section(model: Kind, tuned: &Tuned, words: &Words) -> Section {
         .paragraph(edge.unwrap_or_default())
         .figure(convergence(tuned, words))
         .note(words.sentences([words.fill("tune.method", method), nested_method(tuned.nested.as_ref(), words)]))
+        .note(caps::said(&tuned.caps, words))
 }
 
 /// A search's own score and the nested one, each named for what it is.

@@ -1,14 +1,14 @@
 //! Within which ranges does a part meet the specification?
 
+use jominy_campaign::window::{Found, Map, Outcome, Range, Standing};
 use jominy_study::Notice;
-use jominy_study::window::{Found, Map, Outcome, Range, Standing};
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
 use super::recipes::{self, Listed};
 use crate::figure::{Axis, Chart, Colour, HeatMap, Layer, Palette, Xy};
 use crate::numbers::{MISSING, exact, number, percent, significant, with_unit};
-use crate::{Describe, Figure, Section, Table, Tone, Words};
+use crate::{Describe, Figure, Section, Table, Tone, Words, caps};
 
 /// A side with more of its range than this is no restriction worth naming.
 const WHOLE: f64 = 0.97;
@@ -33,7 +33,12 @@ impl Describe for Outcome {
         let remark = |run: usize| words.get(if run == 0 { "window.centre" } else { "window.weak_point" });
         let remarks: Vec<String> = (0..self.runs.recipes.len()).map(remark).collect();
         let method = words.fill("window.method", json!({ "chance": self.chance, "confidence": self.confidence }));
-        vec![Listed::from(&self.runs).tables(section, "", &remarks, words).note(method)]
+        vec![
+            Listed::from(&self.runs)
+                .tables(section, "", &remarks, words)
+                .note(method)
+                .note(caps::said(self.targets.iter().flat_map(|target| &target.caps), words)),
+        ]
     }
 
     /// The confirmation runs.
@@ -41,8 +46,8 @@ impl Describe for Outcome {
         Some(Listed::from(&self.runs).sheet())
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.clone()
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use jominy_data::Spec;
+use jominy_data::dataset::{Identities, Use, excluded_rows};
+use jominy_data::error::{DataError, Oddity};
+use jominy_data::inspect::{self, ColumnSummary};
 use jominy_report::Words;
-use jominy_study::dataset::{DataError, Use};
-use jominy_study::inspect::{self, ColumnSummary, Oddity};
-use jominy_study::{Spec, Study};
+use jominy_study::Study;
 use jominy_table::{Cell, Column, Form, Kind};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -26,9 +28,9 @@ struct Browsing {
 
 pub fn page(call: &Call) -> Answer {
     let (study, browsing, words): (Study, Browsing, _) = (call.folder()?.study()?, call.json()?, &call.words);
-    let table = study.read_table()?.ok_or(DataError::NoData)?;
-    let inspected = |spec: &Spec| inspect::Outcome::new(&table, spec);
-    let found = inspected(&study.spec).or_else(|_| inspected(&view::without_formulas(&study.spec)));
+    let table = study.table()?.ok_or(DataError::NoData)?;
+    let inspected = |spec: &Spec| inspect::Outcome::new(table, spec);
+    let found = inspected(study.spec()).or_else(|_| inspected(&view::without_formulas(study.spec())));
     let found = found.or_else(|_| inspected(&Spec::default()))?;
 
     let typo = |oddity: &Oddity| match oddity {
@@ -50,9 +52,18 @@ pub fn page(call: &Call) -> Answer {
     let listed = if browsing.doubtful && !doubtful.is_empty() { doubtful.clone() } else { (0..table.rows()).collect() };
     let page = (MOST_CELLS / table.columns.len().max(1)).clamp(5, MOST_ROWS);
     let from = if browsing.from < listed.len() { browsing.from } else { 0 };
+    let identities = Identities::new(table, study.spec());
+    let remembered = study.spec_remembering_rows();
+    let excluded = excluded_rows(table, &remembered.table.exclude);
     let row = |&row: &usize| {
         let cells: Vec<_> = table.columns.iter().map(|column| column.text(row)).collect();
-        json!({ "number": table.sheet_rows[row], "cells": cells, "doubts": doubts(row).collect::<Vec<_>>() })
+        json!({
+            "number": table.sheet_rows[row],
+            "identity": identities.of(row),
+            "exclusion": excluded.iter().position(|found| *found == Some(row)).map(|at| &remembered.table.exclude[at]),
+            "cells": cells,
+            "doubts": doubts(row).collect::<Vec<_>>(),
+        })
     };
     let rows: Vec<Value> = listed.iter().skip(from).take(page).map(row).collect();
     let columns: Vec<Value> = table.columns.iter().zip(&found.columns).map(|pair| head(pair, words)).collect();

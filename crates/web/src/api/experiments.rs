@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use jominy_base::Progress;
-use jominy_report::{Describe, Words, numbers};
-use jominy_study::ledger::{self, Action, History, NewRound, SheetFile};
-use jominy_study::{Error, Study, design, record, status, suggest};
+use jominy_campaign::ledger::{self, Action, History};
+use jominy_campaign::{design, record, status, suggest};
+use jominy_report::{Describe, Words, files, numbers};
+use jominy_study::{Error, Planned, Study};
 use jominy_table::{Format, ReadOptions, Sheet, Table};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Answer, Call, described, in_each_language, malformed, results};
-use crate::App;
+use super::{Answer, Call, described, in_each_language, malformed};
 use crate::fault::Fault;
 use crate::folder::Folder;
 
@@ -33,58 +33,44 @@ pub fn round_file(round: u32) -> String {
 }
 
 /// Plans a round in the background, and then puts it in the ledger and its sheet in the folder.
-fn issue<T: Describe>(
+fn issue<T: Describe + Planned>(
     call: &Call,
     kind: &'static str,
-    plan: impl Fn(&App, &Folder, &Study, usize, &Progress) -> Result<(T, Option<NewRound>), Error> + Send + 'static,
+    plan: impl Fn(&Study, usize, &Progress) -> Result<T, Error> + Send + 'static,
 ) -> Answer {
-    let app = call.app.clone();
     let folder = call.folder()?;
     let words = call.words;
     let Batch { count, revision } = call.json()?;
-    let study = folder.study_at(&revision)?;
+    let study = folder.study_at(&revision)?.cached_in(call.app.fits.clone());
     let job = call.app.jobs.start(&call.parameters.study, kind, move |progress| {
-        let outcome = ledger::retrying(|| {
-            let (outcome, round) = plan(&app, &folder, &study, count, progress)?;
-            let round = round.ok_or(ledger::Error::NeedsStudyFile)?;
-            let bytes = outcome.sheet(&words).unwrap_or_default().to_bytes(Format::Xlsx)?;
+        let with_sheet = |study: &Study| {
+            let outcome = plan(study, count, progress)?;
+            let path = folder.path.join(round_file(study.history()?.next_round()));
             // A file of that name is the user's, and may hold results. The ledger's own download serves in its place.
-            let path = folder.path.join(round_file(round.round));
-            let sheet =
-                path.symlink_metadata().is_err().then_some(SheetFile { path: &path, bytes: &bytes, force: false });
-            progress.check()?;
-            ledger::issue(&study, &round, sheet).map(|()| outcome)
-        })?;
-        Ok(in_each_language(&outcome))
+            let is_free = path.symlink_metadata().is_err();
+            let sheet = if is_free { files::sheet(&outcome, path, false, &words)? } else { None };
+            Ok((outcome, sheet))
+        };
+        Ok(in_each_language(&study.issue(with_sheet, progress)?))
     })?;
     Ok(job.view(&words))
 }
 
 pub fn suggest(call: &Call) -> Answer {
-    issue(call, "suggest", |app, folder, study, count, progress| {
-        let options = suggest::Options { count, ..Default::default() };
-        let dataset = study.dataset()?;
-        let is_fresh = results::freshness(folder, &study.spec, Some(&dataset)) == Some("fresh");
-        let outcome = match is_fresh.then(|| results::model(app, folder).ok()).flatten() {
-            Some((pipeline, _)) => suggest::suggest_with(study, &dataset, &pipeline, &options, progress)?,
-            None => suggest::suggest(study, &options, progress)?,
-        };
-        let round = outcome.round.clone();
-        Ok((outcome, round))
+    issue(call, "suggest", |study, count, progress| {
+        study.suggest(&suggest::Options { count, ..Default::default() }, progress)
     })
 }
 
 pub fn design(call: &Call) -> Answer {
-    issue(call, "design", |_, _, study, count, progress| {
-        let outcome = design::design(study, &design::Options { count: Some(count), ..Default::default() }, progress)?;
-        let round = outcome.round.clone();
-        Ok((outcome, round))
+    issue(call, "design", |study, count, progress| {
+        study.design(&design::Options { count: Some(count), ..Default::default() }, progress)
     })
 }
 
 pub fn workbook(folder: &Folder) -> Result<Vec<u8>, Fault> {
     let study = folder.study()?;
-    Ok(status::sheet(&study.history()?, &study.dataset()?).to_bytes(Format::Xlsx)?)
+    Ok(status::sheet(study.history()?, study.dataset()?).to_bytes(Format::Xlsx)?)
 }
 
 /// Every experiment, as rows to type into.
@@ -94,7 +80,7 @@ pub fn ledger(call: &Call) -> Answer {
     let history = study.history()?;
     // Where the table and the ledger disagree, this page is one place to settle it.
     let dataset = study.table_dataset(None)?;
-    let sheet = status::sheet(&history, &dataset);
+    let sheet = status::sheet(history, &dataset);
     let results: Vec<&String> = dataset.targets.iter().map(|target| &target.header).collect();
     let status = sheet.headers().last().filter(|last| *last == "status");
     let inputs =
@@ -106,9 +92,9 @@ pub fn ledger(call: &Call) -> Answer {
         "results": results,
         "inputs": inputs.collect::<Vec<_>>(),
         "status": status,
-        "rows": rows(&sheet, &history, &waiting, &call.words),
+        "rows": rows(&sheet, history, &waiting, &call.words),
         "sheets": history.rounds.iter().map(|round| round.round).filter(has_sheet).collect::<Vec<_>>(),
-        "undo": undo_question(&history, &call.words),
+        "undo": undo_question(history, &call.words),
     }))
 }
 
@@ -151,7 +137,7 @@ fn seen(call: &Call) -> Result<(Study, record::Options), Fault> {
 
 fn take_in(call: &Call, table: &Table) -> Answer {
     let (study, options) = seen(call)?;
-    Ok(in_each_language(&record::record(&study, table, &options)?))
+    Ok(in_each_language(&study.record(table, &options)?))
 }
 
 pub fn record(call: &Call) -> Answer {
@@ -167,20 +153,15 @@ pub fn record_file(call: &Call) -> Answer {
 
 pub fn undo(call: &Call) -> Answer {
     let (study, options) = seen(call)?;
-    Ok(in_each_language(&record::undo(&study, &options)?))
+    Ok(in_each_language(&study.undo(&options)?))
 }
 
 pub fn rounds(call: &Call) -> Answer {
     let folder = call.folder()?;
     let sections = || {
-        let study = folder.study()?;
-        let key = format!(
-            "{} {} {}",
-            folder.name,
-            study.history()?.revision,
-            results::fingerprint(&study.spec, &study.dataset()?)
-        );
-        let score = || call.app.jobs.errand(&folder.name, "rounds", |progress| status::status(&study, progress));
+        let study = folder.study()?.cached_in(call.app.fits.clone());
+        let key = format!("{} {} {}", folder.name, study.history()?.revision, study.fingerprint()?);
+        let score = || call.app.jobs.errand(&folder.name, "rounds", |progress| study.status(progress));
         Ok(described(&*call.app.rounds.get(key, score)?, &call.words))
     };
     call.shown(sections())

@@ -137,8 +137,8 @@ fn words(words: &Words) -> Value {
 
 /// A result's sections, and then its notices, but for those about the table, which the data page shows.
 fn described(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
-    use jominy_study::Notice::{Data, Table};
-    let own = outcome.notices().iter().filter(|notice| !matches!(notice, Data(_) | Table(_)));
+    let notices = outcome.notices();
+    let own = notices.iter().filter(|notice| !notice.is_about_reading());
     let notices = Section::new(words.get("page.notices")).list(own.map(|n| words.notice(n).sentence(words)));
     outcome.sections(words).into_iter().chain(Some(notices).filter(|section| !section.blocks.is_empty())).collect()
 }

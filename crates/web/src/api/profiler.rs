@@ -1,24 +1,27 @@
 //! The profiler's numbers, worded and ready to draw.
 
-use jominy_report::{Words, figure, numbers};
-use jominy_study::learn::Prediction;
-use jominy_study::learn::statistics::range;
-use jominy_study::pipeline::TargetModel;
-use jominy_study::profile::{Input, Outcome, Response};
-use jominy_study::schema::Role;
-use jominy_study::{Dataset, Pipeline, study_file};
+use jominy_base::Progress;
+use jominy_base::statistics::range;
+use jominy_campaign::profile::{Input, Outcome, Response};
+use jominy_data::schema::Role;
+use jominy_data::{Dataset, study_file};
+use jominy_learn::Prediction;
+use jominy_model::Pipeline;
+use jominy_model::pipeline::TargetModel;
+use jominy_report::{Words, caps, figure, numbers};
 use serde_json::{Value, json};
 
 use super::{Answer, Call, results};
+use crate::fault::Fault;
 
 pub fn profile(call: &Call) -> Answer {
     let folder = call.folder()?;
     let words = &call.words;
     let study = folder.study()?;
     let (pipeline, model) = results::model(&call.app, &folder)?;
-    let dataset = call.app.dataset.get(model + &study_file::to_toml(&study.spec), || study.dataset())?;
-    dataset.check()?;
-    let found = jominy_study::profile::profile(&study.spec, &dataset, &pipeline, &call.json()?)?;
+    let key = model + &study_file::to_toml(study.spec());
+    let study = call.app.profiled.get(key, || Ok::<_, Fault>(study.answering_by(pipeline.clone())))?;
+    let found = study.profile(&call.json()?, &Progress::new())?;
     let inputs: Vec<Value> = found.inputs.iter().map(|each| input(each, &pipeline, &found.row)).collect();
     let responses = || found.targets.iter().map(|response| (&pipeline.targets[response.target], response));
     let targets: Vec<Value> = responses().map(|pair| target(pair, words)).collect();
@@ -29,7 +32,7 @@ pub fn profile(call: &Call) -> Answer {
         "targets": targets,
         "chance": found.chance.map(numbers::percent),
         "specification": words.list(limits),
-        "followers": followers(&dataset, &found.row, words),
+        "followers": followers(study.dataset()?, &found.row, words),
         "warnings": warnings(&pipeline, &found, words),
     }))
 }
@@ -103,5 +106,5 @@ fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> 
         true => found.targets.iter().any(|target| target.prediction.outside).then(|| words.get("web.profiler.far")),
     };
     let broken = found.broken.iter().map(|text| words.fill("web.profiler.broken", json!({ "text": text })));
-    outside.into_iter().chain(broken).collect()
+    outside.into_iter().chain(broken).chain(found.capped.map(|capped| caps::said([&capped], words))).collect()
 }

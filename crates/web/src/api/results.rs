@@ -1,12 +1,11 @@
 //! The latest run of a study: making it, keeping it in the study's folder, and using its model.
 
-use std::fs;
 use std::sync::Arc;
 
 use jominy_base::Progress;
-use jominy_report::{Describe, Language, Words, figure, files};
-use jominy_study::window::window_with;
-use jominy_study::{Dataset, Pipeline, Spec, run, study_file};
+use jominy_model::Pipeline;
+use jominy_report::{Language, RunFiles, Words};
+use jominy_study::{Study, run};
 use jominy_table::write_atomically;
 use serde::Deserialize;
 use serde_json::json;
@@ -14,10 +13,10 @@ use serde_json::json;
 use super::{Answer, Call, described};
 use crate::App;
 use crate::fault::{Fault, Refusal};
-use crate::folder::{Folder, cannot_write, digest};
+use crate::folder::{Folder, digest};
 
 pub const MODEL_FILE: &str = "latest-run/model.jominy";
-const FIGURES: &str = "latest-run/figures";
+const RUN: &str = "latest-run";
 /// Written last, so that a run cut short while it was being kept counts as out of date.
 const FINGERPRINT_FILE: &str = "latest-run/.fingerprint";
 
@@ -27,66 +26,44 @@ struct Run {
     revision: String,
 }
 
+fn report_name(language: Language) -> String {
+    format!("report-{}.html", language.code())
+}
+
 pub fn report_file(language: Language) -> String {
-    format!("latest-run/report-{}.html", language.code())
+    format!("{RUN}/{}", report_name(language))
 }
 
-/// Changes whenever a run's results would.
-pub fn fingerprint(spec: &Spec, dataset: &Dataset) -> String {
-    let measured = dataset.targets.iter().flat_map(|target| &target.values);
-    let numbers: Vec<u64> = dataset.rows.iter_rows().flatten().chain(measured).map(|value| value.to_bits()).collect();
-    let marks: Vec<_> =
-        dataset.targets.iter().map(|target| (&target.censored, json!(target.readings).to_string())).collect();
-    let groups = dataset.groups.as_ref().map(|groups| &groups.ids);
-    digest((study_file::to_toml(spec), json!(dataset.schema).to_string(), numbers, marks, groups))
-}
-
-/// None before the first run.
-pub fn freshness(folder: &Folder, spec: &Spec, dataset: Option<&Dataset>) -> Option<&'static str> {
+/// Whether the latest run's report still describes the study. None before the first run.
+pub fn freshness(folder: &Folder, study: &Study) -> Option<&'static str> {
     folder.file(MODEL_FILE).ok().filter(|path| path.is_file())?;
-    let now = dataset.map(|dataset| fingerprint(spec, dataset).into_bytes());
+    let now = study.fingerprint().ok().map(|print| print.to_string().into_bytes());
     Some(if now.is_some() && folder.read(FINGERPRINT_FILE).ok() == now { "fresh" } else { "stale" })
 }
 
 pub fn run(call: &Call) -> Answer {
     let folder = call.folder()?;
     let words = call.words;
-    let study = folder.study_at(&call.json::<Run>()?.revision)?;
+    let study = folder.study_at(&call.json::<Run>()?.revision)?.cached_in(call.app.fits.clone());
     let job = call.app.jobs.start(&call.parameters.study, "run", move |progress| {
-        let fingerprint = fingerprint(&study.spec, &study.dataset()?);
-        let mut outcome = run::run(&study, &run::Options::default(), progress)?;
-        // Goals are tried out by running, so a run commits to no round, and its batch must not borrow a round's ids.
+        let mut outcome = study.run(&run::Options::default(), progress)?;
+        // Goals are tried out by running, so a run commits to no round.
         if let run::Next::Suggested(batch) = &mut outcome.next {
-            batch.round = None;
-            batch.experiments.iter_mut().zip(1u32..).for_each(|(each, number)| each.id = number.to_string());
+            batch.drop_round();
         }
         progress.stage("writing", 1).inner().check()?;
-        keep(&folder, &outcome, &outcome.fit.pipeline, &fingerprint, &words)?;
+        let reports = Language::ALL.map(|language| (report_name(language), Words::in_app(language)));
+        keep(&folder, &RunFiles::new(outcome, &reports, &words), study.fingerprint()?)?;
         Ok(json!({}))
     })?;
     Ok(job.view(&words))
 }
 
-/// Everything is made before anything is replaced.
-fn keep(
-    folder: &Folder,
-    outcome: &dyn Describe,
-    model: &Pipeline,
-    fingerprint: &str,
-    words: &Words,
-) -> Result<(), Fault> {
-    let report = |language| (report_file(language), files::page(outcome, &Words::in_app(language)).into_bytes());
-    let figures = figure::files(&outcome.sections(words), words);
-    let mut made: Vec<_> = figures.into_iter().map(|(name, bytes)| (format!("{FIGURES}/{name}"), bytes)).collect();
-    made.extend(Language::ALL.map(report));
-    made.extend([(MODEL_FILE.into(), model.to_bytes()), (FINGERPRINT_FILE.into(), fingerprint.into())]);
-
-    let earlier = folder.file(FIGURES)?;
-    if earlier.is_dir() {
-        fs::remove_dir_all(&earlier).map_err(|error| cannot_write(&earlier, &error))?;
-    }
+fn keep(folder: &Folder, made: &RunFiles, fingerprint: u64) -> Result<(), Fault> {
+    made.names().chain([RunFiles::FIGURES]).try_for_each(|name| folder.file(format!("{RUN}/{name}")).map(drop))?;
     write_atomically(&folder.file(FINGERPRINT_FILE)?, &[], true)?;
-    made.iter().try_for_each(|(name, bytes)| Ok(write_atomically(&folder.file(name)?, bytes, true)?))
+    made.write(&folder.file(RUN)?, true)?;
+    Ok(write_atomically(&folder.file(FINGERPRINT_FILE)?, fingerprint.to_string().as_bytes(), true)?)
 }
 
 /// The latest run's model, and what tells it from any other.
@@ -102,9 +79,8 @@ pub fn window(call: &Call) -> Answer {
     let folder = call.folder()?;
     let options = call.json()?;
     let sections = || {
-        let study = folder.study()?;
-        let (pipeline, _) = model(&call.app, &folder)?;
-        let find = |progress: &Progress| window_with(&study.spec, &study.dataset()?, &pipeline, &options, progress);
+        let study = folder.study()?.answering_by(model(&call.app, &folder)?.0);
+        let find = |progress: &Progress| study.window(&options, progress);
         Ok(described(&call.app.jobs.errand(&folder.name, "window", find)?, &call.words))
     };
     call.shown(sections())

@@ -2,7 +2,7 @@
 
 use std::sync::{MutexGuard, PoisonError};
 
-use jominy_study::{Spec, Study, study_file};
+use jominy_data::{Spec, study_file};
 use jominy_table::{ReadOptions, Table};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -32,7 +32,8 @@ struct Edit {
 
 pub fn list(call: &Call) -> Answer {
     let entry = |folder: Folder| {
-        let targets = folder.study().ok().map(|study| study.spec.targets).filter(|targets| !targets.is_empty());
+        let targets =
+            folder.study().ok().map(|study| study.spec().targets.clone()).filter(|targets| !targets.is_empty());
         json!({ "name": folder.name, "title": folder.title(), "targets": targets.map(|t| call.words.list(t.keys())) })
     };
     let studies: Vec<Value> = call.app.library.studies().into_iter().map(entry).collect();
@@ -88,13 +89,13 @@ pub fn save(call: &Call) -> Answer {
     let editing = editing(call);
     let before = folder.study_at(&revision)?;
     // The page never chooses a path.
-    spec.data.clone_from(&before.spec.data);
+    spec.data.clone_from(&before.spec().data);
     spec.constraints.retain(|text| !text.trim().is_empty());
     spec.derived.retain(|_, text| !text.trim().is_empty());
-    let refused = study_file::check(&spec).map_err(Fault::from).and_then(|()| folder.save(&before.spec, &spec)).err();
+    let refused = study_file::check(&spec).map_err(Fault::from).and_then(|()| folder.save(before.spec(), &spec)).err();
     let revision = folder.revision()?;
     drop(editing);
-    Ok(view::view(call, &folder, &Study { spec, ..before }, &revision, refused))
+    Ok(view::view(call, &folder, &before.under(spec), &revision, refused))
 }
 
 /// The earlier table stays in the folder.
@@ -102,7 +103,8 @@ pub fn replace(call: &Call) -> Answer {
     let folder = call.folder()?;
     let (name, bytes) = upload(call)?;
     let _editing = editing(call);
-    let before = folder.study_at(&call.parameters.revision)?.spec;
-    folder.save(&before, &Spec { data: Some(folder.add_table(name, bytes)?), ..before.clone() })?;
+    let before = folder.study_at(&call.parameters.revision)?;
+    folder
+        .save(before.spec(), &Spec { data: Some(folder.add_table(name, bytes)?), ..before.spec_remembering_rows() })?;
     Ok(json!({}))
 }

@@ -1,15 +1,14 @@
 //! A study as the page shows it: its spec, what that makes of the table, and what is wrong with it.
 
-use std::sync::Arc;
-
+use jominy_base::statistics::{mean, range};
+use jominy_campaign::space::{self, Grain, Open};
+use jominy_data::dataset::{self, Held, Reason, Use};
+use jominy_data::inspect::{self, ColumnSummary, Values};
+use jominy_data::schema::Role;
+use jominy_data::{Dataset, Spec};
+use jominy_learn::Kind;
 use jominy_report::{Words, numbers};
-use jominy_study::dataset::{self, Held, Reason, Use};
-use jominy_study::inspect::{self, ColumnSummary, Values};
-use jominy_study::learn::Kind;
-use jominy_study::learn::statistics::{mean, range};
-use jominy_study::schema::Role;
-use jominy_study::space::{self, Grain, Open};
-use jominy_study::{Dataset, Spec, Study};
+use jominy_study::Study;
 use jominy_table::{ReadOptions, Table};
 use serde_json::{Map, Value, json};
 
@@ -22,46 +21,44 @@ const GAPS: [char; 4] = [' ', '_', '-', '#'];
 
 pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused: Option<Fault>) -> Value {
     let words = &call.words;
-    let spec = &study.spec;
-    let table = study.read_table();
-    let known: Option<Arc<Table>> = table.clone().ok().flatten();
-    let study = &Study { table: known.clone(), ..study.clone() };
-    let inspection = known.as_deref().map(|table| inspect::Outcome::new(table, spec));
+    let spec = study.spec();
+    let known = study.table().ok().flatten();
+    let inspection = known.map(|_| study.inspect());
     let dataset = study.dataset();
-    let reading_problem = table.err().or_else(|| inspection.clone()?.err());
+    let reading_problem = study.table().err().or_else(|| inspection.clone()?.err());
 
     // While a formula is half typed, the page still needs its columns and inputs.
-    let plain = Study { spec: without_formulas(spec), ..study.clone() };
-    let inspection = inspection.and_then(|found| found.or_else(|_| inspect::inspect(&plain)).ok());
+    let plain = study.under(without_formulas(spec));
+    let inspection = inspection.and_then(|found| found.or_else(|_| plain.inspect()).ok());
     let shape = dataset.clone().or_else(|_| plain.dataset()).ok();
     let is_empty = spec.data.is_none() && spec.inputs.is_empty();
-    let problem = dataset.as_ref().map_err(Clone::clone).and_then(|dataset| {
+    let problem = dataset.and_then(|dataset| {
         dataset.targets.iter().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
-        Open::new(dataset, spec, Grain::Between).map(drop)
+        Ok(Open::new(dataset, spec, Grain::Between).map(drop)?)
     });
     let message = |fault: Option<Fault>| fault.map(|fault| fault.message(words));
     json!({
         "title": folder.title(),
         "path": folder.path.display().to_string(),
         "revision": revision,
-        "spec": spec,
+        "spec": study.spec_remembering_rows(),
         "saved": refused.is_none(),
         "problem": message(refused.or(problem.err().filter(|_| !is_empty).map(Fault::from))),
         "reading_problem": message(reading_problem.map(Fault::from)),
-        "constraints": shape.as_ref().map_or_else(Map::new, |shape| faulty_constraints(shape, spec, words)),
+        "constraints": shape.map_or_else(Map::new, |shape| faulty_constraints(shape, spec, words)),
         "file": spec.data.as_ref().map(|data| data.display().to_string()),
-        "sheet": known.as_ref().and_then(|table| table.source.place.sheet.as_ref()),
-        "sheets": known.as_ref().map_or_else(|| sheets(study), |table| table.source.sheets.clone()),
+        "sheet": known.and_then(|table| table.source.place.sheet.as_ref()),
+        "sheets": known.map_or_else(|| sheets(study), |table| table.source.sheets.clone()),
         "summary": inspection.as_ref().map(|found| summary(found, words)),
         "notices": inspection.as_ref().map_or_else(Vec::new, |found| notices(found, words)),
         "columns": inspection.as_ref().map_or(&[][..], |found| &found.columns),
-        "aliases": aliases(spec, known.as_deref(), shape.as_ref()),
-        "properties": properties(spec, inspection.as_ref(), shape.as_ref(), words),
-        "variables": shape.as_ref().map_or_else(Vec::new, variables),
+        "aliases": aliases(spec, known, shape),
+        "properties": properties(spec, inspection.as_ref(), shape, words),
+        "variables": shape.map_or_else(Vec::new, variables),
         "balance": inspection.as_ref().and_then(|found| found.composition.as_ref()?.balance.as_ref()),
         "models": Kind::ALL.map(Kind::name),
-        "ready": dataset.as_ref().is_ok_and(|dataset| dataset.check().is_ok()),
-        "report": results::freshness(folder, spec, dataset.as_ref().ok()),
+        "ready": study.measured().is_ok(),
+        "report": results::freshness(folder, study),
         "job": call.app.jobs.running(&folder.name).map(|job| job.view(words)),
     })
 }
@@ -146,7 +143,7 @@ fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Da
     for name in spec.targets.keys().filter(|name| !is_column(name)) {
         let target = targets.iter().find(|t| [&t.header, &t.name].iter().any(|own| own.eq_ignore_ascii_case(name)));
         if !target.is_some_and(|target| is_column(&target.header)) {
-            let values: Vec<f64> = target.iter().flat_map(|t| &t.values).copied().filter(|v| !v.is_nan()).collect();
+            let values: Vec<f64> = target.iter().flat_map(|t| t.numbers()).filter(|v| !v.is_nan()).collect();
             let (low, high) = range(values.iter().copied());
             entries.push(entry(name, values.len(), (!values.is_empty()).then(|| [low, high, mean(&values)])));
         }
@@ -162,7 +159,7 @@ fn readings_stem<'a>(column: &'a ColumnSummary, offered: &[&ColumnSummary]) -> O
 }
 
 fn variables(dataset: &Dataset) -> Vec<Value> {
-    let entry = |(index, variable): (usize, &jominy_study::schema::Variable)| {
+    let entry = |(index, variable): (usize, &jominy_data::schema::Variable)| {
         let (low, high) = range(dataset.rows.column(index).filter(|value| !value.is_nan()));
         let held = dataset.conditions.iter().find(|(at, _)| *at == index).map(|(_, held)| match *held {
             Held::At(value) => json!(variable.value(value)),

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use jominy_base::Progress;
+use jominy_campaign::suggest::Options;
 use jominy_study::Study;
 use serde_json::json;
 use tempfile::tempdir;
@@ -27,8 +29,8 @@ fn a_study_survives_a_restart_and_opens_without_the_server() {
             .iter()
             .all(|name| client.get(&format!("study=heats&name={name}")).body.starts_with(b"PK"))
     );
-    let dataset = Study::open(&root.path().join("heats/study.toml")).unwrap().dataset().unwrap();
-    assert_eq!(dataset.targets[0].values[20..], [104.0]);
+    let study = Study::open(&root.path().join("heats/study.toml")).unwrap();
+    assert_eq!(study.dataset().unwrap().targets[0].numbers()[20..], [104.0]);
 }
 
 #[test]
@@ -104,4 +106,48 @@ fn every_example_is_ready_to_run() {
         let view = client.post("open", &format!("study={name}"), "{}").json();
         assert_eq!((&view["ready"], &view["problem"]), (&json!(true), &json!(null)), "{name}");
     }
+}
+
+#[test]
+fn the_default_batch_is_the_library_s_whether_or_not_a_run_came_first() {
+    let batch = |runs_first: bool| {
+        let root = tempdir().unwrap();
+        let client = Client::with_study(root.path());
+        client.edit(|spec| spec["model"]["name"] = json!(null));
+        let study = Study::open(&root.path().join("heats/study.toml")).unwrap();
+        let expected = study.suggest(&Options { count: 3, ..Options::default() }, &Progress::new()).unwrap();
+        if runs_first {
+            client.work("run");
+        }
+        client.work("suggest");
+        let issued = study.ledger().unwrap().history().unwrap().experiments;
+        assert_eq!(issued.len(), 3);
+        for (issued, expected) in issued.iter().zip(&expected.experiments) {
+            assert_eq!(json!(issued.aimed), json!(expected.recipe.inputs));
+            assert_eq!(issued.predicted["hardness (HV)"], expected.recipe.predictions["hardness (HV)"].into());
+        }
+        issued
+    };
+    assert_eq!(batch(false), batch(true));
+}
+
+#[test]
+fn a_row_left_out_by_number_stays_out_when_a_sorted_table_is_uploaded() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    let file = String::from_utf8(client.read("study.toml")).unwrap() + "\n[table]\nexclude = [4]\n";
+    fs::write(root.path().join("heats/study.toml"), file).unwrap();
+    let left_out = || {
+        let mut rows = client.ask("cells", json!({}))["rows"].as_array().unwrap().clone();
+        rows.retain(|row| !row["exclusion"].is_null());
+        rows.iter().map(|row| json!([row["number"], row["cells"]])).collect::<Vec<_>>()
+    };
+    assert_eq!(left_out(), [json!([4, ["0.54", "1.02", "102"]])]);
+
+    let text = table();
+    let mut lines: Vec<&str> = text.lines().collect();
+    lines[1..].reverse();
+    let revision = client.ask("open", json!({}))["revision"].as_str().unwrap().to_owned();
+    client.post("replace", &format!("study=heats&name=newer.csv&revision={revision}"), lines.join("\n"));
+    assert_eq!(left_out(), [json!([19, ["0.54", "1.02", "102"]])]);
 }

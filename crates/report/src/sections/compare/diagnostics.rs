@@ -1,7 +1,7 @@
 //! A look inside the forests and boosting: error by their main settings, and the inputs that they lean on.
 
-use jominy_study::compare::{InputImportance, Score};
-use jominy_study::learn::diagnostics::{Diagnosis, Errors};
+use jominy_learn::diagnostics::{Diagnosis, Errors};
+use jominy_model::compare::{InputImportance, Score};
 use serde_json::json;
 
 use super::View;

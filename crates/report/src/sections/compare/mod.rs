@@ -2,16 +2,16 @@
 
 mod diagnostics;
 
+use jominy_learn::Skill;
+use jominy_model::compare::{Comparison, MEAN, Outcome, Score};
 use jominy_study::Notice;
-use jominy_study::compare::{Comparison, MEAN, Outcome, Score};
-use jominy_study::learn::Skill;
 use jominy_table::Sheet;
 use serde_json::json;
 
 use super::fit::{metric_cells, scheme, suspect};
 use crate::figure::{Axis, Bars, Colour, Layer, Xy};
 use crate::numbers::{self, fixed, label, percent, significant};
-use crate::{Describe, Figure, Section, Table, Tone, Words};
+use crate::{Describe, Figure, Section, Table, Tone, Words, caps};
 
 /// More models or rows than these would crowd the row-by-row figure.
 const MOST_MODELS_BY_ROW: usize = 3;
@@ -46,8 +46,8 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 
@@ -101,6 +101,7 @@ impl<'a> View<'a> {
             .figure(self.errors())
             .list(failures.chain(suspects))
             .note(words.sentences([method].into_iter().chain(luck)))
+            .note(caps::said(&target.caps, words))
             .figure(self.row_by_row(sheet_rows));
         let metrics = Section::new(self.word("every_metric")).table(self.every_metric()).figure(self.parity());
         diagnostics::add(self.bootstrap(self.learning_curves(section)).detail(metrics), self)

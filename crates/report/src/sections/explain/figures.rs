@@ -1,6 +1,6 @@
 //! The figures of an explanation.
 
-use jominy_study::explain::{Curve, Driver, Explanation, Input, Map, Shares};
+use jominy_model::explain::{Curve, Driver, Explanation, Input, Map, Shares};
 use serde_json::json;
 
 use super::{MOST_LISTED, in_unit};

@@ -2,9 +2,9 @@
 
 mod figures;
 
+use jominy_learn::Skill;
+use jominy_model::explain::{Caveat, Curve, Driver, Explanation, Method, Outcome, Shares, Trend};
 use jominy_study::Notice;
-use jominy_study::explain::{Caveat, Curve, Driver, Explanation, Method, Outcome, Shares, Trend};
-use jominy_study::learn::Skill;
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
@@ -47,8 +47,8 @@ impl Describe for Outcome {
         Some(sheet)
     }
 
-    fn notices(&self) -> &[Notice] {
-        &self.notices
+    fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
     }
 }
 

@@ -1,0 +1,42 @@
+//! Every error and notice of this crate and of those below it.
+
+mod ledger;
+mod planning;
+
+use jominy_base::gather;
+pub use ledger::{LedgerError, LedgerNotice};
+pub use planning::{
+    BacktestError, DemandError, DesignError, DesignNotice, SpaceError, SpaceNotice, SuggestError, SuggestNotice,
+};
+
+gather! {
+    /// Why a job stopped.
+    Error over Model(jominy_model::Error) {
+        Demands(DemandError),
+        Space(SpaceError),
+        Design(DesignError),
+        Suggest(SuggestError),
+        Backtest(BacktestError),
+        Ledger(LedgerError),
+    }
+}
+
+gather! {
+    /// What the user should know about a result. Notices travel with it.
+    Notice over Model(jominy_model::Notice) {
+        Ledger(LedgerNotice),
+        Space(SpaceNotice),
+        Design(DesignNotice),
+        Suggest(SuggestNotice),
+    }
+}
+
+jominy_base::errors!(Error, DemandError, SpaceError, DesignError, SuggestError, BacktestError, LedgerError);
+
+impl Notice {
+    /// Whether it tells how the table's cells and columns were read.
+    pub fn is_about_reading(&self) -> bool {
+        use jominy_data::Notice::{Data, Table};
+        matches!(self, Self::Model(jominy_model::Notice::Data(Data(_) | Table(_))))
+    }
+}

@@ -1,0 +1,174 @@
+//! One experiment in the ledger, and its inputs as sheet rows and lab rows.
+
+use indexmap::IndexMap;
+use jominy_base::Matrix;
+use jominy_data::error::{DataError, DataNotice};
+use jominy_data::observation::{Bound, Observation};
+use jominy_data::schema::{Rows, Schema};
+use jominy_data::spec::Level;
+use jominy_learn::{Prediction, Readings};
+use jominy_table::{Sheet, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// A sheet's cells, by header.
+pub type Inputs = IndexMap<String, Option<Level>>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Experiment {
+    pub id: String,
+    /// None for one that the user added to a sheet.
+    pub round: Option<u32>,
+    pub aimed: Inputs,
+    /// What the round's model said of each target at the aimed inputs.
+    pub predicted: IndexMap<String, Forecast>,
+    pub report: Report,
+}
+
+/// The ends are those of a 90% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forecast {
+    pub mean: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// All that has been recorded under one id.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub state: State,
+    /// More than one where it was made again.
+    pub specimens: Vec<Specimen>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Pending,
+    Measured,
+    /// It could not be made or tested. Suggestions keep away from it.
+    Failed,
+    /// It was never tried.
+    Skipped,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Specimen {
+    pub made: Inputs,
+    /// By the target's header.
+    pub results: IndexMap<String, Measurement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measurement {
+    pub value: f64,
+    pub bound: Option<Bound>,
+    pub(crate) readings: Readings,
+}
+
+impl Experiment {
+    pub(crate) fn unplanned(id: String) -> Self {
+        Self { id, round: None, aimed: Inputs::new(), predicted: IndexMap::new(), report: Report::default() }
+    }
+
+    /// As made, or as aimed until that is known.
+    pub fn inputs(&self) -> &Inputs {
+        self.report.specimens.first().map_or(&self.aimed, |specimen| &specimen.made)
+    }
+}
+
+impl Specimen {
+    /// The place in `results` of a target, whose header may have gained or lost its unit since.
+    pub(crate) fn place_of(&self, header: &str) -> Option<usize> {
+        let alike = || self.results.keys().position(|known| jominy_data::dataset::is_same_name(known, header));
+        self.results.get_index_of(header).or_else(alike)
+    }
+
+    pub fn result(&self, header: &str) -> Option<Measurement> {
+        self.place_of(header).map(|at| self.results[at])
+    }
+}
+
+impl Measurement {
+    /// As it would be typed.
+    pub fn cell(&self) -> Level {
+        match self.bound {
+            None => Level::Number(self.value),
+            Some(bound) => Level::Text(format!("{}{}", bound.sign(), self.value)),
+        }
+    }
+
+    /// None for what has no number.
+    pub(crate) fn of(seen: Observation) -> Option<Self> {
+        seen.has_number().then(|| Self { value: seen.number(), bound: seen.bound(), readings: seen.readings() })
+    }
+}
+
+impl From<Measurement> for Observation {
+    fn from(Measurement { value, bound, readings }: Measurement) -> Self {
+        Self::new(value, bound, readings)
+    }
+}
+
+impl From<Prediction> for Forecast {
+    fn from(Prediction { mean, low, high, .. }: Prediction) -> Self {
+        Self { mean, low, high }
+    }
+}
+
+pub(crate) fn inputs_of(sheet: &Sheet) -> Vec<Inputs> {
+    let level = |value| match value {
+        Value::Blank => None,
+        Value::Number(number) => Some(Level::Number(number)),
+        Value::Text(text) => Some(Level::Text(text)),
+    };
+    let inputs = |row| sheet.headers().iter().cloned().zip(sheet.row(row).into_iter().map(level)).collect();
+    (0..sheet.rows()).map(inputs).collect()
+}
+
+pub(crate) fn value_of(cell: Option<&Level>) -> Value {
+    match cell {
+        Some(Level::Number(number)) => Value::Number(*number),
+        Some(Level::Text(text)) => Value::Text(text.clone()),
+        None => Value::Blank,
+    }
+}
+
+/// A column for every header that any row has.
+pub(crate) fn sheet_of(rows: &[&Inputs]) -> Sheet {
+    let headers: indexmap::IndexSet<&String> = rows.iter().flat_map(|row| row.keys()).collect();
+    let value = |row: &Inputs, header: &String| value_of(row.get(header).and_then(Option::as_ref));
+    let cells = rows.iter().map(|row| headers.iter().map(|header| value(row, header)).collect());
+    Sheet::from_rows(headers.iter().map(|&header| header.clone()).collect(), cells)
+}
+
+/// Complete lab rows. An input that the study has gained since is blank, with a notice.
+pub(crate) fn lab_rows(schema: &Schema, inputs: &[&Inputs]) -> Result<Rows, Error> {
+    let mut schema = schema.clone();
+    let mut rows = Vec::<Vec<f64>>::new();
+    let mut lacking = Vec::new();
+    for alike in inputs.chunk_by(|one, other| one.keys().eq(other.keys())) {
+        let mut sheet = sheet_of(alike);
+        let read = match schema.read(&sheet.to_table("ledger")?) {
+            Err(jominy_data::Error::Data(DataError::MissingColumns { missing, .. })) => {
+                missing.iter().for_each(|header| sheet.push_column(header, vec![Value::Blank; alike.len()]));
+                lacking.extend(missing);
+                schema.read(&sheet.to_table("ledger")?)
+            }
+            read => read,
+        }?;
+        rows.extend(read.values.iter_rows().map(<[f64]>::to_vec));
+        schema = read.schema;
+    }
+    for row in &mut rows {
+        row.resize(schema.variables.len(), 0.0);
+        schema.complete(row);
+    }
+    lacking.sort();
+    lacking.dedup();
+    let notices =
+        Vec::from_iter((!lacking.is_empty()).then(|| DataNotice::LedgerLacksInputs { columns: lacking }.into()));
+    Ok(Rows { values: Matrix::from_rows(schema.variables.len(), rows), schema, notices })
+}

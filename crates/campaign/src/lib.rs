@@ -1,0 +1,20 @@
+//! What to make next and what has come of it: the ledger, the allowed recipes, designs, batches and windows.
+
+pub mod backtest;
+mod best;
+mod campaign;
+pub mod demands;
+pub mod design;
+pub mod error;
+pub mod ledger;
+pub mod optimize;
+pub mod profile;
+pub mod record;
+pub mod space;
+pub mod status;
+pub mod suggest;
+pub mod surrogate;
+pub mod window;
+
+pub use campaign::Campaign;
+pub use error::{Error, Notice};

@@ -1,0 +1,140 @@
+//! The value at which each condition is held: the user's, or the commonest.
+
+use std::collections::HashMap;
+
+use jominy_base::Matrix;
+use jominy_table::{Cell, key};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{DataError, DataNotice};
+use crate::schema::{Kind, Role, Schema, Variable, is_close};
+use crate::spec::{ConditionSpec, Level};
+use crate::{Error, Spec};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Held {
+    At(f64),
+    /// The answer must hold over this whole range.
+    Over(f64, f64),
+}
+
+impl Held {
+    pub fn covers(self, value: f64) -> bool {
+        match self {
+            Self::At(wanted) => is_close(value, wanted),
+            Self::Over(low, high) => (low..=high).contains(&value),
+        }
+    }
+
+    pub fn middle(self) -> f64 {
+        match self {
+            Self::At(value) => value,
+            Self::Over(low, high) => low.midpoint(high),
+        }
+    }
+}
+
+/// Every condition's variable and value, and a notice of the values that were not given.
+pub(crate) fn hold(
+    schema: &mut Schema,
+    rows: &Matrix,
+    spec: &Spec,
+    notices: &mut Vec<DataNotice>,
+) -> Result<Vec<(usize, Held)>, Error> {
+    let mut held: Vec<(usize, Held)> = Vec::new();
+    for (name, condition) in &spec.conditions {
+        let index = schema.find(name)?;
+        let variable = &mut schema.variables[index];
+        if !variable.is_given() {
+            return Err(DataError::TwoRoles {
+                column: variable.header.clone(),
+                roles: ["derived".into(), "condition".into()],
+            }
+            .into());
+        }
+        variable.role = Role::Condition;
+        held.retain(|(known, _)| *known != index);
+        held.push((index, as_told(variable, condition)?));
+    }
+    // Each value is the commonest among the rows that have the values before it, so that together they are a real test.
+    let mut alike: Vec<&[f64]> = rows.iter_rows().collect();
+    held.iter().for_each(|&(index, held)| narrow(&mut alike, index, held.middle()));
+    let is_open = |&index: &usize| {
+        schema.variables[index].role == Role::Condition && held.iter().all(|(known, _)| *known != index)
+    };
+    let mut open: Vec<usize> = (0..schema.variables.len()).filter(is_open).collect();
+    open.sort_by_cached_key(|&index| std::cmp::Reverse(commonest(rows.column(index)).map(|(_, count)| count)));
+    let mut settings = Vec::new();
+    for index in open {
+        let variable = &schema.variables[index];
+        let found = commonest(alike.iter().map(|row| row[index])).or_else(|| commonest(rows.column(index)));
+        let (value, _) = found.ok_or_else(|| DataError::ConditionWithoutValue { column: variable.header.clone() })?;
+        narrow(&mut alike, index, value);
+        held.push((index, Held::At(value)));
+        if rows.column(index).any(|other| other != value && !other.is_nan()) {
+            let shown = variable
+                .levels()
+                .get(value as usize)
+                .cloned()
+                .unwrap_or_else(|| crate::schema::tidy(value).to_string());
+            settings.push((index, format!("{} = {shown}", variable.header)));
+        }
+    }
+    settings.sort();
+    held.sort_by_key(|(index, _)| *index);
+    schema.held = held.iter().map(|&(index, held)| (index, held.middle())).collect();
+    notices.extend(
+        (!settings.is_empty())
+            .then(|| DataNotice::ConditionsHeld { settings: settings.into_iter().map(|(_, text)| text).collect() }),
+    );
+    Ok(held)
+}
+
+fn narrow(rows: &mut Vec<&[f64]>, index: usize, value: f64) {
+    if rows.iter().any(|row| row[index] == value) {
+        rows.retain(|row| row[index] == value);
+    }
+}
+
+/// The commonest value and its count. Of several as common, the middle one.
+fn commonest(values: impl Iterator<Item = f64>) -> Option<(f64, usize)> {
+    let mut counts: HashMap<u64, usize> = HashMap::new();
+    values.filter(|value| !value.is_nan()).for_each(|value| *counts.entry(value.to_bits()).or_default() += 1);
+    let most = counts.values().copied().max()?;
+    let mut tied: Vec<f64> =
+        counts.into_iter().filter(|&(_, count)| count == most).map(|(bits, _)| f64::from_bits(bits)).collect();
+    tied.sort_by(f64::total_cmp);
+    Some((tied[(tied.len() - 1) / 2], most))
+}
+
+fn as_told(variable: &Variable, condition: &ConditionSpec) -> Result<Held, DataError> {
+    let column = variable.header.clone();
+    match (&variable.kind, condition) {
+        (Kind::Category { levels }, ConditionSpec::At(level)) => {
+            let value = level.to_string();
+            let found = levels
+                .iter()
+                .position(|known| *known == value)
+                .or_else(|| levels.iter().position(|known| key(known) == key(&value)));
+            found.map(|index| Held::At(index as f64)).ok_or_else(|| DataError::UnknownConditionLevel {
+                column,
+                value,
+                known: levels.clone(),
+            })
+        }
+        (_, ConditionSpec::At(Level::Number(value))) if value.is_finite() => Ok(Held::At(*value)),
+        (_, ConditionSpec::At(level)) => {
+            let value = level.to_string();
+            Cell::parse(&value).number().map(Held::At).ok_or(DataError::BadConditionValue { column, value })
+        }
+        (Kind::Number { .. }, &ConditionSpec::Over([low, high]))
+            if low.is_finite() && high.is_finite() && low <= high =>
+        {
+            Ok(Held::Over(low, high))
+        }
+        (_, ConditionSpec::Over([low, high])) => {
+            Err(DataError::BadConditionValue { column, value: format!("{low}..{high}") })
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! A table as experiments: lab rows, the targets measured on them, and the groups that validation keeps whole.
+
+mod assembly;
+mod clues;
+mod composition;
+mod conditions;
+mod declared;
+mod derived;
+mod exclusion;
+mod inputs;
+mod numbered;
+mod pool;
+mod replicates;
+mod roles;
+mod selection;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use jominy_base::Matrix;
+use jominy_table::{Decimal, ReadOptions, Table};
+
+use crate::error::{DataError, DataNotice};
+use crate::schema::Schema;
+use crate::schema::values::Tally;
+use crate::spec::{DecimalMark, TableSpec};
+use crate::{Error, Notice, Observation, Spec};
+
+pub use assembly::ids;
+pub use conditions::Held;
+pub use declared::is_same_name;
+pub use exclusion::{Identities, excluded_rows};
+pub(crate) use inputs::holds_codes;
+pub use replicates::Scatter;
+pub use roles::{ColumnRole, Reason, Use};
+pub use targets::{Computed, FEWEST_ROWS, MOST_ROWS, Target};
+
+pub use crate::schema::lookup::column;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dataset {
+    pub schema: Schema,
+    /// A lab row for each experiment, whether or not it has been measured.
+    pub rows: Matrix,
+    /// One for each row.
+    pub origins: Vec<Origin>,
+    pub targets: Vec<Target>,
+    pub computed: Vec<Computed>,
+    pub groups: Option<Groups>,
+    /// Each condition's variable, and where it is held.
+    pub conditions: Vec<(usize, Held)>,
+    /// What was made of each of the table's columns.
+    pub columns: Vec<ColumnRole>,
+    pub notices: Vec<Notice>,
+}
+
+/// Where a row came from, and what it is called there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    pub source: Source,
+    /// Its entry in the column called `id`, or its id in the ledger.
+    pub id: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The study's table, at the sheet's row of this number.
+    Table(u32),
+    /// The ledger alone.
+    Ledger,
+}
+
+impl Origin {
+    pub fn sheet_row(&self) -> Option<u32> {
+        if let Source::Table(row) = self.source { Some(row) } else { None }
+    }
+}
+
+/// The heats or sources of the rows. A row that names none is a group of its own.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Groups {
+    pub header: String,
+    /// For each row, an index into `names`.
+    pub ids: Vec<usize>,
+    pub names: Vec<String>,
+}
+
+impl TableSpec {
+    pub fn read_options(&self) -> ReadOptions {
+        let decimal = self.decimal.map(|mark| if mark == DecimalMark::Comma { Decimal::Comma } else { Decimal::Point });
+        ReadOptions {
+            sheet: self.sheet.clone(),
+            header_rows: self.header_rows,
+            encoding: self.encoding.clone(),
+            decimal,
+        }
+    }
+}
+
+impl Dataset {
+    /// `candidates`, where given, decides which columns are inputs.
+    pub fn new(table: &Table, spec: &Spec, candidates: Option<&Table>) -> Result<Self, Error> {
+        let mut tally = Tally::default();
+        let table = selection::prepare(table, spec, &mut tally)?;
+        Self::build(&table, spec, candidates, true, tally)
+    }
+
+    /// As [`Self::new`], but a table without inputs is no error: it can still be looked at. Gives the rows in use too.
+    pub fn survey<'a>(table: &'a Table, spec: &Spec) -> Result<(Self, Cow<'a, Table>), Error> {
+        let mut tally = Tally::default();
+        let table = selection::prepare(table, spec, &mut tally)?;
+        Ok((Self::build(&table, spec, None, false, tally)?, table))
+    }
+
+    /// A study file with no data yet.
+    pub fn empty(spec: &Spec) -> Result<Self, Error> {
+        let mut schema = declared::schema(spec)?;
+        let rows = Matrix::zeros(0, schema.variables.len());
+        let conditions = conditions::hold(&mut schema, &rows, spec, &mut Vec::new())?;
+        let mut dataset = Self { schema, rows, conditions, ..Self::default() };
+        for (name, wish) in &spec.targets {
+            let known = dataset.targets.iter_mut().find(|target| declared::is_same_name(&target.header, name));
+            match (spec.derived.iter().find(|(derived, _)| declared::is_same_name(name, derived)), known) {
+                (Some((name, text)), _) => dataset.computed.push(Computed {
+                    name: name.clone(),
+                    expr: dataset.schema.expression(text)?,
+                    spec: wish.clone(),
+                }),
+                (None, Some(target)) => targets::merge(&mut target.spec, wish),
+                (None, None) => dataset.targets.push(Target::new(name, wish.clone())),
+            }
+        }
+        Ok(dataset)
+    }
+
+    /// Whether a model can be fitted to every target.
+    pub fn check(&self) -> Result<(), Error> {
+        if self.targets.is_empty() {
+            let properties = self.columns.iter().filter(|column| column.role == Use::Property);
+            return Err(DataError::NoTargetNamed {
+                properties: properties.map(|column| column.header.clone()).collect(),
+            }
+            .into());
+        }
+        if self.rows.rows() == 0 {
+            return Err(DataError::NoData.into());
+        }
+        let mut checked = self.targets.iter().try_for_each(Target::check);
+        for notice in &self.notices {
+            if let (
+                Err(Error::Data(DataError::TooFewMeasured { bare, .. })),
+                Notice::Data(DataNotice::RowsWithoutInputs { count, .. }),
+            ) = (&mut checked, notice)
+            {
+                *bare = Some(*count);
+            }
+        }
+        checked
+    }
+
+    pub fn has_result(&self, row: usize) -> bool {
+        self.targets.iter().any(|target| target.observations[row].has_number())
+    }
+
+    /// Takes over a schema that [`Schema::read`] has widened. The rows so far have none of its new elements.
+    pub fn widen(&mut self, schema: Schema) {
+        let padding = vec![0.0; schema.variables.len().saturating_sub(self.rows.cols())];
+        self.rows = Matrix::from_rows(
+            self.rows.cols() + padding.len(),
+            self.rows.iter_rows().map(|row| [row, &padding].concat()),
+        );
+        self.schema = schema;
+    }
+
+    /// Appends a lab row from the ledger, as yet without results. Such rows form one group.
+    pub fn push_row(&mut self, row: &[f64]) {
+        if let Some(groups) = &mut self.groups {
+            let is_first = self.origins.last().is_none_or(|last| last.source != Source::Ledger);
+            groups.names.extend(is_first.then(String::new));
+            groups.ids.push(groups.names.len() - 1);
+        }
+        self.rows.push_row(row);
+        self.origins.push(Origin { source: Source::Ledger, id: None });
+        self.targets.iter_mut().for_each(|target| target.observations.push(Observation::Missing));
+    }
+
+    /// A row's number in the sheet, or 0 for one that is not in the table.
+    pub fn sheet_row(&self, row: usize) -> u32 {
+        self.origins[row].sheet_row().unwrap_or(0)
+    }
+
+    /// Each condition that is held over a range, with its ends.
+    pub fn ranges_held(&self) -> impl Iterator<Item = (usize, f64, f64)> {
+        self.conditions.iter().filter_map(|&(variable, held)| match held {
+            Held::Over(low, high) => Some((variable, low, high)),
+            Held::At(_) => None,
+        })
+    }
+
+    /// The notices, as those of a crate above.
+    pub fn notices_as<T: From<Notice>>(&self) -> Vec<T> {
+        self.notices.iter().cloned().map(T::from).collect()
+    }
+
+    /// Pools the measurement error afresh, after rows or values have changed.
+    pub fn estimate_scatter(&mut self) {
+        let is_idle = self.targets.is_empty() || self.rows.cols() == 0;
+        let recipes = if is_idle { Vec::new() } else { replicates::recipes(&self.rows) };
+        for target in &mut self.targets {
+            target.scatter = replicates::scatter(target, &recipes);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Why a table cannot serve as data, and the liberties taken with its cells and columns.
+
+use jominy_table::Place;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum DataError {
+    UnknownColumn {
+        name: String,
+        closest: Option<String>,
+        known: Vec<String>,
+    },
+    TableSideways {
+        at: Place,
+        name: String,
+    },
+    AmbiguousColumn {
+        name: String,
+        known: Vec<String>,
+    },
+    MissingColumns {
+        at: Place,
+        missing: Vec<String>,
+        known: Vec<String>,
+    },
+    UnitChanged {
+        at: Place,
+        column: String,
+        expected: String,
+        found: String,
+    },
+    NeedsNumber {
+        at: Place,
+        column: String,
+        text: String,
+    },
+    TwoRoles {
+        column: String,
+        roles: [String; 2],
+    },
+    NoInputs {
+        at: Place,
+        known: Vec<String>,
+    },
+    NoInputsDeclared,
+    NoTargetNamed {
+        properties: Vec<String>,
+    },
+    NoData,
+    /// `bare` counts the rows that were left out for having no inputs.
+    TooFewMeasured {
+        target: String,
+        found: usize,
+        needed: usize,
+        bare: Option<usize>,
+    },
+    TooManyMeasured {
+        found: usize,
+        limit: usize,
+    },
+    ConstantTarget {
+        target: String,
+        value: f64,
+    },
+    NoRowsLeft {
+        filters: Vec<String>,
+    },
+    NoSuchRow {
+        row: u32,
+        first: u32,
+        last: u32,
+    },
+    FilterIsNoCondition {
+        text: String,
+    },
+    DerivedFromNonInput {
+        name: String,
+        column: String,
+    },
+    UnknownConditionLevel {
+        column: String,
+        value: String,
+        known: Vec<String>,
+    },
+    BadConditionValue {
+        column: String,
+        value: String,
+    },
+    ConditionWithoutValue {
+        column: String,
+    },
+    UnknownCompositionUnit {
+        given: String,
+    },
+    CompositionUnitClash {
+        column: String,
+        stated: String,
+        given: String,
+    },
+    MixedCompositionUnits {
+        weight: String,
+        atomic: String,
+    },
+    BadBalance {
+        name: String,
+    },
+    BadTotal {
+        total: f64,
+    },
+    BadWordMeaning {
+        word: String,
+        meaning: String,
+    },
+}
+
+/// The cells that were all read in one way. The lists hold the first few.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Cases {
+    pub count: usize,
+    pub columns: Vec<String>,
+    /// How many columns there are besides those.
+    pub more: Option<usize>,
+    pub cells: Vec<String>,
+    pub texts: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum DataNotice {
+    BoundsHalved(Cases),
+    BoundsAtLimit(Cases),
+    NotesDropped(Cases),
+    RangeMiddles(Cases),
+    RoomTemperature(Cases),
+    WordsInInput(Cases),
+    LevelsMerged(Cases),
+    BlanksImputed(Cases),
+    BlanksAsZero(Cases),
+    BlanksLookAsAbove(Cases),
+    FilledDown(Cases),
+    RowsRescaled(Cases),
+    NoRoomForBalance(Cases),
+    NotAFormula(Cases),
+    FormulasConverted(Cases),
+    BaseAssumed(Cases),
+    TargetBounds(Cases),
+    WordsInTarget(Cases),
+    TargetBlanks(Cases),
+    ErrorsRead(Cases),
+    RowsLeftOut { count: usize, kept: usize },
+    ExcludedRowGone { row: u32, cells: Vec<String> },
+    ExcludedByNumber { rows: Vec<u32> },
+    TargetsNotListed { count: usize, listed: usize },
+    RowsWithoutInputs { count: usize, rows: Vec<u32> },
+    PropertiesLeftOut { columns: Vec<String> },
+    ColumnsLeftOut { columns: Vec<String> },
+    PoolColumnsUnused { columns: Vec<String> },
+    ConditionsHeld { settings: Vec<String> },
+    ConditionAssumed { column: String, value: String },
+    OneGroup { column: String },
+    GroupFound { column: String, groups: usize },
+    DerivedFound { column: String, formula: String },
+    BalanceFound { element: String },
+    UnitTakenAsAtomic,
+    CompositionUnitUnknown,
+    CompositionBaseUnknown,
+    ReadingColumns { target: String, columns: Vec<String> },
+    DeviationColumn { target: String, column: String },
+    ReadingRowsAveraged { column: String, rows: usize, specimens: usize },
+    LedgerExists { path: String },
+    LedgerRowsAdded { count: usize },
+    LedgerLacksInputs { columns: Vec<String> },
+    LedgerResultsUnused { columns: Vec<String> },
+    UnseenLevels { column: String, levels: Vec<String> },
+    UnseenElements { elements: Vec<String> },
+}

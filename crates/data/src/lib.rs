@@ -1,0 +1,21 @@
+//! A table as experiments: what the user asks, what each column is, and the rows to learn from.
+
+pub mod dataset;
+mod elements;
+pub mod error;
+pub mod init;
+pub mod inspect;
+pub mod observation;
+pub mod overrides;
+pub mod scale;
+pub mod schema;
+pub mod spec;
+pub mod study_file;
+mod vocabulary;
+
+pub use dataset::Dataset;
+pub use error::{Error, Notice};
+pub use observation::Observation;
+pub use scale::Scale;
+pub use schema::Schema;
+pub use spec::Spec;

@@ -1,0 +1,218 @@
+//! What the user wants. Flags, the study file, Python and the web app all build this one type.
+//!
+//! The doc comments here become the descriptions in the study file's JSON schema.
+
+mod model;
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use jominy_alloy::Unit;
+use jominy_base::Seed;
+use jominy_plan::{Sense, Want};
+pub use model::ModelSpec;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::Observation;
+use crate::error::DataError;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spec {
+    /// The table of experiments, relative to the study file. Optional until there is data.
+    pub data: Option<PathBuf>,
+    /// What every suggested experiment must satisfy, such as "Fe + Mn <= 0.7".
+    pub constraints: Vec<String>,
+    /// Fixes every random draw, so that results repeat.
+    pub seed: u64,
+    pub table: TableSpec,
+    pub composition: CompositionSpec,
+    /// Columns that are inputs whatever their name suggests, and the values open to each.
+    pub inputs: IndexMap<String, InputSpec>,
+    /// Inputs that affect the result but are not ours to choose, and the value that the answer must hold at.
+    pub conditions: IndexMap<String, ConditionSpec>,
+    /// Columns computed from others, such as "Mg / Si".
+    pub derived: IndexMap<String, String>,
+    /// The properties to model, and what is wanted of each.
+    pub targets: IndexMap<String, TargetSpec>,
+    pub model: ModelSpec,
+}
+
+/// How to read the table, and which of its rows and columns count.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableSpec {
+    /// The sheet's name. By default, the first that holds a table.
+    pub sheet: Option<String>,
+    /// How many rows the header takes.
+    pub header_rows: Option<usize>,
+    /// A text file's encoding, such as "gbk".
+    pub encoding: Option<String>,
+    /// The decimal mark, where the table's numbers do not tell what 1,234 means.
+    pub decimal: Option<DecimalMark>,
+    /// Whether a blank input means "as above".
+    pub fill_down: bool,
+    /// Only rows that satisfy all of these are used.
+    #[serde(rename = "where")]
+    pub filters: Vec<String>,
+    /// Rows to leave out.
+    pub exclude: Vec<Exclusion>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// The column of heats or sources, which validation never splits.
+    pub group: Option<String>,
+    /// What a word in a number column stands for, such as Transpassive = ">1200".
+    pub words: IndexMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Exclusion {
+    /// Whatever stands in the sheet's row of this number.
+    Row(u32),
+    Sample(Identity),
+}
+
+/// What tells a row from the others, wherever sorting or insertion moves it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Identity {
+    /// Where it stood. This only chooses among rows that are alike.
+    pub row: u32,
+    /// Its id or, without one, its settings and results, by header.
+    pub cells: IndexMap<String, Level>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CompositionSpec {
+    /// "wt%" or "at%".
+    #[serde(deserialize_with = "unit")]
+    #[schemars(with = "Option<String>")]
+    pub unit: Option<Unit>,
+    /// The element or column that makes up the rest.
+    pub balance: Option<String>,
+    /// What the parts add up to, where that is fixed. 100 by default where there is a balance.
+    pub total: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct InputSpec {
+    /// Lowest and highest value. By default, the table's own.
+    pub range: Option<[f64; 2]>,
+    /// The finest change that can be made.
+    pub step: Option<f64>,
+    /// The only values allowed.
+    pub values: Option<Vec<Level>>,
+    /// Zero is allowed as well as the range.
+    pub or_zero: bool,
+    /// How closely the input can be held, either way.
+    pub tolerance: Option<f64>,
+    /// All experiments of a batch share one value, as in one furnace load.
+    pub same_in_batch: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Level {
+    Number(f64),
+    Text(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum ConditionSpec {
+    At(Level),
+    /// The answer must hold over this whole range.
+    Over([f64; 2]),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TargetSpec {
+    pub goal: Option<Goal>,
+    /// The value to come closest to.
+    pub aim: Option<f64>,
+    /// How far from `aim` is still within specification.
+    pub within: Option<f64>,
+    pub at_least: Option<f64>,
+    pub at_most: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Goal {
+    #[serde(alias = "maximise")]
+    Maximize,
+    #[serde(alias = "minimise")]
+    Minimize,
+}
+
+impl Spec {
+    pub fn seed(&self) -> Seed {
+        Seed::new(self.seed)
+    }
+}
+
+impl TargetSpec {
+    /// None where there is nothing to maximise, minimise or aim at.
+    pub fn sense(&self) -> Option<Sense> {
+        let of_goal = |goal| if goal == Goal::Maximize { Sense::Maximize } else { Sense::Minimize };
+        self.goal.map(of_goal).or(self.aim.map(Sense::Aim))
+    }
+
+    /// Its objective and then its limits, as far as it has them.
+    pub fn wants(&self) -> Vec<Want> {
+        let (low, high) = self.limits();
+        let limits = self.has_limits().then_some(Want::Within(low, high));
+        self.sense().map(Want::Best).into_iter().chain(limits).collect()
+    }
+
+    /// The lowest and highest value within specification; infinite where there is no limit.
+    pub fn limits(&self) -> (f64, f64) {
+        let around = self.aim.zip(self.within).map(|(aim, within)| (aim - within, aim + within));
+        let (low, high) = around.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+        (self.at_least.map_or(low, |limit| limit.max(low)), self.at_most.map_or(high, |limit| limit.min(high)))
+    }
+
+    pub fn has_limits(&self) -> bool {
+        self.limits() != (f64::NEG_INFINITY, f64::INFINITY)
+    }
+
+    /// A blank meets no limit, and a bound only those that it is sure to.
+    pub fn is_met_by(&self, seen: Observation) -> bool {
+        let (low, high) = self.limits();
+        seen.is_within(low, high)
+    }
+}
+
+impl std::fmt::Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// In any spelling that a header may have.
+pub fn parse_unit(text: &str) -> Result<Unit, DataError> {
+    Unit::parse(text).ok_or_else(|| DataError::UnknownCompositionUnit { given: text.into() })
+}
+
+fn unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Unit>, D::Error> {
+    Option::<String>::deserialize(deserializer)?
+        .as_deref()
+        .map(parse_unit)
+        .transpose()
+        .map_err(serde::de::Error::custom)
+}

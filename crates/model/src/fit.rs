@@ -1,0 +1,153 @@
+//! `fit`: one fitted, calibrated pipeline, and how well it predicts rows that it has not seen.
+
+use std::sync::Arc;
+
+use jominy_base::caps::Capped;
+use jominy_base::statistics::mean;
+use jominy_data::dataset::{ColumnRole, Scatter};
+use jominy_data::{Dataset, Spec};
+use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation};
+use jominy_plan::normal;
+use serde::Serialize;
+
+use crate::error::FitNotice;
+use crate::pipeline::TargetModel;
+use crate::{Notice, Pipeline};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Outcome {
+    pub model: Kind,
+    /// The role of each of the table's columns.
+    pub columns: Vec<ColumnRole>,
+    pub targets: Vec<Accuracy>,
+    pub notices: Vec<Notice>,
+    #[serde(skip)]
+    pub pipeline: Arc<Pipeline>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Accuracy {
+    pub target: String,
+    pub name: String,
+    pub unit: Option<String>,
+    pub rows: usize,
+    pub settings: Settings,
+    pub cv: Scheme,
+    pub skill: Skill,
+    /// On held-out rows; on held-out groups where `group` is given.
+    #[serde(flatten)]
+    pub metrics: Metrics,
+    /// Of always predicting the mean.
+    pub baseline: Metrics,
+    pub group: Option<String>,
+    /// On new rows of groups that training has seen.
+    pub within_groups: Option<Metrics>,
+    pub scatter: Option<Scatter>,
+    /// Half the width of the 90% interval, averaged over the held-out rows.
+    pub half_width: f64,
+    pub suspects: Vec<Suspect>,
+    pub caps: Vec<Capped>,
+    #[serde(skip)]
+    pub held_out: Vec<HeldOut>,
+    /// Each stated chance, and the share of held-out rows that an interval of that chance holds.
+    #[serde(skip)]
+    pub coverage: Vec<(f64, f64)>,
+}
+
+/// A measurement far from what the other rows predict of it. It stays in the model.
+#[derive(Clone, Debug, Serialize)]
+pub struct Suspect {
+    /// None for a row from the ledger.
+    pub at: Option<jominy_table::Place>,
+    pub measured: f64,
+    pub predicted: f64,
+    /// Whether it is the highest or lowest of all.
+    pub extreme: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HeldOut {
+    pub sheet_row: u32,
+    pub measured: f64,
+    pub prediction: Prediction,
+    pub suspect: bool,
+}
+
+impl Outcome {
+    pub fn new(spec: &Spec, dataset: &Dataset, pipeline: &Arc<Pipeline>) -> Self {
+        let procedure = &pipeline.procedure;
+        let mut notices: Vec<Notice> = dataset.notices_as();
+        notices.extend(pipeline.features.left_out(spec).map(Notice::from));
+        if !procedure.search.is_quick() && !procedure.searches() {
+            notices.push(FitNotice::SearchUnused { model: procedure.kind.name().into() }.into());
+        }
+        Self {
+            model: procedure.kind,
+            columns: dataset.columns.clone(),
+            targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(pipeline, dataset, target)).collect(),
+            notices,
+            pipeline: pipeline.clone(),
+        }
+    }
+}
+
+impl Suspect {
+    pub(crate) fn new(found: &jominy_learn::Suspect, at: Option<jominy_table::Place>) -> Self {
+        Self { at, measured: found.measured, predicted: found.predicted, extreme: found.extreme }
+    }
+}
+
+impl Accuracy {
+    fn new(pipeline: &Pipeline, dataset: &Dataset, index: usize) -> Self {
+        let model @ TargetModel { predictor, measured, .. } = &pipeline.targets[index];
+        let target = &dataset.targets[index];
+        let rows = target.measured_rows();
+        let validation = &predictor.validation;
+        let predictions = predictor.held_out_predictions();
+        let suspects = predictor.suspects();
+        let mut shown = vec![false; rows.len()];
+        let first_of_each_row = validation
+            .held_out
+            .iter()
+            .zip(&predictions)
+            .filter(|(held, _)| !std::mem::replace(&mut shown[held.row], true));
+        let held_out = first_of_each_row.map(|(held, &prediction)| HeldOut {
+            sheet_row: pipeline.sheet_rows[measured.rows[held.row]],
+            measured: held.measured,
+            prediction,
+            suspect: suspects.iter().any(|suspect| suspect.row == held.row),
+        });
+        let named = suspects.iter().map(|suspect| Suspect::new(suspect, target.place(rows[suspect.row])));
+        Self {
+            target: model.header.clone(),
+            name: model.name.clone(),
+            unit: model.unit.clone(),
+            rows: rows.len(),
+            settings: predictor.fitted.settings.clone(),
+            cv: validation.scheme,
+            skill: validation.skill(),
+            metrics: validation.metrics(),
+            baseline: validation.baseline(),
+            group: predictor.within_groups.as_ref().and(dataset.groups.as_ref()).map(|groups| groups.header.clone()),
+            within_groups: predictor.within_groups.as_ref().map(Validation::metrics),
+            scatter: model.scatter,
+            half_width: mean(&predictions.iter().map(|found| (found.high - found.low) / 2.0).collect::<Vec<_>>()),
+            suspects: named.collect(),
+            caps: pipeline.caps(index),
+            held_out: held_out.collect(),
+            coverage: coverage(validation, &predictions),
+        }
+    }
+}
+
+/// Narrower and wider intervals are the 90% one, scaled as a normal distribution's would be.
+fn coverage(validation: &Validation, predictions: &[Prediction]) -> Vec<(f64, f64)> {
+    let deviations = |chance: f64| normal::quantile(0.5 + chance / 2.0);
+    let covered = |chance: f64| {
+        let scale = deviations(chance) / deviations(0.9);
+        let rows = validation.held_out.iter().zip(predictions);
+        let inside = rows.filter(|(held, found)| held.error().abs() <= scale * (found.high - found.low) / 2.0);
+        (chance, inside.count() as f64 / predictions.len() as f64)
+    };
+    (1..20).map(|step| covered(f64::from(step) / 20.0)).collect()
+}

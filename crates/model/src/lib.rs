@@ -1,0 +1,22 @@
+//! Models of a dataset: fitting, comparing, explaining, saving and exporting them.
+
+pub mod bounds;
+pub mod compare;
+pub mod descriptors;
+pub mod error;
+pub mod estimator;
+pub mod explain;
+pub mod export;
+pub mod features;
+pub mod fit;
+pub mod measured;
+mod model_file;
+pub mod nested;
+pub mod pipeline;
+pub mod predict;
+pub mod select;
+pub mod tune;
+
+pub use error::{Error, Notice};
+pub use features::Features;
+pub use pipeline::Pipeline;

@@ -1,0 +1,205 @@
+//! Everything between a row of the user's table and its predictions, fitted and calibrated.
+
+use jominy_base::caps::Capped;
+use jominy_base::statistics::root_mean_square;
+use jominy_base::{Matrix, Progress, Seed};
+use jominy_data::Spec;
+use jominy_data::dataset::{Computed, Dataset, Held, Scatter, Target};
+use jominy_data::schema::{Kind, Schema};
+use jominy_data::spec::TargetSpec;
+use jominy_learn::{Data, Prediction, Predictor, Procedure, Scheme, pick};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::bounds::Bounds;
+use crate::features::Features;
+use crate::measured::Measured;
+
+/// Held-out errors say little of blanks in an input that was blank in less than this share of the rows.
+const SELDOM_BLANK: f64 = 0.1;
+/// How many training rows lend their values to such a blank.
+const DONORS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pipeline {
+    pub schema: Schema,
+    pub features: Features,
+    #[serde(rename = "recipe")]
+    pub procedure: Procedure,
+    pub seed: Seed,
+    /// The training rows, as lab rows: those that have at least one of the targets.
+    pub rows: Matrix,
+    /// The sheet's number of each of `rows`.
+    pub sheet_rows: Vec<u32>,
+    /// A number for the group of each of `rows`. The groups' names are not kept.
+    pub groups: Option<Vec<usize>>,
+    /// Each condition's variable, and where it is held.
+    pub conditions: Vec<(usize, Held)>,
+    pub targets: Vec<TargetModel>,
+    pub computed: Vec<Computed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TargetModel {
+    pub header: String,
+    pub name: String,
+    pub unit: Option<String>,
+    pub spec: TargetSpec,
+    pub scatter: Option<Scatter>,
+    pub measured: Measured,
+    /// Its row numbers run along `measured`.
+    pub predictor: Predictor,
+}
+
+impl TargetModel {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(&self.measured.values, self.unit.as_deref())
+    }
+
+    /// Predictions as they are shown. Searches and explanations read `predictor`, which still tells rows apart at a bound.
+    pub fn shown(&self, predictions: Vec<Prediction>) -> Vec<Prediction> {
+        let bounds = self.bounds();
+        predictions.into_iter().map(|found| bounds.keep(found)).collect()
+    }
+}
+
+impl Pipeline {
+    pub fn fit(dataset: &Dataset, spec: &Spec, progress: &Progress) -> Result<Self, Error> {
+        dataset.check()?;
+        let procedure = spec.model.procedure()?;
+        let scheme = spec.model.cv;
+        let measured = (0..dataset.targets.len()).map(|target| Measured::of(dataset, target));
+        let measured: Vec<Measured> = measured.collect::<Result<_, _>>()?;
+
+        let used: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row)).collect();
+        let mut pipeline = Self {
+            schema: dataset.schema.clone(),
+            features: Features::new(&dataset.schema, spec)?,
+            procedure,
+            seed: Seed::new(spec.seed),
+            rows: dataset.rows.select_rows(&used),
+            sheet_rows: used.iter().map(|&row| dataset.sheet_row(row)).collect(),
+            groups: dataset.groups.as_ref().map(|groups| pick(&groups.ids, &used)),
+            conditions: dataset.conditions.clone(),
+            targets: Vec::new(),
+            computed: dataset.computed.clone(),
+        };
+        for (target, mut measured) in dataset.targets.iter().zip(measured) {
+            measured.rows.iter_mut().for_each(|row| *row = used.partition_point(|earlier| earlier < row));
+            pipeline.learn(target, measured, scheme, progress)?;
+        }
+        Ok(pipeline)
+    }
+
+    /// Fits and calibrates one more target.
+    pub(crate) fn learn(
+        &mut self,
+        target: &Target,
+        measured: Measured,
+        scheme: Option<Scheme>,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        let predictor = Predictor::fit(&self.procedure, &self.data(&measured), scheme, self.seed, progress)?;
+        self.targets.push(TargetModel {
+            header: target.header.clone(),
+            name: target.name.clone(),
+            unit: target.unit.clone(),
+            spec: target.spec.clone(),
+            scatter: target.scatter,
+            measured,
+            predictor,
+        });
+        Ok(())
+    }
+
+    /// What a target was learnt from.
+    pub fn data(&self, measured: &Measured) -> Data {
+        measured.data(&self.features, &self.schema, &self.rows, self.groups.as_deref())
+    }
+
+    /// The caps that bit when a target was learnt.
+    pub fn caps(&self, target: usize) -> Vec<Capped> {
+        self.procedure.caps(&self.data(&self.targets[target].measured))
+    }
+
+    /// `rows` are complete lab rows.
+    pub fn encode(&self, rows: &Matrix) -> Matrix {
+        self.features.encode(&self.schema, rows)
+    }
+
+    /// For each target, a prediction for each complete lab row.
+    pub fn predict(&self, rows: &Matrix) -> Vec<Vec<Prediction>> {
+        self.predict_under(&self.schema, rows)
+    }
+
+    /// As [`Self::predict`], for rows whose `schema` may have levels and elements that training never saw.
+    pub fn predict_under(&self, schema: &Schema, rows: &Matrix) -> Vec<Vec<Prediction>> {
+        let x = self.features.encode(schema, rows);
+        let predict = |target: &TargetModel| {
+            let mut predictions = target.predictor.predict(&x);
+            let is_strange = self.strangeness(schema, &target.measured);
+            predictions.iter_mut().zip(rows.iter_rows()).for_each(|(found, row)| found.outside |= is_strange(row));
+            self.allow_for_blanks(schema, rows, target, &mut predictions);
+            target.shown(predictions)
+        };
+        self.targets.iter().map(predict).collect()
+    }
+
+    /// A blank counts as a typical value. Its interval grows by how far training rows' values would move the prediction.
+    fn allow_for_blanks(&self, schema: &Schema, rows: &Matrix, target: &TargetModel, predictions: &mut [Prediction]) {
+        let known = &target.measured.rows;
+        let is_seldom_blank = |&variable: &usize| {
+            let blanks = known.iter().filter(|&&row| self.rows[(row, variable)].is_nan()).count();
+            (blanks as f64) < SELDOM_BLANK * known.len() as f64
+        };
+        let expected: Vec<usize> = (0..self.rows.cols()).filter(is_seldom_blank).collect();
+        let gappy: Vec<usize> =
+            (0..rows.rows()).filter(|&row| expected.iter().any(|&variable| rows[(row, variable)].is_nan())).collect();
+        if gappy.is_empty() {
+            return;
+        }
+        let filled_from = |&donor: &usize| {
+            let mut filled = rows.select_rows(&gappy);
+            for row in 0..filled.rows() {
+                let row = filled.row_mut(row);
+                for &variable in &expected {
+                    if row[variable].is_nan() {
+                        row[variable] = self.rows[(donor, variable)];
+                    }
+                }
+                schema.complete(row);
+            }
+            target.predictor.fitted.predict(&self.features.encode(schema, &filled))
+        };
+        let others: Vec<Vec<f64>> = known.iter().step_by(known.len().div_ceil(DONORS)).map(filled_from).collect();
+        for (at, &row) in gappy.iter().enumerate() {
+            let found = &mut predictions[row];
+            let doubt = root_mean_square(others.iter().map(|other| other[at] - found.mean));
+            let growth = found.sd.hypot(doubt) / found.sd;
+            let [low, high] = [found.low, found.high].map(|end| found.mean + growth * (end - found.mean));
+            *found =
+                Prediction { sd: growth * found.sd, sd_of_mean: found.sd_of_mean.hypot(doubt), low, high, ..*found };
+        }
+    }
+
+    /// Tells the rows with a level or an element that none of the measured rows had.
+    fn strangeness(&self, schema: &Schema, measured: &Measured) -> impl Fn(&[f64]) -> bool + use<> {
+        let known = self.schema.variables.len();
+        let unseen_levels = |(variable, levels): (usize, usize)| {
+            let mut unseen = vec![true; levels];
+            let seen = measured.rows.iter().map(|&row| self.rows[(row, variable)]).filter(|level| !level.is_nan());
+            seen.for_each(|level| unseen[level as usize] = false);
+            (variable, unseen)
+        };
+        let categories =
+            schema.variables[..known].iter().enumerate().filter_map(|(at, variable)| match &variable.kind {
+                Kind::Category { levels } => Some((at, levels.len())),
+                Kind::Number { .. } => None,
+            });
+        let categories: Vec<(usize, Vec<bool>)> = categories.map(unseen_levels).collect();
+        move |row| {
+            row[known..].iter().any(|&amount| amount > 0.0)
+                || categories.iter().any(|(at, unseen)| !row[*at].is_nan() && unseen[row[*at] as usize])
+        }
+    }
+}

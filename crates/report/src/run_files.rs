@@ -1,0 +1,59 @@
+//! A run as a folder: its reports, its model and its figures. All are made before any is written.
+
+use std::path::Path;
+
+use jominy_campaign::ledger::NewRound;
+use jominy_study::run::Outcome;
+use jominy_study::{Error, Planned};
+use rayon::prelude::*;
+
+use crate::{Describe, Words, figure, files};
+
+pub struct RunFiles {
+    pub outcome: Outcome,
+    files: Vec<(String, Vec<u8>)>,
+}
+
+impl Planned for RunFiles {
+    fn round(&self) -> Option<&NewRound> {
+        self.outcome.round()
+    }
+}
+
+impl RunFiles {
+    pub const MODEL: &str = "model.jominy";
+    pub const FIGURES: &str = "figures";
+
+    /// `reports` gives each report's name and language, and `words` the figures' language.
+    pub fn new(outcome: Outcome, reports: &[(String, Words)], words: &Words) -> Self {
+        let report = |(name, words): &(String, Words)| (name.clone(), files::page(&outcome, words).into_bytes());
+        let (reports, figures): (Vec<_>, _) =
+            rayon::join(|| reports.par_iter().map(report).collect(), || figure::files(&outcome.sections(words), words));
+        let figures = figures.into_iter().map(|(name, bytes)| (format!("{}/{name}", Self::FIGURES), bytes));
+        let model = (Self::MODEL.into(), outcome.fit.pipeline.to_bytes());
+        Self { files: figures.chain([model]).chain(reports).collect(), outcome }
+    }
+
+    /// Within the folder.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn write(&self, folder: &Path, force: bool) -> Result<(), Error> {
+        if force {
+            remove_figures(&folder.join(Self::FIGURES));
+        }
+        files::write_all(folder, &self.files, force)
+    }
+}
+
+/// Clears away an earlier run's figures, which would pass for the new one's. A figure is known by having all three
+/// forms, so files that the user put here stay.
+fn remove_figures(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let forms = ["svg", "png", "csv"].map(|extension| entry.path().with_extension(extension));
+        if forms.iter().all(|form| form.is_file()) {
+            forms.iter().for_each(|form| _ = std::fs::remove_file(form));
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! A method for each command that starts from a study. Those that start from a model are the `model` crate's.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use jominy_base::Progress;
+use jominy_campaign::error::{LedgerError, SuggestNotice};
+use jominy_campaign::ledger::{Ledger, NewRound, SheetFile};
+use jominy_campaign::suggest::{Choice, Strategy};
+use jominy_campaign::{backtest, design, optimize, profile, record, status, suggest, window};
+use jominy_data::error::{DataError, DataNotice};
+use jominy_data::{Spec, init, inspect};
+use jominy_model::{compare, descriptors, fit, select, tune};
+use jominy_table::{Table, write_atomically};
+
+use crate::{Error, Notice, Study, choice};
+
+/// How often a round is planned again because someone else changed the ledger meanwhile.
+const MOST_TRIES: usize = 20;
+
+/// A result that may hold a round to issue.
+pub trait Planned {
+    fn round(&self) -> Option<&NewRound>;
+}
+
+impl Planned for design::Outcome {
+    fn round(&self) -> Option<&NewRound> {
+        self.round.as_ref()
+    }
+}
+
+impl Planned for suggest::Outcome {
+    fn round(&self) -> Option<&NewRound> {
+        self.round.as_ref()
+    }
+}
+
+impl Study {
+    pub fn inspect(&self) -> Result<inspect::Outcome, Error> {
+        Ok(inspect::Outcome::new(self.table()?.ok_or(DataError::NoData)?, self.spec())?)
+    }
+
+    /// `path` is where the study file will be written.
+    pub fn init(&self, path: &Path) -> Result<init::Outcome, Error> {
+        let mut outcome = init::init(self.spec(), self.table()?, self.data_path().as_deref(), path)?;
+        let ledger = Ledger::beside(path).path;
+        if ledger.exists() {
+            outcome.notices.push(DataNotice::LedgerExists { path: ledger.display().to_string() }.into());
+        }
+        Ok(outcome)
+    }
+
+    /// Of the table's rows or, without a table, of the ledger's experiments.
+    pub fn descriptors(&self, options: &descriptors::Options) -> Result<descriptors::Outcome, Error> {
+        if let Some(table) = self.table()? {
+            return Ok(descriptors::descriptors(self.spec(), table, options)?);
+        }
+        let sheet = status::sheet(self.history()?, self.dataset()?);
+        if sheet.rows() == 0 {
+            return Err(DataError::NoData.into());
+        }
+        Ok(descriptors::descriptors(self.spec(), &sheet.to_table(&self.name())?, options)?)
+    }
+
+    pub fn fit(&self, progress: &Progress) -> Result<fit::Outcome, Error> {
+        Ok(fit::Outcome::new(self.spec(), self.measured()?, self.pipeline(progress)?))
+    }
+
+    pub fn compare(&self, options: &compare::Options, progress: &Progress) -> Result<compare::Outcome, Error> {
+        Ok(compare::compare(self.spec(), self.measured()?, options, progress)?)
+    }
+
+    pub fn tune(&self, options: &tune::Options, progress: &Progress) -> Result<tune::Outcome, Error> {
+        Ok(tune::tune(self.spec(), self.measured()?, options, progress)?)
+    }
+
+    pub fn select(&self, options: &select::Options, progress: &Progress) -> Result<select::Outcome, Error> {
+        Ok(select::select(self.spec(), self.measured()?, options, progress)?)
+    }
+
+    pub fn design(&self, options: &design::Options, progress: &Progress) -> Result<design::Outcome, Error> {
+        Ok(design::design(self.campaign()?, options, progress)?)
+    }
+
+    pub fn suggest(&self, options: &suggest::Options, progress: &Progress) -> Result<suggest::Outcome, Error> {
+        let mut study = self.for_strategy(options.strategy);
+        let choice = match options.candidates.as_deref() {
+            Some(pool) => {
+                let mut dataset = study.assemble(Some(pool))?;
+                dataset.check()?;
+                let choice = Choice::of_pool(pool, study.spec(), &mut dataset, options.count)?;
+                study = Cow::Owned(study.over(dataset));
+                choice
+            }
+            None => {
+                study.measured()?;
+                Choice::of_space(study.campaign()?, options.count)?
+            }
+        };
+        Ok(suggest::suggest(study.campaign()?, study.pipeline(progress)?, &choice, options, progress)?)
+    }
+
+    /// The study with the model that a strategy uses.
+    pub(crate) fn for_strategy(&self, strategy: Strategy) -> Cow<'_, Self> {
+        match choice::for_batch(&self.spec().model, strategy) {
+            model if model == self.spec().model => Cow::Borrowed(self),
+            model => Cow::Owned(self.under(Spec { model, ..self.spec().clone() })),
+        }
+    }
+
+    pub fn backtest(&self, options: &backtest::Options, progress: &Progress) -> Result<backtest::Outcome, Error> {
+        let told = &self.spec().model;
+        let model = |strategy| choice::for_replay(told, strategy);
+        let mut outcome = backtest::backtest(self.spec(), self.measured()?, model, options, progress)?;
+        let stand_in = options.strategies().into_iter().find(|&each| model(each) != choice::for_batch(told, each));
+        let notice = stand_in.map(|strategy| SuggestNotice::ReplayedWith { model: model(strategy).kind().name() });
+        outcome.notices.extend(notice.map(Notice::from));
+        Ok(outcome)
+    }
+
+    pub fn optimize(&self, options: &optimize::Options, progress: &Progress) -> Result<optimize::Outcome, Error> {
+        options.check(self.measured()?)?;
+        Ok(optimize::optimize(self.campaign()?, self.pipeline(progress)?, options, progress)?)
+    }
+
+    pub fn window(&self, options: &window::Options, progress: &Progress) -> Result<window::Outcome, Error> {
+        options.check(self.measured()?)?;
+        Ok(window::window(self.campaign()?, self.pipeline(progress)?, options, progress)?)
+    }
+
+    pub fn profile(&self, options: &profile::Options, progress: &Progress) -> Result<profile::Outcome, Error> {
+        self.measured()?;
+        Ok(profile::profile(self.campaign()?, self.pipeline(progress)?, options)?)
+    }
+
+    pub fn status(&self, progress: &Progress) -> Result<status::Outcome, Error> {
+        let model = status::wants_model(self.dataset()?).then(|| self.pipeline(progress)).transpose()?;
+        Ok(status::status(self.name(), self.campaign()?, model.map(|model| &**model))?)
+    }
+
+    pub fn record(&self, sheet: &Table, options: &record::Options) -> Result<record::Outcome, Error> {
+        let ledger = self.ledger().ok_or(LedgerError::NeedsStudyFile)?;
+        Ok(record::record(ledger, &self.table_dataset(None)?, sheet, options)?)
+    }
+
+    pub fn undo(&self, options: &record::Options) -> Result<record::Outcome, Error> {
+        let ledger = self.ledger().ok_or(LedgerError::NeedsStudyFile)?;
+        // A mistake in the study file or the table must not stand in the way.
+        Ok(record::undo(ledger, &self.table_dataset(None).unwrap_or_default(), options)?)
+    }
+
+    /// Enters the round that `plan` gives and writes its sheet: both or neither. With no round, as for a bare table, only
+    /// the sheet is written.
+    pub fn issue<T: Planned>(
+        &self,
+        plan: impl Fn(&Self) -> Result<(T, Option<SheetFile>), Error>,
+        progress: &Progress,
+    ) -> Result<T, Error> {
+        let mut study = Cow::Borrowed(self);
+        for _ in 0..MOST_TRIES {
+            let (outcome, sheet) = plan(&study)?;
+            progress.check()?;
+            let Some((ledger, round)) = self.ledger().zip(outcome.round()) else {
+                sheet.map(|sheet| write_atomically(&sheet.path, &sheet.bytes, sheet.force)).transpose()?;
+                return Ok(outcome);
+            };
+            match ledger.issue(round, sheet.as_ref()) {
+                Err(jominy_campaign::Error::Ledger(LedgerError::LedgerChanged)) => study = Cow::Owned(self.reopened()),
+                issued => return Ok(issued.map(|()| outcome)?),
+            }
+        }
+        Err(LedgerError::LedgerChanged.into())
+    }
+}

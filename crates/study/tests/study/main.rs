@@ -1,0 +1,3 @@
+//! Studies through the library, with their files in a scratch folder.
+
+mod ledger;
