@@ -59,6 +59,7 @@ class Roles(Columns, total=False):
     aim: Pairs
     require: Texts
     group: str
+    scale: Pairs
 
 
 class Held(TypedDict, total=False):

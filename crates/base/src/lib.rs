@@ -7,6 +7,7 @@ mod matrix;
 pub mod messages;
 mod names;
 mod progress;
+mod scale;
 mod seed;
 pub mod statistics;
 
@@ -15,6 +16,7 @@ pub use expr::{Expr, ExprError};
 pub use matrix::Matrix;
 pub use names::closest;
 pub use progress::{Cancelled, Progress, Snapshot, Stage};
+pub use scale::Scale;
 pub use seed::{Generator, Seed};
 
 errors!(ExprError);

@@ -7,7 +7,7 @@ pub mod init;
 pub mod inspect;
 pub mod observation;
 pub mod overrides;
-pub mod scale;
+
 pub mod schema;
 pub mod spec;
 pub mod study_file;
@@ -15,7 +15,7 @@ mod vocabulary;
 
 pub use dataset::Dataset;
 pub use error::{Error, Notice};
+pub use jominy_base::Scale;
 pub use observation::Observation;
-pub use scale::Scale;
 pub use schema::Schema;
 pub use spec::Spec;

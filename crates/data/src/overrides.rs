@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use jominy_table::Header;
 
 use crate::error::NotationError;
-use crate::spec::{ConditionSpec, Goal, Level, Spec, TargetSpec};
+use crate::spec::{ConditionSpec, Goal, Level, ScaleName, Spec, TargetSpec};
 
 /// Each method takes one phrase as a user types it, and adds to what the spec already says.
 impl Spec {
@@ -46,6 +46,15 @@ impl Spec {
     /// `I2=current^2`
     pub fn derive(&mut self, text: &str) -> Result<(), NotationError> {
         insert(&mut self.derived, text, "I2=current^2", |formula| Some(formula.into()))
+    }
+
+    /// `time=log` or `time=linear`
+    pub fn scale(&mut self, text: &str) -> Result<(), NotationError> {
+        insert(&mut self.scales, text, "time=log", |name| match &*name.to_lowercase() {
+            "log" | "logarithmic" | "对数" => Some(ScaleName::Log),
+            "linear" | "线性" => Some(ScaleName::Linear),
+            _ => None,
+        })
     }
 
     /// `test temperature=25`, or `test temperature=20..80`

@@ -56,6 +56,8 @@ struct Columns {
     group: Option<String>,
     #[arg(long, value_name = "NAME=FORMULA")]
     derive: Vec<String>,
+    #[arg(long, value_name = "NAME=log|linear")]
+    scale: Vec<String>,
     #[arg(long, value_name = "ELEMENT")]
     balance: Option<String>,
     #[arg(long, value_name = "wt%|at%", value_parser = parse_unit)]
@@ -181,6 +183,7 @@ impl Flags for Columns {
         overrule(&mut spec.composition.balance, &self.balance);
         overrule(&mut spec.composition.unit, &self.unit);
         self.derive.iter().try_for_each(|text| spec.derive(text))?;
+        self.scale.iter().try_for_each(|text| spec.scale(text))?;
         self.at.iter().try_for_each(|text| spec.hold(text))?;
         Ok(self.range.iter().try_for_each(|text| spec.limit(text))?)
     }

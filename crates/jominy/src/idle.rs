@@ -15,7 +15,7 @@ pub fn is_foreign(command: &str, flag: &str) -> bool {
         "inspect" => &[SPACE, &["figures", "seed"]],
         "fit" => &[SPACE],
         "compare" | "tune" | "select" => &[SPACE, &["at"]],
-        "descriptors" => &[SPACE, TARGETS, &["at", "group", "figures", "seed"]],
+        "descriptors" => &[SPACE, TARGETS, &["at", "group", "scale", "figures", "seed"]],
         "predict" | "record" => &[&["fill-down", "figures", "seed"]],
         "export" => &[&["figures", "seed"]],
         "init" => &[&["figures"]],

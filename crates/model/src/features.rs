@@ -115,7 +115,7 @@ impl Features {
         let mut values = Vec::with_capacity(rows.rows() * width);
         for (row, descriptors) in rows.iter_rows().zip(descriptors.iter_rows()) {
             values.extend(self.sources.iter().map(|source| match *source {
-                Source::Number { variable } => row[variable],
+                Source::Number { variable } => schema.variables[variable].scale.apply(row[variable]),
                 Source::Level { variable, level } => f64::from(row[variable] == level as f64),
             }));
             values.extend_from_slice(descriptors);

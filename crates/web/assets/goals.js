@@ -74,6 +74,14 @@ function derivedCard(study) {
     adder("add-derived", say("goals.derived_name"), say("goals.add_derived"), [], add));
 }
 
+function scales(study) {
+  const names = [["", say("data.automatic")], ["linear", say("goals.linear")], ["log", say("goals.log")]];
+  const numbers = study.view.variables.filter(({ levels }) => !levels.length).map(({ header }) => header);
+  const box = (header) => field(header, choice({ id: `scale-${header}` }, names, study.entry("scales", header) ?? "",
+    (name) => study.typed(() => study.put("scales", header, name || undefined))));
+  return [h("p.small", {}, say("goals.scales")), h("div.row", {}, numbers.map(box))];
+}
+
 function modelSettings(study) {
   const { model, seed } = study.spec;
   const models = study.view.models.map((name) => [name, name]);
@@ -81,7 +89,7 @@ function modelSettings(study) {
     field(say("goals.model"), choice({ id: "model" }, models, model.name ?? "auto", (name) => study.typed(() => (model.name = name)))),
     field(say("goals.seed"), numberBox({ id: "seed", step: 1, min: 0 }, seed, (value) => study.typed((spec) => (spec.seed = value ?? 0)))),
     h("label.check", {}, tick({ id: "descriptors" }, model.descriptors !== false,
-      (on) => study.typed(() => (model.descriptors = on ? null : false))), say("goals.descriptors"))));
+      (on) => study.typed(() => (model.descriptors = on ? null : false))), say("goals.descriptors"))), scales(study));
 }
 
 /** Stays in view: what is wrong with the spec, or else the way on. */

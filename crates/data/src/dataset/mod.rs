@@ -12,6 +12,7 @@ mod numbered;
 mod pool;
 mod replicates;
 mod roles;
+mod scales;
 mod selection;
 mod targets;
 #[cfg(test)]
@@ -132,6 +133,7 @@ impl Dataset {
                 (None, None) => dataset.targets.push(Target::new(name, wish.clone())),
             }
         }
+        dataset.choose_scales(spec)?;
         Ok(dataset)
     }
 

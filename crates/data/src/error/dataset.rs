@@ -60,6 +60,9 @@ pub enum DataError {
         found: usize,
         limit: usize,
     },
+    NoLogScale {
+        column: String,
+    },
     ConstantTarget {
         target: String,
         value: f64,
@@ -162,6 +165,7 @@ pub enum DataNotice {
     ConditionAssumed { column: String, value: String },
     OneGroup { column: String },
     GroupFound { column: String, groups: usize },
+    LogInputs { columns: Vec<String> },
     DerivedFound { column: String, formula: String },
     BalanceFound { element: String },
     UnitTakenAsAtomic,

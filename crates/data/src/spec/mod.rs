@@ -34,9 +34,18 @@ pub struct Spec {
     pub conditions: IndexMap<String, ConditionSpec>,
     /// Columns computed from others, such as "Mg / Si".
     pub derived: IndexMap<String, String>,
+    /// Columns that vary in equal ratios, or in equal steps, whatever their values suggest.
+    pub scales: IndexMap<String, ScaleName>,
     /// The properties to model, and what is wanted of each.
     pub targets: IndexMap<String, TargetSpec>,
     pub model: ModelSpec,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ScaleName {
+    Linear,
+    Log,
 }
 
 /// How to read the table, and which of its rows and columns count.

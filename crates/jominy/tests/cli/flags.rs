@@ -58,6 +58,7 @@ fn value(flag: &str) -> Option<&'static str> {
         "map" | "along" => "time",
         "group" => "oven",
         "derive" => "Mg=2*Si",
+        "scale" => "time=log",
         "balance" => "Mg",
         "unit" => "at%",
         "where" | "constraint" => "Si<6",
@@ -107,7 +108,9 @@ fn every_flag_of_every_command_acts_or_is_refused() {
     };
     // These bear on how a composition is read, which this table leaves in no doubt.
     let is_settled = |command: &str, flag: &str| {
-        flag == "balance" && ["compare", "tune", "select", "descriptors", "status", "backtest"].contains(&command)
+        flag == "scale" && ["design", "status", "backtest"].contains(&command)
+            || flag == "balance"
+                && ["compare", "tune", "select", "descriptors", "status", "backtest"].contains(&command)
             || (command, flag) == ("descriptors", "input")
     };
     let mut ignored = Vec::new();

@@ -2,6 +2,7 @@
 
 use jominy_base::caps::Cap;
 use jominy_base::statistics::{correlation, known_pairs, median};
+use jominy_data::schema::tidy;
 use serde::Serialize;
 
 use super::players::{Input, Players, evenly};
@@ -99,5 +100,6 @@ fn gap(input: &Input) -> Option<Caveat> {
     known.sort_unstable_by(f64::total_cmp);
     let span = known.last()? - known.first()?;
     let ends = known.windows(2).find(|ends| ends[1] - ends[0] > WIDE * span * (1.0 + 1e-9))?;
-    Some(Caveat::Gap { input: input.name.clone(), from: ends[0], to: ends[1] })
+    let [from, to] = [ends[0], ends[1]].map(|end| tidy(input.scale.undo(end)));
+    Some(Caveat::Gap { input: input.name.clone(), from, to })
 }

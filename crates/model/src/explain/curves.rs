@@ -229,7 +229,7 @@ fn each_changed<T>(rows: &Matrix, settings: &[T], change: impl Fn(&mut [f64], &T
     changed
 }
 
-/// Every level of a category, or even steps over all but a number's stray values. None for a constant.
+/// Every level of a category, or steps, even on its scale, over all but a number's stray values. None for a constant.
 fn grid(input: &Input, points: usize) -> Option<Vec<f64>> {
     let known = input.known();
     let (low, high) = Some(range(known.iter().copied())).filter(|(low, high)| low < high)?;
@@ -241,7 +241,7 @@ fn grid(input: &Input, points: usize) -> Option<Vec<f64>> {
     let reach = if last > first { 0.15 * (last - first) } else { f64::INFINITY };
     let low = low.max(first - reach);
     let high = high.min(last + reach);
-    Some((0..points).map(|step| low + (high - low) * step as f64 / (points - 1) as f64).collect())
+    Some((0..points).map(|step| input.scale.undo(low + (high - low) * step as f64 / (points - 1) as f64)).collect())
 }
 
 fn trend(input: &Input, at: &[f64], curve: &[f64], predictor: &Predictor) -> Trend {
@@ -264,15 +264,16 @@ fn trend(input: &Input, at: &[f64], curve: &[f64], predictor: &Predictor) -> Tre
             _ => Trend::Unclear,
         }
     } else if fall >= rise {
-        Trend::Peaks { at: vertex(at, curve, top) }
+        Trend::Peaks { at: vertex(input, at, curve, top) }
     } else {
-        Trend::Dips { at: vertex(at, curve, bottom) }
+        Trend::Dips { at: vertex(input, at, curve, bottom) }
     }
 }
 
 /// Of the parabola through an inner turning point and its two neighbours.
-fn vertex(at: &[f64], curve: &[f64], turn: usize) -> f64 {
+fn vertex(input: &Input, at: &[f64], curve: &[f64], turn: usize) -> f64 {
     let before = curve[turn - 1] - curve[turn];
     let after = curve[turn + 1] - curve[turn];
-    at[turn] + (at[1] - at[0]) * (before - after) / (2.0 * (before + after))
+    let [here, next] = [turn, turn + 1].map(|point| input.scale.apply(at[point]));
+    input.scale.undo(here + (next - here) * (before - after) / (2.0 * (before + after)))
 }

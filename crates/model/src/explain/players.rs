@@ -1,6 +1,6 @@
 //! What is explained, and among whom it is shared.
 
-use jominy_base::{Matrix, Seed};
+use jominy_base::{Matrix, Scale, Seed};
 use jominy_data::schema::{Role, Schema, Variable};
 use jominy_learn::shapley::Game;
 use serde::Serialize;
@@ -42,6 +42,8 @@ pub struct Input {
     /// Empty for a number.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<String>,
+    #[serde(skip)]
+    pub scale: Scale,
     /// None for a descriptor or a ratio.
     #[serde(skip)]
     pub(super) variable: Option<usize>,
@@ -52,11 +54,20 @@ pub struct Input {
 
 impl Input {
     pub(super) fn computed(name: &str, values: Vec<f64>) -> Self {
-        Self { header: name.into(), name: name.into(), unit: None, levels: Vec::new(), variable: None, values }
+        Self {
+            header: name.into(),
+            name: name.into(),
+            unit: None,
+            levels: Vec::new(),
+            scale: Scale::Linear,
+            variable: None,
+            values,
+        }
     }
 
+    /// On the input's scale.
     pub(super) fn known(&self) -> Vec<f64> {
-        self.values.iter().copied().filter(|value| value.is_finite()).collect()
+        self.values.iter().map(|&value| self.scale.apply(value)).filter(|value| value.is_finite()).collect()
     }
 }
 
@@ -96,7 +107,15 @@ impl<'a> Subject<'a> {
         let variable @ Variable { header, name, unit, .. } = &self.schema().variables[at];
         let levels = variable.levels().to_vec();
         let values = self.rows.column(at).collect();
-        Input { header: header.clone(), name: name.clone(), unit: unit.clone(), levels, variable: Some(at), values }
+        Input {
+            header: header.clone(),
+            name: name.clone(),
+            unit: unit.clone(),
+            levels,
+            scale: variable.scale,
+            variable: Some(at),
+            values,
+        }
     }
 
     /// The model's input for lab rows that were changed, leaving the variables `kept` as they are.

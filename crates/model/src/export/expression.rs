@@ -1,11 +1,20 @@
 //! An [`Expr`] as a C expression.
 
-use jominy_base::Expr;
 use jominy_base::expr::{Comparison, Function, Operator};
+use jominy_base::{Expr, Scale};
 
 use super::source::Source;
 
 impl Source {
+    /// As [`Scale::apply`].
+    pub fn on_scale(&self, scale: Scale, value: &str) -> String {
+        match scale {
+            Scale::Linear => value.into(),
+            Scale::Log => format!("MATH(log)({value})"),
+            Scale::LogWithZero { knee } => format!("MATH(asinh)({value} / {})", self.number(knee)),
+        }
+    }
+
     /// Variables are places in the C array `array`.
     pub fn expression(&self, expr: &Expr, array: &str) -> String {
         let inner = |expr: &Expr| self.expression(expr, array);

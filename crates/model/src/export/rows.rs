@@ -37,9 +37,14 @@ impl Source {
     }
 
     /// The lines that fill the columns `x` from `row`. Descriptors that no model reads are left out.
-    pub fn columns(&mut self, Pipeline { features, targets, .. }: &Pipeline) -> Vec<String> {
+    pub fn columns(&mut self, Pipeline { schema, features, targets, .. }: &Pipeline) -> Vec<String> {
         let line = |(column, source): (usize, &features::Source)| match source {
-            features::Source::Number { variable } => format!("x[{column}] = row[{variable}];"),
+            features::Source::Number { variable } => {
+                format!(
+                    "x[{column}] = {};",
+                    self.on_scale(schema.variables[*variable].scale, &format!("row[{variable}]"))
+                )
+            }
             features::Source::Level { variable, level } => format!("x[{column}] = row[{variable}] == {level};"),
         };
         let (mut lines, first): (Vec<String>, _) =

@@ -19,6 +19,8 @@ impl Scale {
     pub fn apply(self, value: f64) -> f64 {
         match self {
             Self::Linear => value,
+            // Zero and all below it lie under every value, as a lower limit there does.
+            Self::Log if value <= 0.0 => f64::NEG_INFINITY,
             Self::Log => value.ln(),
             Self::LogWithZero { knee } => (value / knee).asinh(),
         }
@@ -30,6 +32,19 @@ impl Scale {
             Self::Log => scaled.exp(),
             Self::LogWithZero { knee } => knee * scaled.sinh(),
         }
+    }
+
+    /// What one step on the scale is worth in the user's unit, at this value of the user's.
+    pub fn slope(self, value: f64) -> f64 {
+        match self {
+            Self::Linear => 1.0,
+            Self::Log => value,
+            Self::LogWithZero { knee } => value.hypot(knee),
+        }
+    }
+
+    pub fn is_log(self) -> bool {
+        self != Self::Linear
     }
 }
 
@@ -44,6 +59,7 @@ mod tests {
             let [short, middle, long] = [2.0, 4.0, 8.0].map(|hours| scale.apply(hours));
             assert!((long - middle - (middle - short)).abs() < 1e-4, "{scale:?}");
             assert!((scale.undo(long) - 8.0).abs() < 1e-12, "{scale:?}");
+            assert!(((scale.undo(long + 1e-6) - 8.0) / 1e-6 - scale.slope(8.0)).abs() < 1e-4, "{scale:?}");
         }
         assert_eq!(with_zero.apply(0.0), 0.0);
     }
