@@ -57,6 +57,27 @@ impl Sheet {
         self.insert_column(self.columns.len(), header, values);
     }
 
+    /// A result beside the user's own columns. One of theirs with this header stays, and the result's then ends in
+    /// `_computed`. What an earlier prediction left is brought up to date.
+    pub fn add_result<V: Into<Value>>(&mut self, header: impl Into<String>, values: impl IntoIterator<Item = V>) {
+        let header = header.into();
+        match self.headers.iter().position(|known| *known == header) {
+            None => self.push_column(header, values),
+            Some(at) if self.is_earlier_result(at) => self.columns[at] = Arc::new(values.into_iter().collect()),
+            Some(_) => self.add_result(header + "_computed", values),
+        }
+    }
+
+    /// Predictions stand to the right of the user's columns, and start with `Y_pred` and `Y_sd`.
+    fn is_earlier_result(&self, at: usize) -> bool {
+        let starts_results = |pair: &[String]| {
+            pair[0].strip_suffix("_pred").is_some_and(|target| pair[1].starts_with(&format!("{target}_sd")))
+        };
+        self.headers[at].ends_with("_pred")
+            || self.headers[at].ends_with("_computed")
+            || self.headers[..=at].windows(2).any(starts_results)
+    }
+
     pub fn insert_column<V: Into<Value>>(
         &mut self,
         at: usize,

@@ -62,9 +62,8 @@ fn delimited(sheet: &Sheet, delimiter: u8, out: &mut (impl Write + Send)) -> io:
         .join(&char::from(delimiter).to_string());
     let texts: Vec<Vec<String>> =
         sheet.columns.iter().map(|cells| cells.texts().iter().map(|text| quoted(text)).collect()).collect();
-    // Excel reads a file without the mark in the system's own encoding, which garbles Chinese.
-    let is_ascii = header.is_ascii() && texts.iter().flatten().all(|text| text.is_ascii());
-    out.write_all(format!("{}{header}\n", if is_ascii { "" } else { "\u{feff}" }).as_bytes())?;
+    // Without the mark, Excel reads the file in the system's own encoding, and saves what is typed into it so.
+    out.write_all(format!("\u{feff}{header}\n").as_bytes())?;
     let rows = sheet.rows();
     let mut ready = vec![Vec::new(); ROUND];
     let mut next = vec![Vec::new(); ROUND];

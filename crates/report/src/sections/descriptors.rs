@@ -33,10 +33,7 @@ impl Describe for Outcome {
         let mut sheet = self.given.clone();
         let columns = self.values.transposed();
         for (definition, values) in self.descriptors.iter().zip(columns.iter_rows()) {
-            // A measured `shear_modulus` of the user's own must not be overwritten.
-            let is_taken = self.given.headers().contains(&definition.name);
-            let header = if is_taken { format!("{}_computed", definition.name) } else { definition.name.clone() };
-            sheet.push_column(header, values.iter().copied());
+            sheet.add_result(&definition.name, values.iter().copied());
         }
         Some(sheet)
     }

@@ -48,11 +48,11 @@ impl Describe for Outcome {
         let mut sheet = self.given.clone();
         for target in &self.targets {
             for (suffix, part) in PARTS {
-                sheet.push_column(format!("{}_{suffix}", target.target), target.predictions.iter().map(part));
+                sheet.add_result(format!("{}_{suffix}", target.target), target.predictions.iter().map(part));
             }
         }
-        self.computed.iter().for_each(|(name, values)| sheet.push_column(name, values.iter().copied()));
-        sheet.push_column("outside", self.outside.iter().map(|&outside| f64::from(outside)));
+        self.computed.iter().for_each(|(name, values)| sheet.add_result(name, values.iter().copied()));
+        sheet.add_result("outside", self.outside.iter().map(|&outside| f64::from(outside)));
         Some(sheet)
     }
 

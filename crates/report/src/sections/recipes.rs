@@ -68,19 +68,17 @@ impl Listed<'_> {
             for (suffix, part) in PARTS {
                 let predicted = recipes().map(|recipe| &recipe.predictions[target]);
                 let shown = predicted.map(|found| as_shown(rounded(part(found), found.sd)));
-                sheet.push_column(format!("{target}_{suffix}"), shown);
+                sheet.add_result(format!("{target}_{suffix}"), shown);
             }
         }
         for name in first.computed.keys() {
-            sheet.push_column(name, recipes().map(|recipe| as_shown(format!("{:.9e}", recipe.computed[name]))));
+            sheet.add_result(name, recipes().map(|recipe| as_shown(format!("{:.9e}", recipe.computed[name]))));
         }
         if first.chance.is_some() {
-            sheet.push_column(
-                "chance",
-                recipes().map(|recipe| recipe.chance.map(|chance| (chance * 1e3).round() / 1e3)),
-            );
+            sheet
+                .add_result("chance", recipes().map(|recipe| recipe.chance.map(|chance| (chance * 1e3).round() / 1e3)));
         }
-        sheet.push_column("outside", recipes().map(|recipe| f64::from(recipe.outside)));
+        sheet.add_result("outside", recipes().map(|recipe| f64::from(recipe.outside)));
         sheet
     }
 

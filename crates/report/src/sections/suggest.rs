@@ -30,7 +30,7 @@ impl Describe for Outcome {
 
     fn sheet(&self, words: &Words) -> Option<Sheet> {
         let mut sheet = listed(self).sheet();
-        sheet.push_column("reason", reasons(self, words));
+        sheet.add_result("reason", reasons(self, words));
         Some(sheet)
     }
 

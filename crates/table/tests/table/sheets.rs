@@ -28,7 +28,20 @@ fn a_table_hands_back_its_cells_with_numbers_in_one_style() {
 fn a_new_column_replaces_an_old_one_of_its_name() {
     let mut sheet = read("y_pred,x\n1,2\n3,4\n").sheet().select_rows(&[1]);
     sheet.push_column("y_pred", [9.0]);
-    assert_eq!(sheet.to_bytes(Format::Csv).unwrap(), b"x,y_pred\n4,9\n");
+    assert_eq!(sheet.to_bytes(Format::Csv).unwrap(), "\u{feff}x,y_pred\n4,9\n".as_bytes());
+}
+
+#[test]
+fn results_replace_earlier_results_and_never_the_users_own_columns() {
+    let with_results = |mut sheet: Sheet, value: f64| {
+        ["y_pred", "y_sd", "y_low", "outside"].into_iter().for_each(|header| sheet.add_result(header, [value]));
+        String::from_utf8(sheet.to_bytes(Format::Csv).unwrap()).unwrap()
+    };
+    let first = with_results(read("x,y_sd,outside\n1,2,yes\n").sheet(), 7.0);
+    assert_eq!(first, "\u{feff}x,y_sd,outside,y_pred,y_sd_computed,y_low,outside_computed\n1,2,yes,7,7,7,7\n");
+    assert_eq!(with_results(read(&first).sheet(), 8.0), first.replace('7', "8"));
+    let plain = with_results(read("x,z\n1,2\n").sheet(), 7.0);
+    assert_eq!(with_results(read(plain).sheet(), 8.0), "\u{feff}x,z,y_pred,y_sd,y_low,outside\n1,2,8,8,8,8\n");
 }
 
 #[test]
