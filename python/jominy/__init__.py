@@ -6,6 +6,7 @@ Each command of the `jominy` program is a function here, and `Regressor` and `De
 from typing import TYPE_CHECKING, Any
 
 from jominy._commands import (
+    analyze,
     backtest,
     compare,
     descriptors,
@@ -40,6 +41,7 @@ __all__ = [
     "Regressor",
     "Result",
     "__version__",
+    "analyze",
     "backtest",
     "compare",
     "descriptors",

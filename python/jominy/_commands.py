@@ -23,6 +23,11 @@ def inspect(data: Any, /, **options: Unpack[_options.Inspect]) -> Result:
     return call("inspect", {"data": data}, options)
 
 
+def analyze(data: Any, /, **options: Unpack[_options.Analyze]) -> Result:
+    """Range analysis, ANOVA and the response surface of a designed experiment, under `["targets"]`."""
+    return call("analyze", {"data": data}, options)
+
+
 def fit(data: Any, /, **options: Unpack[_options.Fit]) -> Result:
     """One fitted, calibrated pipeline, as `.model`, and how far it can be trusted."""
     return call("fit", {"data": data}, options)

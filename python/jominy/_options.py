@@ -97,6 +97,12 @@ class Inspect(Roles, Held, General):
     pass
 
 
+class Analyze(Roles, Space, General, total=False):
+    terms: Literal["main", "quadratic"]
+    pool: Texts
+    figures: Path
+
+
 class Init(Roles, Space, Writing, Seeded):
     pass
 

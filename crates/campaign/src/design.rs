@@ -35,6 +35,8 @@ pub struct Outcome {
     /// How many distinct experiments there are.
     pub distinct: usize,
     pub replicates: usize,
+    /// Further runs at the centre of a response surface.
+    pub centre_repeats: usize,
     pub terms: Option<Terms>,
     /// In the order in which to run them.
     pub experiments: Vec<Experiment>,
@@ -75,7 +77,7 @@ pub fn design(campaign: Campaign, options: &Options, progress: &Progress) -> Res
     if distinct == 0 {
         return Err(SuggestError::NothingLeftToTry.into());
     }
-    let mut order: Vec<usize> = (0..distinct * replicates).map(|run| run % distinct).collect();
+    let mut order: Vec<usize> = [(0..distinct).collect(), design.repeats.clone()].concat().repeat(replicates);
     order.shuffle(&mut seed.label("order").rng());
     let rows = design.rows.select_rows(&order);
     let variables = &dataset.schema.variables;
@@ -97,6 +99,7 @@ pub fn design(campaign: Campaign, options: &Options, progress: &Progress) -> Res
         method: design.method,
         distinct,
         replicates,
+        centre_repeats: design.repeats.len() * replicates,
         terms: design.terms,
         experiments: ids(round.as_ref(), rows.rows()).into_iter().enumerate().map(experiment).collect(),
         targets: dataset.targets.iter().map(|target| target.header.clone()).collect(),

@@ -1,5 +1,6 @@
 //! What to make next and what has come of it: the ledger, the allowed recipes, designs, batches and windows.
 
+pub mod analyze;
 pub mod backtest;
 mod best;
 mod campaign;

@@ -13,6 +13,7 @@ const SEARCH: &[&str] = &["optimizer", "population", "iterations"];
 pub fn is_foreign(command: &str, flag: &str) -> bool {
     let groups: &[&[&str]] = match command {
         "inspect" => &[SPACE, &["figures", "seed"]],
+        "analyze" => &[&["seed"]],
         "fit" => &[SPACE],
         "compare" | "tune" | "select" => &[SPACE, &["at"]],
         "descriptors" => &[SPACE, TARGETS, &["at", "group", "scale", "figures", "seed"]],

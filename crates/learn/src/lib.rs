@@ -20,6 +20,7 @@ pub mod gp;
 pub mod kernel;
 mod lanes;
 mod learner;
+pub mod least_squares;
 mod metrics;
 pub mod mlp;
 mod model;

@@ -46,6 +46,11 @@ impl Readings {
         self.count > 1.0
     }
 
+    /// How many readings there are, and their sum of squares about their mean. A lone value is one reading.
+    pub fn count_and_squares(self) -> (f64, f64) {
+        if self.is_mean() { (self.count, self.squares) } else { (1.0, 0.0) }
+    }
+
     /// The variance of one reading. None where these tell too little of it.
     pub fn pooled(all: &[Self]) -> Option<f64> {
         let (squares, freedom) =

@@ -19,6 +19,15 @@ pub enum Error {
     NoOrthogonalArray {
         levels: Vec<usize>,
     },
+    /// Counts the numbers that have three values or more.
+    SurfaceFactors {
+        found: usize,
+        fewest: usize,
+        most: usize,
+    },
+    CompositeLevels {
+        asked: usize,
+    },
     TooManyRuns {
         runs: f64,
         most: usize,

@@ -7,7 +7,7 @@ use jominy_base::Progress;
 use jominy_campaign::error::{LedgerError, SuggestNotice};
 use jominy_campaign::ledger::{Ledger, NewRound, SheetFile};
 use jominy_campaign::suggest::{Choice, Strategy};
-use jominy_campaign::{backtest, design, optimize, profile, record, status, suggest, window};
+use jominy_campaign::{analyze, backtest, design, optimize, profile, record, status, suggest, window};
 use jominy_data::error::{DataError, DataNotice};
 use jominy_data::{Spec, init, inspect};
 use jominy_model::{compare, descriptors, fit, select, tune};
@@ -60,6 +60,10 @@ impl Study {
             return Err(DataError::NoData.into());
         }
         Ok(descriptors::descriptors(self.spec(), &sheet.to_table(&self.name())?, options)?)
+    }
+
+    pub fn analyze(&self, options: &analyze::Options) -> Result<analyze::Outcome, Error> {
+        Ok(analyze::analyze(self.spec(), self.dataset()?, options)?)
     }
 
     pub fn fit(&self, progress: &Progress) -> Result<fit::Outcome, Error> {

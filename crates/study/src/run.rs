@@ -3,7 +3,7 @@
 use jominy_base::Progress;
 use jominy_campaign::error::SuggestError;
 use jominy_campaign::ledger::NewRound;
-use jominy_campaign::{status, suggest, window};
+use jominy_campaign::{analyze, status, suggest, window};
 use jominy_data::inspect;
 use jominy_model::{compare, explain, fit};
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,8 @@ pub struct Outcome {
     /// None for a study whose rows are all in its ledger.
     pub data: Option<inspect::Outcome>,
     pub fit: fit::Outcome,
+    /// None unless the rows make a designed experiment.
+    pub analysis: Option<analyze::Outcome>,
     pub comparison: compare::Outcome,
     pub explanation: explain::Outcome,
     pub next: Next,
@@ -69,13 +71,22 @@ impl Study {
                 notices.push(notice);
             }
         }
+        let analysis = analyze::if_designed(study.spec(), dataset)?;
+        let mut explanation = explain::explain(&fit.pipeline, &explain::Options::quick(), progress)?;
+        for (target, analysed) in explanation.targets.iter_mut().flat_map(|target| {
+            let analysed = analysis.iter().flat_map(|all| &all.targets).find(|own| own.target == target.target)?;
+            Some((target, analysed))
+        }) {
+            target.pairs.retain(|pair| !analysed.confounds(&pair.inputs));
+        }
         Ok(Outcome {
             name: study.name(),
             version: env!("CARGO_PKG_VERSION"),
             seed: study.spec().seed,
             data: study.table()?.map(|_| study.inspect()).transpose()?,
             comparison: compare::beside(study.spec(), dataset, &fit.pipeline, progress)?,
-            explanation: explain::explain(&fit.pipeline, &explain::Options::quick(), progress)?,
+            explanation,
+            analysis,
             status: (!study.history()?.rounds.is_empty()).then(|| study.status(progress)).transpose()?,
             next,
             window,

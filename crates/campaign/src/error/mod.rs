@@ -1,8 +1,10 @@
 //! Every error and notice of this crate and of those below it.
 
+mod analysis;
 mod ledger;
 mod planning;
 
+pub use analysis::AnalysisError;
 use jominy_base::gather;
 pub use ledger::{LedgerError, LedgerNotice};
 pub use planning::{
@@ -12,6 +14,7 @@ pub use planning::{
 gather! {
     /// Why a job stopped.
     Error over Model(jominy_model::Error) {
+        Analysis(AnalysisError),
         Demands(DemandError),
         Space(SpaceError),
         Design(DesignError),
@@ -31,7 +34,16 @@ gather! {
     }
 }
 
-jominy_base::errors!(Error, DemandError, SpaceError, DesignError, SuggestError, BacktestError, LedgerError);
+jominy_base::errors!(
+    Error,
+    AnalysisError,
+    DemandError,
+    SpaceError,
+    DesignError,
+    SuggestError,
+    BacktestError,
+    LedgerError
+);
 
 impl Notice {
     /// Whether it tells how the table's cells and columns were read.

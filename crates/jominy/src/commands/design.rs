@@ -24,7 +24,11 @@ pub struct Design {
 impl Design {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let method = self.method.unwrap_or_default();
-        context.typed.need(&["levels"], matches!(method, Method::Orthogonal | Method::Factorial), Need::Levels)?;
+        context.typed.need(
+            &["levels"],
+            matches!(method, Method::Orthogonal | Method::Factorial | Method::CentralComposite),
+            Need::Levels,
+        )?;
         let options = Options { count: self.count, method, levels: self.levels, replicates: self.replicates };
         let study = context.study(&self.data, &())?;
         context.with_round(&study, &self.output, |study| study.design(&options, &context.progress))

@@ -1,5 +1,6 @@
 //! One module for each command: its own arguments, and one call into the study crate.
 
+mod analyze;
 mod backtest;
 mod compare;
 mod descriptors;
@@ -32,6 +33,7 @@ use crate::context::{Context, Outcome};
 pub enum Command {
     Run(run::Run),
     Inspect(inspect::Inspect),
+    Analyze(analyze::Analyze),
 
     Fit(fit::Fit),
 
@@ -62,6 +64,7 @@ impl Command {
         Ok(match self {
             Self::Run(command) => Box::new(command.run(context)?),
             Self::Inspect(command) => Box::new(command.run(context)?),
+            Self::Analyze(command) => Box::new(command.run(context)?),
 
             Self::Fit(command) => Box::new(command.run(context)?),
 

@@ -25,7 +25,7 @@ fn usual(command: &str) -> Option<String> {
     let rest = match command {
         "inspect" => "t.csv".into(),
         "descriptors" => "t.csv -o out.csv".into(),
-        "init" | "design" => "t.csv --maximize 硬度".into(),
+        "init" | "design" | "analyze" => "t.csv --maximize 硬度".into(),
         "fit" => format!("{learning} -o out.jominy"),
         "compare" | "tune" => learning.into(),
         "status" => "s.toml --model ridge".into(),
@@ -47,7 +47,7 @@ fn usual(command: &str) -> Option<String> {
 /// What to type after the flag. None for those that only allow something, or state what holds anyway.
 fn value(flag: &str) -> Option<&'static str> {
     Some(match flag {
-        "threads" | "effort" | "force" | "json" | "lang" | "to" | "no-descriptors" => return None,
+        "threads" | "effort" | "force" | "json" | "lang" | "to" | "terms" | "no-descriptors" => return None,
         "fill-down" | "keep-composition" | "descriptors" | "error-input" | "nested" | "diagnostics" | "compact"
         | "by-descriptor" | "undo" => "",
         "target" | "maximize" | "minimize" => "strength",
@@ -79,6 +79,7 @@ fn value(flag: &str) -> Option<&'static str> {
         "strategy" => "explore",
         "method" => "sobol",
         "chance" => "0.6",
+        "pool" => "time",
         "only" => "shap",
         "precision" => "float",
         "candidates" => "pool.csv",

@@ -2,6 +2,7 @@
 
 mod bench;
 
+mod analyze;
 mod awkward;
 mod compare;
 mod descriptors;

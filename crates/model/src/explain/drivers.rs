@@ -11,6 +11,8 @@ use super::{Budget, Method};
 
 /// A pair is named once its strength is this share of the predictions' deviation.
 const NOTABLE: f64 = 0.03;
+/// And this share of the held-out error: far below that, the rows cannot have shown it.
+const DISCERNIBLE: f64 = 0.25;
 const MOST_PAIRS: usize = 8;
 
 /// Shapley values, in the target's unit.
@@ -105,6 +107,7 @@ pub(super) fn pairs(players: &Players, shares: &Shares, budget: Budget) -> Vec<P
     let leading: Vec<usize> = shares.drivers.iter().take(budget.inputs).map(|driver| driver.player).collect();
     let strengths = players.play(|game| game.interactions(&leading, 8 * budget.rows, players.subject.seed("pairs")));
     let least = NOTABLE * root_mean_square(shares.predictions.iter().map(|value| value - shares.baseline));
+    let least = least.max(DISCERNIBLE * players.subject.target.predictor.validation.metrics().rmse);
     let pair = |(pair, strength): ([usize; 2], f64)| Pair {
         inputs: pair.map(|player| players.inputs[player].name.clone()),
         drivers: pair.map(|player| leading.iter().position(|&known| known == player).unwrap_or(0)),

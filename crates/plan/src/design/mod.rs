@@ -4,6 +4,7 @@ mod filling;
 mod levels;
 mod optimal;
 pub mod orthogonal;
+mod surface;
 
 use std::str::FromStr;
 
@@ -31,6 +32,8 @@ pub enum Method {
     Sobol,
     Maximin,
     DOptimal,
+    CentralComposite,
+    BoxBehnken,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +53,8 @@ pub struct Design {
     /// Never `Auto`.
     pub method: Method,
     pub rows: Matrix,
+    /// The places among `rows` of the centres of a response surface, once for each further time that they are made.
+    pub repeats: Vec<usize>,
     /// How many runs the method called for, before any was dropped.
     pub size: usize,
     /// Runs that broke a constraint or repeated another, and were moved to the nearest row that does neither.
@@ -59,11 +64,28 @@ pub struct Design {
 }
 
 impl Method {
-    pub const ALL: [Self; 7] =
-        [Self::Auto, Self::Orthogonal, Self::Factorial, Self::Latin, Self::Sobol, Self::Maximin, Self::DOptimal];
+    pub const ALL: [Self; 9] = {
+        use Method::*;
+        [Auto, Orthogonal, Factorial, Latin, Sobol, Maximin, DOptimal, CentralComposite, BoxBehnken]
+    };
 
     pub fn name(self) -> &'static str {
-        ["auto", "orthogonal", "factorial", "latin", "sobol", "maximin", "d-optimal"][self as usize]
+        [
+            "auto",
+            "orthogonal",
+            "factorial",
+            "latin",
+            "sobol",
+            "maximin",
+            "d-optimal",
+            "central-composite",
+            "box-behnken",
+        ][self as usize]
+    }
+
+    /// Whether its runs, and how many there are, follow from the inputs' levels.
+    pub fn is_on_levels(self) -> bool {
+        matches!(self, Self::Orthogonal | Self::Factorial | Self::CentralComposite | Self::BoxBehnken)
     }
 }
 
@@ -97,9 +119,15 @@ impl Design {
         let runs = request.runs.unwrap_or((4 * space.free().len()).clamp(8, MOST_RUNS));
         let mut method = request.method;
         let mut terms = None;
+        let mut centres = Matrix::default();
         let mut wanted = match method {
             Method::Orthogonal => levels::orthogonal(space, request)?,
             Method::Factorial => levels::factorial(space, request)?,
+            Method::CentralComposite | Method::BoxBehnken => {
+                let runs = surface::runs(space, request)?;
+                centres = runs.repeats;
+                runs.rows
+            }
             Method::Auto | Method::Latin => filling::latin(space, runs, &mut rng),
             Method::Sobol => filling::sobol(space, runs, seed),
             Method::Maximin => filling::maximin(space, runs, existing, seed, progress)?,
@@ -120,10 +148,13 @@ impl Design {
                 wanted = filling::spread(space, runs, existing, seed);
             }
         }
-        let size = if matches!(method, Method::Orthogonal | Method::Factorial) { wanted.rows() } else { runs };
+        let size = if method.is_on_levels() { wanted.rows() } else { runs };
         let (mut rows, moved) = settle(space, &wanted, existing, method, &mut rng, seed);
         rows.shuffle(&mut rng);
-        Ok(Self { method, rows: Matrix::from_rows(wanted.cols(), rows), size, moved, terms })
+        let is_at =
+            |row: &[f64], centre: &[f64]| space.free().iter().all(|&variable| row[variable] == centre[variable]);
+        let repeats = centres.iter_rows().filter_map(|centre| rows.iter().position(|row| is_at(row, centre))).collect();
+        Ok(Self { method, repeats, rows: Matrix::from_rows(wanted.cols(), rows), size, moved, terms })
     }
 }
 
@@ -153,7 +184,7 @@ fn settle(
     seed: Seed,
 ) -> (Vec<Vec<f64>>, usize) {
     // An array on few levels may repeat a run by nature, and a moved copy would add levels that nobody asked for.
-    let on_levels = matches!(method, Method::Orthogonal | Method::Factorial);
+    let on_levels = method.is_on_levels();
     let mut seen = Seen::of(&[existing]);
     let mut rows = vec![];
     let mut misfits = vec![];

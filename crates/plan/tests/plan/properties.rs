@@ -119,7 +119,7 @@ fn every_design_meets_every_constraint_as_printed() {
                 }
                 Err(Refused(Error::NothingToVary)) => {}
                 Err(error) => {
-                    assert!(matches!(method, Method::Orthogonal | Method::Factorial), "seed {seed}: {error:?}")
+                    assert!(method.is_on_levels(), "seed {seed}: {error:?}")
                 }
             }
         }

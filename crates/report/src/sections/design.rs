@@ -16,8 +16,8 @@ impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
         let inputs = Inputs::new(&self.inputs);
         let replicates = (self.replicates > 1).then_some(self.replicates);
-        let fields =
-            json!({ "count": self.distinct, "method": self.method, "replicates": replicates, "terms": self.terms });
+        let centre = (self.centre_repeats > 0).then_some(self.centre_repeats);
+        let fields = json!({ "count": self.distinct, "method": self.method, "replicates": replicates, "terms": self.terms, "centre": centre });
         let section = Section::new(words.get("design.title"))
             .verdict(Tone::Neutral, words.fill("design.verdict", fields))
             .table(inputs.table(self.experiments.iter().map(|experiment| &experiment.id)))

@@ -1,5 +1,6 @@
 //! How each command's outcome is described, one module a command.
 
+mod analyze;
 pub mod caps;
 mod compare;
 mod explain;

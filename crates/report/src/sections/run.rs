@@ -59,9 +59,10 @@ fn answers(outcome: &Outcome, words: &Words) -> Vec<(&'static str, Vec<Section>)
         Next::Pending => plainly("run.pending"),
         Next::Exhausted => plainly("run.exhausted"),
     };
+    let analysis = outcome.analysis.as_ref().map_or_else(Vec::new, |analysis| analysis.sections(words));
     vec![
         ("run.question.trust", outcome.fit.sections(words)),
-        ("run.question.drivers", outcome.explanation.sections(words)),
+        ("run.question.drivers", [analysis, outcome.explanation.sections(words)].concat()),
         ("run.question.next", next),
         (
             "run.question.window",
