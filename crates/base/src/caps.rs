@@ -23,6 +23,8 @@ pub enum Cap {
     ProcessPoints,
     /// Recipes that a new row is measured against, to tell whether it lies outside the data.
     ReachRecipes,
+    /// Recipes up to which near-duplicates are sought. The search is quadratic.
+    LinkedRecipes,
     /// Rows that are explained. More add nothing to a ranking or a figure.
     ExplainedRows,
     /// The same within `run`.
@@ -54,6 +56,7 @@ impl Cap {
             Self::ProcessExactRecipes => 2_000,
             Self::ProcessPoints => 800,
             Self::ReachRecipes => 1_000,
+            Self::LinkedRecipes => 5_000,
             Self::ExplainedRows => 2_000,
             Self::QuicklyExplainedRows => 100,
             Self::TunedRivalRows => 400,

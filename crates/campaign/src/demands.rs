@@ -109,8 +109,10 @@ impl<'a> Demands<'a> {
 
     pub fn specification(&self) -> Specification<'_> {
         let limited = self.targets.iter().filter(|(_, spec)| spec.has_limits());
-        let requirements =
-            limited.map(|(model, spec)| Requirement { model, low: spec.limits().0, high: spec.limits().1 });
+        let requirements = limited.map(|(model, spec)| {
+            let (low, high) = spec.on(model.scale()).limits();
+            Requirement { model, low, high }
+        });
         let errors: Vec<Vec<f64>> =
             self.limited().map(|model| scaled_errors(model, self.pipeline.rows.rows())).collect();
         let between = |a: usize, b: usize| if a == b { 1.0 } else { shared_error(&errors[a], &errors[b]) };
@@ -188,8 +190,11 @@ impl<'a> Demands<'a> {
     /// Each target is predicted at the setting of the conditions that suits it least.
     pub fn recipes(&self, rows: &Matrix) -> Recipes {
         let predict = |(model, spec): &(Calibrated, &TargetSpec)| {
-            let hardest =
-                spec.wants().first().map(|&want| Worst { model, want, scenarios: &self.scenarios }.cases(rows).0);
+            let hardest = spec
+                .on(model.scale())
+                .wants()
+                .first()
+                .map(|&want| Worst { model, want, scenarios: &self.scenarios }.cases(rows).0);
             let target = &self.pipeline.targets[model.target];
             let x = self.pipeline.encode(hardest.as_ref().unwrap_or(rows));
             (&target.header, target.shown(target.predictor.predict(&x)))
@@ -216,7 +221,9 @@ impl<'a> Demands<'a> {
 /// Each lab row's held-out error in its own deviations; NaN where it has none.
 fn scaled_errors(model: &TargetModel, rows: usize) -> Vec<f64> {
     let mut errors = vec![f64::NAN; rows];
-    for (held, found) in model.predictor.validation.held_out.iter().zip(model.predictor.held_out_predictions()) {
+    for (held, found) in
+        model.predictor.validation.on_scale().held_out.iter().zip(model.predictor.held_out_predictions())
+    {
         errors[model.measured.rows[held.row]] = held.error() / found.sd;
     }
     errors

@@ -78,13 +78,19 @@ pub fn optimize(
     options.check(dataset)?;
     let demands = &Demands::new(campaign, pipeline)?;
     let open = Open::new(dataset, spec, Grain::Between)?;
-    let modelled = demands.targets.iter().map(|(model, spec)| (model as &dyn Surrogate, *spec));
-    let computed = dataset.computed.iter().map(|computed| (&computed.expr as &dyn Surrogate, &computed.spec));
+    let modelled = demands.targets.iter().map(|(model, spec)| (model as &dyn Surrogate, spec.on(model.scale())));
+    let computed = dataset.computed.iter().map(|computed| (&computed.expr as &dyn Surrogate, computed.spec.clone()));
     let goals = modelled.chain(computed).filter_map(|(model, spec)| Some((model, spec.sense()?))).collect();
     let specification = demands.specification();
     let seed = Seed::new(spec.seed).label("optimize");
     let mut search = Search { demands, specification, goals, space: &open.space, chance: None, seed, progress };
-    let (rows, front) = search.run(options)?;
+    let (rows, mut front) = search.run(options)?;
+    // The modelled goals come first.
+    let scales = || demands.targets.iter().filter(|(_, spec)| spec.sense().is_some()).map(|(model, _)| model.scale());
+    front
+        .iter_mut()
+        .flat_map(|point| point.iter_mut().zip(scales()))
+        .for_each(|(value, scale)| *value = scale.undo(*value));
     Ok(Outcome {
         targets: demands.described(),
         best: demands.recipes(&rows),

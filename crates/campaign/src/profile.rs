@@ -98,15 +98,16 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
     let response = |(model, wish): &(Calibrated, &TargetSpec)| {
         let target = &pipeline.targets[model.target];
         let (low, high) = wish.limits();
-        let found = target.predictor.predict(&x);
+        let found = target.predictor.predict_on_scale(&x);
+        let (least, most) = wish.on(target.scale()).limits();
         let belief = belief(&found[0]);
-        let found = target.shown(found);
+        let found = target.shown(found.into_iter().map(|found| found.off(target.scale())).collect());
         Response {
             target: model.target,
             limits: [low, high],
             prediction: found[0],
             belief,
-            chance: wish.has_limits().then(|| belief.log_chance_within(low, high).exp()),
+            chance: wish.has_limits().then(|| belief.log_chance_within(least, most).exp()),
             curves: places.iter().map(|curve| curve.iter().map(|place| Some(found[(*place)?])).collect()).collect(),
         }
     };

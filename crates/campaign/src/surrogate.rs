@@ -1,6 +1,6 @@
 //! A fitted pipeline as the planner sees it: a belief about each lab row.
 
-use jominy_base::Matrix;
+use jominy_base::{Matrix, Scale};
 use jominy_data::Schema;
 use jominy_data::dataset::Held;
 use jominy_learn::Prediction;
@@ -8,16 +8,27 @@ use jominy_learn::gp::Posterior;
 use jominy_model::Pipeline;
 use jominy_plan::{Belief, Surrogate, Want, normal};
 
-/// One target's calibrated model, in the target's own unit.
+/// One target's calibrated model, on the target's scale. What is wanted of it must be taken onto that scale too.
 #[derive(Clone, Copy)]
 pub struct Calibrated<'a> {
     pub pipeline: &'a Pipeline,
     pub target: usize,
 }
 
+impl Calibrated<'_> {
+    pub fn scale(&self) -> Scale {
+        self.pipeline.targets[self.target].scale()
+    }
+}
+
 impl Surrogate for Calibrated<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
-        self.pipeline.targets[self.target].predictor.predict(&self.pipeline.encode(rows)).iter().map(belief).collect()
+        self.pipeline.targets[self.target]
+            .predictor
+            .predict_on_scale(&self.pipeline.encode(rows))
+            .iter()
+            .map(belief)
+            .collect()
     }
 
     fn correlation(&self, rows: &Matrix, others: &Matrix) -> Option<Matrix> {
@@ -26,7 +37,7 @@ impl Surrogate for Calibrated<'_> {
     }
 }
 
-/// The normal belief with the same 90% interval, so that chances share the interval's allowance for few rows.
+/// Of a prediction on the scale: the normal belief with the same 90% interval, so that chances share the interval's allowance for few rows.
 pub fn belief(prediction: &Prediction) -> Belief {
     let whole = (prediction.high - prediction.low) / 2.0 / normal::quantile(0.95);
     let reducible = (prediction.sd_of_mean / prediction.sd).min(1.0);

@@ -1,7 +1,7 @@
 //! What is known of one property of one specimen.
 
+pub use jominy_learn::Bound;
 use jominy_learn::Readings;
-use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Observation {
@@ -14,14 +14,6 @@ pub enum Observation {
     Below(f64),
     /// A place among the target's words.
     Word(usize),
-}
-
-/// On which side of a number the truth lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Bound {
-    Above,
-    Below,
 }
 
 impl Observation {
@@ -87,14 +79,5 @@ impl Observation {
             Self::Missing | Self::Word(_) => (f64::NEG_INFINITY, f64::INFINITY),
         };
         low <= least && most <= high
-    }
-}
-
-impl Bound {
-    pub fn sign(self) -> char {
-        match self {
-            Self::Above => '>',
-            Self::Below => '<',
-        }
     }
 }

@@ -144,7 +144,7 @@ impl Boost {
             leaf_rows: 1,
             split_rows: 2,
             leaf_weight_over: self.min_leaf.saturating_sub(1) as f64,
-            min_gain: self.min_split_gain / prepared.target.width / prepared.target.width,
+            min_gain: self.min_split_gain / prepared.unit / prepared.unit,
             l2: self.l2,
             shrinkage: self.learning_rate,
         }

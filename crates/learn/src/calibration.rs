@@ -5,10 +5,12 @@
 //! deviations hold nine errors in ten.
 
 use jominy_base::statistics::{mean, quantile, root_mean_square};
+use std::f64::consts::GOLDEN_RATIO;
+
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::{HeldOut, Validation};
+use crate::{Bound, HeldOut, Validation};
 
 pub const COVERAGE: f64 = 0.9;
 /// The mix before any error is seen. It counts for `PRIOR_ROWS` rows.
@@ -18,6 +20,7 @@ const PRIOR_ROWS: f64 = 12.0;
 const TAILS: f64 = 5.0;
 /// With this many rows, the errors' own 90th percentile and that of a normal curve count equally.
 const ROWS_TO_TRUST_TAILS: f64 = 30.0;
+const COMPLETIONS: usize = 4;
 
 /// With every length in units of `unit`:
 ///
@@ -31,18 +34,37 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// On the target's scale. A bound's error is not known, so it is drawn from what the calibration so far leaves
+    /// possible: expectation and maximisation, with evenly spread draws.
     pub fn new(validation: &Validation) -> Self {
-        let rows = &validation.held_out;
+        let count = validation.independent_rows();
+        let on_scale = validation.on_scale();
+        // Only a quantity that keeps one sign, such as a strength, can have errors in proportion to its size.
+        let may_grow = !validation.scale.is_log() && validation.held_out.iter().all(|row| row.measured >= 0.0);
+        let mut calibration = Self::of(&on_scale.held_out, count, may_grow);
+        for _ in 0..if on_scale.bounded.is_empty() { 0 } else { COMPLETIONS } {
+            let complete = |(at, &(row, bound)): (usize, &(HeldOut, Bound))| {
+                let sd = calibration.sd(row.predicted, row.spread, row.distance);
+                let share = (0.5 + GOLDEN_RATIO * at as f64).fract();
+                HeldOut { measured: bound.tail(row.measured, row.predicted, sd).quantile(share), ..row }
+            };
+            let completed = on_scale.bounded.iter().enumerate().map(complete);
+            calibration =
+                Self::of(&on_scale.held_out.iter().copied().chain(completed).collect::<Vec<_>>(), count, may_grow);
+        }
+        calibration
+    }
+
+    /// The rows are worth `count` independent errors.
+    fn of(rows: &[HeldOut], count: f64, may_grow: bool) -> Self {
         let size = root_mean_square(rows.iter().map(|row| row.measured));
         let unit = root_mean_square(rows.iter().map(HeldOut::error)).max(1e-12 * size).max(f64::MIN_POSITIVE);
         let mut signs: Vec<[f64; 4]> =
             rows.iter().map(|row| signs(row.predicted, row.spread, row.distance, unit)).collect();
-        // Only a quantity that keeps one sign, such as a strength, can have errors in proportion to its size.
-        if rows.iter().any(|row| row.measured < 0.0) {
+        if !may_grow {
             signs.iter_mut().for_each(|signs| signs[3] = 0.0);
         }
         let errors: Vec<f64> = rows.iter().map(|row| row.error() / unit).collect();
-        let count = validation.independent_rows();
         let mut mix = likeliest_mix(&signs, &errors, count);
         let mut scores: Vec<f64> =
             errors.iter().zip(&signs).map(|(e, signs)| e.abs() / weigh(&mix, signs).sqrt()).collect();

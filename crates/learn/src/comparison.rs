@@ -203,7 +203,7 @@ fn score(procedure: &Procedure, data: &Data, split: &Split, seed: Seed, progress
 }
 
 fn rmse(fitted: &Fitted, data: &Data, rows: &[usize]) -> Option<f64> {
-    let rows: Vec<usize> = rows.iter().copied().filter(|&row| !data.censored[row]).collect();
+    let rows: Vec<usize> = rows.iter().copied().filter(|&row| data.bounds[row].is_none()).collect();
     let predicted = (!rows.is_empty()).then(|| fitted.predict(&data.x.select_rows(&rows)))?;
     Some(root_mean_square(predicted.iter().zip(&rows).map(|(predicted, &row)| predicted - data.y[row])))
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use jominy_base::Matrix;
+use jominy_base::{Matrix, Scale};
 use serde::{Deserialize, Serialize};
 
-use crate::Readings;
+use crate::{Bound, Readings};
 
 /// What a column of the input matrix stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,8 +33,14 @@ pub struct Data {
     pub readings: Option<Vec<Readings>>,
     /// The heat or source of each row. A group is never split across folds.
     pub groups: Option<Vec<usize>>,
-    /// Rows known only as a bound: they train at their limit and are left out of error figures.
-    pub censored: Vec<bool>,
+    /// Whether a new row can be said to be of a known group. It cannot where groups were found from the data.
+    pub are_groups_named: bool,
+    /// Where a row's value is only a limit, the side on which the truth lies.
+    pub bounds: Vec<Option<Bound>>,
+    /// The scale on which the target is learnt. With none, the rows choose it.
+    pub scale: Option<Scale>,
+    /// When each row was run, given only where results drift with that. Predictions are then for the last run.
+    pub runs: Option<Vec<f64>>,
 }
 
 impl Data {
@@ -43,8 +49,19 @@ impl Data {
         assert_eq!(x.rows(), y.len(), "each row needs a target value");
         let features = vec![Feature::Number; x.cols()];
         let weights = vec![1.0; y.len()];
-        let censored = vec![false; y.len()];
-        Self { x, y, features, weights, readings: None, groups: None, censored }
+        let bounds = vec![None; y.len()];
+        Self {
+            x,
+            y,
+            features,
+            weights,
+            readings: None,
+            groups: None,
+            are_groups_named: true,
+            bounds,
+            scale: Some(Scale::Linear),
+            runs: None,
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -65,8 +82,37 @@ impl Data {
             weights: pick(&self.weights, rows),
             readings: self.readings.as_ref().map(|readings| pick(readings, rows)),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
-            censored: pick(&self.censored, rows),
+            bounds: pick(&self.bounds, rows),
+            are_groups_named: self.are_groups_named,
+            scale: self.scale,
+            runs: self.runs.as_ref().map(|runs| pick(runs, rows)),
         }
+    }
+
+    /// The same rows, with the target and its scatter taken onto a scale.
+    pub fn on(&self, scale: Scale) -> Self {
+        let scaled = |(readings, &value): (&Readings, &f64)| readings.divided(scale.slope(value));
+        Self {
+            y: self.y.iter().map(|&value| scale.apply(value)).collect(),
+            readings: self.readings.as_ref().map(|readings| readings.iter().zip(&self.y).map(scaled).collect()),
+            scale: Some(Scale::Linear),
+            ..self.clone()
+        }
+    }
+
+    /// The same rows with other values, which are exact and to be taken as they are.
+    pub fn with_plain_target(self, y: Vec<f64>) -> Self {
+        Self { bounds: vec![None; y.len()], y, readings: None, scale: Some(Scale::Linear), runs: None, ..self }
+    }
+
+    pub(crate) fn first_of_each_recipe(&self) -> Vec<usize> {
+        let mut firsts = vec![];
+        for (row, recipe) in self.recipes().into_iter().enumerate() {
+            if recipe == firsts.len() {
+                firsts.push(row);
+            }
+        }
+        firsts
     }
 
     /// Numbers the rows from 0 so that those with equal inputs share a number.

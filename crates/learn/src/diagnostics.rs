@@ -67,7 +67,7 @@ pub fn diagnose(
     let all = Sample::all(data.rows());
     let folds = Resampling::new(prepared, (data.rows() <= MOST_ROWS_FOR_FOLDS).then_some(Scheme::folds(5)), seed)?;
     let model = learner.fit(prepared, &all, seed, progress)?;
-    let width = prepared.target.width;
+    let width = prepared.unit;
     let mut out_of_bag = vec![];
     let mut permutations = vec![];
     let diagnosis = match (&learner, &model) {
@@ -137,8 +137,8 @@ fn by_round(
 /// `predicted` runs along all prepared rows.
 fn errors(at: usize, prepared: &Prepared, split: &Split, predicted: &[f64]) -> Errors {
     let rmse = |rows: &[usize]| {
-        let scored = rows.iter().filter(|&&row| !prepared.censored[row]);
-        prepared.target.width * root_mean_square(scored.map(|&row| predicted[row] - prepared.y[row]))
+        let scored = rows.iter().filter(|&&row| prepared.bounds[row].is_none());
+        prepared.unit * root_mean_square(scored.map(|&row| predicted[row] - prepared.y[row]))
     };
     Errors { at, training: rmse(&split.train), validation: rmse(&split.test) }
 }

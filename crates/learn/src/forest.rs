@@ -130,7 +130,7 @@ impl Forest {
                 sums[row] += f64::from(values[row]);
                 votes[row] += 1.0;
             }
-            let scored = sample.rows.iter().filter(|&&row| votes[row] > 0.0 && !prepared.censored[row]);
+            let scored = sample.rows.iter().filter(|&&row| votes[row] > 0.0 && prepared.bounds[row].is_none());
             error_by_trees.push(root_mean_square(scored.map(|&row| sums[row] / votes[row] - prepared.y[row])));
         });
         OutOfBag { predictions: sums.iter().zip(&votes).map(|(sum, votes)| sum / votes).collect(), error_by_trees }
@@ -142,7 +142,7 @@ impl Forest {
         let of_tree = |(index, tree)| {
             let mut counts = vec![0; prepared.rows()];
             let mut rng = bags.draw(index, &mut counts);
-            let unseen = |&row: &usize| counts[row] == 0 && !prepared.censored[row];
+            let unseen = |&row: &usize| counts[row] == 0 && prepared.bounds[row].is_none();
             let rows: Vec<usize> = sample.rows.iter().copied().filter(unseen).collect();
             (rows.len() > 1).then(|| rises(tree, prepared, &rows, &mut rng))
         };

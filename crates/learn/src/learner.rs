@@ -101,7 +101,7 @@ impl Kind {
                 ("subsample", 0.5, 1.0),
                 ("max_depth", 2.0, 8.0),
                 ("trees", 50.0, 400.0),
-                ("min_split_gain", 0.0, 0.05 * prepared.target.width.powi(2)),
+                ("min_split_gain", 0.0, 0.05 * prepared.unit.powi(2)),
             ],
             _ => return self.default_search(prepared),
         };

@@ -4,9 +4,11 @@
 //! [`Data`] gives a [`Fitted`] pipeline, and [`Predictor`] adds intervals calibrated on held-out rows.
 
 pub mod algebra;
+mod amend;
 pub mod bag;
 pub mod blend;
 pub mod boost;
+mod bound;
 pub mod calibration;
 pub mod chain;
 pub mod comparison;
@@ -17,6 +19,7 @@ mod error;
 mod folds;
 pub mod forest;
 pub mod gp;
+mod group_offsets;
 pub mod kernel;
 mod lanes;
 mod learner;
@@ -36,15 +39,18 @@ pub mod ridge;
 mod sample;
 pub mod search;
 pub mod select;
+mod sequence;
 mod settings;
 pub mod shapley;
 
 mod suspects;
 pub mod svr;
 pub mod tree;
+mod twins;
 mod validation;
 pub mod vector;
 
+pub use bound::Bound;
 pub use data::{Data, Feature, pick};
 pub use error::Error;
 pub use folds::{Scheme, Split};
@@ -53,13 +59,14 @@ pub use metrics::Metrics;
 pub use model::{Estimate, Model};
 pub use predictor::{Prediction, Predictor, validate};
 pub use prepared::Prepared;
-pub use preprocessing::{Preprocessing, Scale, Scaling};
+pub use preprocessing::{Affine, Preprocessing, Scaling};
 pub use procedure::{Choices, Fitted, Procedure};
 pub use readings::Readings;
 pub use resampling::Resampling;
 pub use sample::Sample;
 pub use search::{Optimizer, Search};
 pub use select::{Selection, Step};
+pub use sequence::Sequence;
 pub use settings::{Domain, Parameter, Request, Requests, Settings, Value};
 pub use suspects::Suspect;
 pub use validation::{HeldOut, Skill, Validation};

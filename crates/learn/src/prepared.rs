@@ -10,7 +10,7 @@ use crate::data::{pick, renumber};
 use crate::kernel::Points;
 use crate::lanes::Padded;
 use crate::tree::Columns;
-use crate::{Data, Feature, Preprocessing, Scale};
+use crate::{Affine, Bound, Data, Feature, Preprocessing};
 
 /// Past this, reading a distance from memory is no faster than computing it.
 const MOST_ROWS_WITH_DISTANCES: usize = 1000;
@@ -23,8 +23,10 @@ pub struct Prepared {
     distances: OnceLock<Vec<Padded>>,
     pub features: Vec<Feature>,
     /// How each column of `x` was scaled, for learners that need the values as given.
-    pub scales: Vec<Scale>,
-    pub target: Scale,
+    pub scales: Vec<Affine>,
+    pub target: Affine,
+    /// See [`Preprocessing::unit`].
+    pub unit: f64,
     /// The caller's weights, lowered where a row's measurement error is large.
     pub weights: Vec<f64>,
     tree_columns: OnceLock<Columns>,
@@ -32,7 +34,9 @@ pub struct Prepared {
     pub errors: Option<Vec<f64>>,
     /// For inner folds; see [`Data::blocks`]. Rows of a single group are parted as if they had none.
     pub blocks: Vec<usize>,
-    pub censored: Vec<bool>,
+    /// None unless there are several, and some row shares its group.
+    pub groups: Option<Vec<usize>>,
+    pub bounds: Vec<Option<Bound>>,
 }
 
 impl Prepared {
@@ -54,7 +58,9 @@ impl Prepared {
             tree_columns: OnceLock::new(),
             errors,
             blocks: Some(data.blocks()).filter(|blocks| blocks.contains(&1)).unwrap_or_else(|| data.recipes()),
-            censored: data.censored.clone(),
+            groups: data.groups.clone().filter(|groups| are_telling(groups)),
+            bounds: data.bounds.clone(),
+            unit: preprocessing.unit(),
         }
     }
 
@@ -72,7 +78,7 @@ impl Prepared {
         let mut wider = Self { x, ..self.narrowed(&Vec::from_iter(0..self.x.cols())) };
         let described = self.features.contains(&Feature::Descriptor);
         wider.features.push(if described { Feature::Descriptor } else { Feature::Number });
-        wider.scales.push(Scale { centre: 0.0, width: 1.0 });
+        wider.scales.push(Affine { centre: 0.0, width: 1.0 });
         wider
     }
 
@@ -89,7 +95,9 @@ impl Prepared {
             tree_columns: OnceLock::new(),
             errors: self.errors.as_ref().map(|errors| pick(errors, rows)),
             blocks: renumber(rows.iter().map(|&row| self.blocks[row])),
-            censored: pick(&self.censored, rows),
+            groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
+            bounds: pick(&self.bounds, rows),
+            unit: self.unit,
         }
     }
 
@@ -129,6 +137,11 @@ impl Prepared {
     pub fn rows(&self) -> usize {
         self.y.len()
     }
+}
+
+fn are_telling(groups: &[usize]) -> bool {
+    let count = renumber(groups.iter()).into_iter().max().map_or(0, |last| last + 1);
+    (2..groups.len()).contains(&count)
 }
 
 /// Weights that average 1. A model misses even an exact measurement, so each variance gains the mean variance; that

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use jominy_base::Matrix;
 use jominy_base::statistics::{median, range, root_mean_square, weighted_mean};
+use jominy_base::{Matrix, Scale};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ impl FromStr for Scaling {
 
 /// `scaled = (value - centre) / width`
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scale {
+pub struct Affine {
     pub centre: f64,
     pub width: f64,
 }
@@ -49,11 +49,14 @@ pub struct Preprocessing {
     pub columns: Vec<usize>,
     /// What a blank counts as: the training median.
     pub fills: Vec<f64>,
-    pub scales: Vec<Scale>,
-    pub target: Scale,
+    pub scales: Vec<Affine>,
+    pub target: Affine,
+    /// What the target was taken onto, before `target`.
+    #[serde(default)]
+    pub target_scale: Scale,
 }
 
-impl Scale {
+impl Affine {
     fn learn(values: &[f64], weights: &[f64], scaling: Scaling) -> Self {
         let (centre, width) = match scaling {
             Scaling::Standard => {
@@ -89,8 +92,8 @@ pub(crate) fn varies(values: &[f64]) -> bool {
 impl Preprocessing {
     /// Keeps the columns that vary among these rows.
     pub fn learn(data: &Data, scaling: Scaling) -> Self {
-        let target = Scale::learn(&data.y, &data.weights, scaling);
-        let mut learnt = Self { columns: vec![], fills: vec![], scales: vec![], target };
+        let target = Affine::learn(&data.y, &data.weights, scaling);
+        let mut learnt = Self { columns: vec![], fills: vec![], scales: vec![], target, target_scale: Scale::Linear };
         for column in 0..data.x.cols() {
             let known: Vec<f64> = data.x.column(column).filter(|value| !value.is_nan()).collect();
             if varies(&known) {
@@ -98,7 +101,7 @@ impl Preprocessing {
                 let filled: Vec<f64> = data.x.column(column).map(|value| or(value, fill)).collect();
                 learnt.columns.push(column);
                 learnt.fills.push(fill);
-                learnt.scales.push(Scale::learn(&filled, &data.weights, scaling));
+                learnt.scales.push(Affine::learn(&filled, &data.weights, scaling));
             }
         }
         learnt
@@ -112,7 +115,13 @@ impl Preprocessing {
             fills: pick(&self.fills, places),
             scales: pick(&self.scales, places),
             target: self.target,
+            target_scale: self.target_scale,
         }
+    }
+
+    /// What one step of the scaled target is worth in the caller's unit, at its centre.
+    pub fn unit(&self) -> f64 {
+        self.target.width * self.target_scale.slope(self.target_scale.undo(self.target.centre))
     }
 
     pub fn apply(&self, x: &Matrix) -> Matrix {

@@ -1,11 +1,13 @@
 //! Every step from rows to a model. Validation repeats all of them inside each fold.
 
 use jominy_base::caps::{Cap, Capped};
-use jominy_base::{Matrix, Progress, Seed};
+use jominy_base::{Matrix, Progress, Scale, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::amend::Amended;
 use crate::chain::{self, Chain};
+use crate::group_offsets::group_offsets;
 use crate::search::{Space, Tuning};
 use crate::select::Funnel;
 use crate::{
@@ -46,6 +48,9 @@ pub struct Fitted {
     /// What was fixed, and what the search chose.
     pub settings: Settings,
     pub model: Model,
+    /// By group number, on the target's scale: what a new row of a known group adds to the prediction.
+    #[serde(default)]
+    pub offsets: Vec<f64>,
 }
 
 impl Procedure {
@@ -60,7 +65,11 @@ impl Procedure {
     }
 
     pub fn fit(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
-        let Choices { preprocessing, mut prepared, mut settings, .. } = self.choose(data, seed, progress)?;
+        self.fit_amended(&Amended::new(data, seed, progress)?, seed, progress)
+    }
+
+    pub(crate) fn fit_amended(&self, amended: &Amended, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
+        let Choices { preprocessing, mut prepared, mut settings, .. } = self.choose_amended(amended, seed, progress)?;
         let errors =
             self.error_input.then(|| chain::learn_errors(&prepared, seed.label("errors"), progress)).transpose()?;
         if let Some(errors) = &errors {
@@ -75,12 +84,25 @@ impl Procedure {
         if let Some(errors) = errors {
             model = Model::Chain(Box::new(Chain { errors, model }));
         }
-        Ok(Fitted { preprocessing, settings, model })
+        let mut fitted = Fitted { preprocessing, settings, model, offsets: Vec::new() };
+        if let Some(groups) = prepared.groups.as_ref().filter(|_| amended.data.are_groups_named) {
+            let predicted = fitted.predict_on_scale(&amended.data.x);
+            let residuals: Vec<f64> =
+                amended.data.y.iter().zip(predicted).map(|(y, predicted)| y - predicted).collect();
+            fitted.offsets = group_offsets(groups, &residuals);
+        }
+        Ok(fitted)
     }
 
-    /// Everything that comes before the last fit: preprocessing, selection, and then the search.
+    /// Everything that comes before the last fit: amending, preprocessing, selection, and then the search.
     pub fn choose(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Choices, Error> {
-        let mut preprocessing = Preprocessing::learn(data, self.scaling);
+        self.choose_amended(&Amended::new(data, seed, progress)?, seed, progress)
+    }
+
+    fn choose_amended(&self, amended: &Amended, seed: Seed, progress: &Progress) -> Result<Choices, Error> {
+        let data = &*amended.data;
+        let mut preprocessing =
+            Preprocessing { target_scale: amended.scale, ..Preprocessing::learn(data, self.scaling) };
         let mut prepared = preprocessing.prepare(data);
         if !self.selection.steps.is_empty() {
             let selected = Funnel::run(self, &prepared, seed, progress)?.selected;
@@ -176,11 +198,22 @@ impl Procedure {
 }
 
 impl Fitted {
+    /// The scale on which the target was learnt.
+    pub fn scale(&self) -> Scale {
+        self.preprocessing.target_scale
+    }
+
+    /// On a log scale these are medians: as many results fall above as below.
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
+        self.predict_on_scale(x).into_iter().map(|value| self.scale().undo(value)).collect()
+    }
+
+    pub fn predict_on_scale(&self, x: &Matrix) -> Vec<f64> {
         let target = self.preprocessing.target;
         self.by_blocks(x, |block| self.model.predict(block)).into_iter().flatten().map(|y| target.undo(y)).collect()
     }
 
+    /// On the scale of the target.
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         let target = self.preprocessing.target;
         let mut whole = Estimate::default();

@@ -47,15 +47,8 @@ pub struct Remoteness {
 }
 
 impl Extent {
-    #[inline]
-    pub fn share(&self, row: &[f64]) -> f64 {
-        let value = row[self.column];
-        (if value.is_nan() { self.fill } else { value } - self.low) / (self.high - self.low)
-    }
-}
-
-impl Reach {
-    pub fn new(data: &Data) -> Self {
+    /// Of the inputs that vary, and of those that have one value.
+    fn of_inputs(data: &Data) -> (Vec<Self>, Vec<Self>) {
         let mut extents = vec![];
         let mut constants = vec![];
         for column in (0..data.x.cols()).filter(|&column| data.features[column] != Feature::Descriptor) {
@@ -66,12 +59,24 @@ impl Reach {
                 list.push(Extent { column, low, high, fill: median(&known) });
             }
         }
-        let mut firsts = vec![];
-        for (row, recipe) in data.recipes().into_iter().enumerate() {
-            if recipe == firsts.len() {
-                firsts.push(row);
-            }
-        }
+        (extents, constants)
+    }
+
+    pub(crate) fn of_varying(data: &Data) -> Vec<Self> {
+        Self::of_inputs(data).0
+    }
+
+    #[inline]
+    pub fn share(&self, row: &[f64]) -> f64 {
+        let value = row[self.column];
+        (if value.is_nan() { self.fill } else { value } - self.low) / (self.high - self.low)
+    }
+}
+
+impl Reach {
+    pub fn new(data: &Data) -> Self {
+        let (extents, constants) = Extent::of_inputs(data);
+        let firsts = data.first_of_each_recipe();
         let count = firsts.len().min(Cap::ReachRecipes.most());
         let kept = |at: usize| data.x.row(firsts[at.min(count - 1) * firsts.len() / count]);
         let points = Matrix::from_fn(extents.len(), count.next_multiple_of(LANES), |i, at| extents[i].share(kept(at)));

@@ -38,6 +38,11 @@ impl Readings {
         Self { squares: STATED * error * error, freedom: STATED, count: 1.0 }
     }
 
+    /// As if each reading were divided by this.
+    pub(crate) fn divided(self, by: f64) -> Self {
+        Self { squares: self.squares / (by * by), ..self }
+    }
+
     pub fn has_scatter(self) -> bool {
         self.freedom > 0.0
     }

@@ -37,17 +37,17 @@ impl Resampling {
         Ok(self.splits.par_iter().enumerate().map(predict).collect::<Result<Vec<_>, Error>>()?.concat())
     }
 
-    /// The weighted RMSE in the target's unit. Rows known only as a bound count only where the folds hold nothing else.
+    /// The weighted RMSE in the target's unit. A bound counts as the value to be expected beyond it.
     pub fn score(&self, learner: &Learner, prepared: &Prepared, progress: &Progress) -> Result<f64, Error> {
         progress.check()?;
         let mut squares = 0.0;
         let mut total = 0.0;
         for (row, predicted) in self.tested().zip(self.predictions(learner, prepared, progress)?) {
-            let weight = prepared.weights[row] * if prepared.censored[row] { 1e-12 } else { 1.0 };
+            let weight = prepared.weights[row];
             squares += weight * (predicted - prepared.y[row]).powi(2);
             total += weight;
         }
-        Ok((squares / total).sqrt() * prepared.target.width)
+        Ok((squares / total).sqrt() * prepared.unit)
     }
 
     /// The rows that [`Self::predictions`] runs along.

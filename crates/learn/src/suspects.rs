@@ -19,12 +19,35 @@ pub struct Suspect {
     pub deviations: f64,
     /// Whether it is the highest or lowest measurement of all, which few models can reach from the rest.
     pub extreme: bool,
+    /// Whether its decimal point has slipped, so that it was left out.
+    pub slipped: bool,
 }
 
 impl Validation {
-    /// The most surprising first. A table with nothing wrong and normal errors gets one about once in twenty.
+    /// Slips, and then the most surprising first. `target_sd` is on the scale.
+    /// A table with nothing wrong and normal errors gets one about once in twenty.
     pub fn suspects(&self, target_sd: f64) -> Vec<Suspect> {
-        let calibration = Calibration::new(self);
+        let mut slips = self.slips.clone();
+        slips.sort_by_key(|held| held.row);
+        slips.dedup_by_key(|held| held.row);
+        let slip = |HeldOut { row, measured, predicted, .. }| Suspect {
+            row,
+            measured,
+            predicted,
+            deviations: f64::INFINITY,
+            extreme: false,
+            slipped: true,
+        };
+        let in_unit = |found: Suspect| {
+            let measured =
+                self.held_out.iter().find(|held| held.row == found.row).map_or(f64::NAN, |held| held.measured);
+            Suspect { measured, predicted: self.scale.undo(found.predicted), ..found }
+        };
+        let surprises = self.on_scale().surprises(&Calibration::new(self), target_sd);
+        slips.into_iter().map(slip).chain(surprises.into_iter().map(in_unit)).collect()
+    }
+
+    fn surprises(&self, calibration: &Calibration, target_sd: f64) -> Vec<Suspect> {
         let (lowest, highest) = range(self.held_out.iter().map(|row| row.measured));
         let judge = |repeats: &Vec<&HeldOut>| {
             let over_repeats =
@@ -32,7 +55,14 @@ impl Validation {
             let HeldOut { row, measured, .. } = *repeats[0];
             let score = over_repeats(&|row| row.error() / calibration.sd(row.predicted, row.spread, row.distance));
             let extreme = measured == lowest || measured == highest;
-            Suspect { row, measured, predicted: over_repeats(&|row| row.predicted), deviations: score.abs(), extreme }
+            Suspect {
+                row,
+                measured,
+                predicted: over_repeats(&|row| row.predicted),
+                deviations: score.abs(),
+                extreme,
+                slipped: false,
+            }
         };
         let mut rows: Vec<Suspect> = self.grouped_by(|row| row.row).iter().map(judge).collect();
         // The usual error is read from a percentile, which the suspects themselves cannot inflate.

@@ -1,16 +1,18 @@
 //! The honest error of a procedure: each row predicted by a pipeline that was built without it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use jominy_base::caps::Cap;
-use jominy_base::statistics::{deviation, mean, weighted_mean};
-use jominy_base::{Progress, Seed};
+use jominy_base::statistics::{deviation, mean, range, weighted_mean};
+use jominy_base::{Progress, Scale, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::amend::{Amended, Screening};
 use crate::calibration::student;
 use crate::reach::Reach;
-use crate::{Data, Error, Fitted, Metrics, Procedure, Scheme, Split};
+use crate::{Bound, Data, Error, Fitted, Metrics, Procedure, Scheme, Split};
 
 /// One error has no spread to judge it by, and one lucky row would shrink every interval.
 const FEWEST_SCORED: usize = 2;
@@ -35,8 +37,28 @@ pub struct HeldOut {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Validation {
     pub scheme: Scheme,
-    /// Censored rows are left out. Under repeats a row appears once in each.
+    /// The rows that are scored, in the target's own unit. Under repeats a row appears once in each.
     pub held_out: Vec<HeldOut>,
+    /// The rows that are only bounds, each measured as its limit.
+    #[serde(default)]
+    pub bounded: Vec<(HeldOut, Bound)>,
+    /// The rows whose decimal point has slipped. They train no model, and count in no figure.
+    #[serde(default)]
+    pub slips: Vec<HeldOut>,
+    /// The scale on which errors are alike, and so are judged.
+    #[serde(default)]
+    pub scale: Scale,
+}
+
+/// What a held-out row has in common with the rows that predict it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Holding {
+    /// Neither its recipe nor its group.
+    Groups,
+    /// Perhaps its group, of which it is told nothing.
+    Recipes,
+    /// Its group, whose offset it gets.
+    WithinGroups,
 }
 
 /// How much better than the mean a procedure predicts rows that it has not seen.
@@ -55,6 +77,18 @@ pub enum Skill {
 impl HeldOut {
     pub fn error(&self) -> f64 {
         self.predicted - self.measured
+    }
+
+    /// `least` stands in for a prediction that has no place on the scale, as one from a fold that chose another may not.
+    fn on(self, scale: Scale, least: f64) -> Self {
+        let predicted = if scale.apply(self.predicted).is_finite() { self.predicted } else { least };
+        Self {
+            measured: scale.apply(self.measured),
+            predicted: scale.apply(predicted),
+            baseline: scale.apply(self.baseline),
+            spread: self.spread / scale.slope(predicted),
+            ..self
+        }
     }
 }
 
@@ -92,7 +126,18 @@ impl Validation {
         progress: &Progress,
         see: impl Fn(&Fitted) + Sync,
     ) -> Result<Self, Error> {
-        let blocks = data.blocks();
+        Self::hold_out(procedure, data, (scheme, Holding::Groups), seed, progress, see)
+    }
+
+    pub(crate) fn hold_out(
+        procedure: &Procedure,
+        data: &Data,
+        (scheme, holding): (Scheme, Holding),
+        seed: Seed,
+        progress: &Progress,
+        see: impl Fn(&Fitted) + Sync,
+    ) -> Result<Self, Error> {
+        let blocks = if holding == Holding::Groups { data.blocks() } else { data.recipes() };
         let splits = scheme.splits(&blocks, seed.label("folds"))?;
         // With as many folds as blocks, or more, that is what the splits are.
         let is_each_alone = matches!(scheme, Scheme::Folds { folds, .. } if blocks.iter().all(|&block| block < folds));
@@ -101,32 +146,63 @@ impl Validation {
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);
-            let fitted = procedure.fit(&training, seed.label("fold").index(split), stage.inner())?;
+            let seed = seed.label("fold").index(split);
+            let amended = Amended::new(&training, seed, stage.inner())?;
+            let fitted = procedure.fit_amended(&amended, seed, stage.inner())?;
             see(&fitted);
-            let baseline = weighted_mean(&training.y, &training.weights);
-            let rows: Vec<usize> = test.iter().copied().filter(|&row| !data.censored[row]).collect();
-            let x = data.x.select_rows(&rows);
+            let scale = amended.scale;
+            let baseline = weighted_mean(&amended.data.y, &training.weights);
+            let x = data.x.select_rows(test);
             let estimate = fitted.estimate(&x);
             let remoteness = Reach::new(&training).measure(&x);
             stage.step()?;
-            let held_out = |(at, &row): (usize, &usize)| HeldOut {
-                row,
-                split,
-                block: blocks[row],
-                measured: data.y[row],
-                predicted: estimate.mean[at],
-                baseline,
-                spread: estimate.spread[at],
-                distance: remoteness[at].distance,
+            let held_out = |(at, &row): (usize, &usize)| {
+                let group = data.groups.as_ref().filter(|_| holding == Holding::WithinGroups).map(|groups| groups[row]);
+                let offset = group.and_then(|group| fitted.offsets.get(group)).unwrap_or(&0.0);
+                let drift = amended.drift.as_ref().map_or(0.0, |drift| drift.offset(data, row));
+                let predicted = scale.undo(estimate.mean[at] + offset + drift);
+                HeldOut {
+                    row,
+                    split,
+                    block: blocks[row],
+                    measured: data.y[row],
+                    predicted,
+                    baseline: scale.undo(baseline + drift),
+                    spread: estimate.spread[at] * scale.slope(predicted),
+                    distance: remoteness[at].distance,
+                }
             };
-            Ok(rows.iter().enumerate().map(held_out).collect())
+            Ok(test.iter().enumerate().map(held_out).collect())
         };
         let parts: Vec<Vec<HeldOut>> = splits.par_iter().enumerate().map(hold_out).collect::<Result<_, Error>>()?;
-        let validation = Self { scheme, held_out: parts.concat() };
+        let screening = Screening::new(data, seed, stage.inner())?;
+        let mut validation = Self { scheme, held_out: vec![], bounded: vec![], slips: vec![], scale: screening.scale };
+        for held in parts.concat() {
+            match data.bounds[held.row] {
+                Some(bound) => validation.bounded.push((held, bound)),
+                None if screening.is_slip(held.row) => validation.slips.push(held),
+                None => validation.held_out.push(held),
+            }
+        }
         match validation.grouped_by(|row| row.row).len() {
             found if found < FEWEST_SCORED => Err(Error::TooFewScored { found, needed: FEWEST_SCORED }),
             _ => Ok(validation),
         }
+    }
+
+    /// The same with every value taken onto the scale.
+    pub fn on_scale(&self) -> Cow<'_, Self> {
+        if !self.scale.is_log() {
+            return Cow::Borrowed(self);
+        }
+        let least = range(self.held_out.iter().map(|row| row.measured)).0;
+        Cow::Owned(Self {
+            scheme: self.scheme,
+            held_out: self.held_out.iter().map(|row| row.on(self.scale, least)).collect(),
+            bounded: self.bounded.iter().map(|&(row, bound)| (row.on(self.scale, least), bound)).collect(),
+            slips: self.slips.iter().map(|row| row.on(self.scale, least)).collect(),
+            scale: Scale::Linear,
+        })
     }
 
     pub fn metrics(&self) -> Metrics {
@@ -139,6 +215,9 @@ impl Validation {
 
     /// Skill needs a gain over the baseline that is both sizeable and, block by block, beyond chance.
     pub fn skill(&self) -> Skill {
+        if self.scale.is_log() {
+            return self.on_scale().skill();
+        }
         let gain = |rows: &[&HeldOut]| {
             rows.iter().map(|row| (row.baseline - row.measured).abs() - row.error().abs()).sum::<f64>()
                 / (rows.len() as f64).sqrt()

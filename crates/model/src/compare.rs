@@ -7,14 +7,14 @@ use jominy_data::spec::ModelSpec;
 use jominy_data::{Dataset, Spec};
 use jominy_learn::comparison::{BootstrapError, CurvePoint, Gap, bootstrap_error, learning_curve};
 use jominy_learn::diagnostics::{Diagnosis, Importance, diagnose};
-use jominy_learn::{Data, HeldOut, Kind, Metrics, Predictor, Procedure, Scheme, Skill, Validation};
+use jominy_learn::{Data, HeldOut, Kind, Metrics, Predictor, Procedure, Scheme, Sequence, Skill, Validation};
 use jominy_table::Sheet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::features::Features;
 use crate::fit::Suspect;
-use crate::measured::training;
+use crate::measured::{sequence_in, training, training_in};
 use crate::{Error, Notice, Pipeline};
 
 /// The name of the baseline among the results.
@@ -86,6 +86,8 @@ pub struct Score {
     pub model: &'static str,
     #[serde(flatten)]
     pub metrics: Metrics,
+    /// For a target in logarithms, e to their RMSE. It then ranks the models, and `gap` is in logarithms too.
+    pub factor: Option<f64>,
     /// On new rows of groups that training has seen.
     pub within_groups: Option<Metrics>,
     /// To the best model. The mean has none: it is judged by that model's skill.
@@ -206,7 +208,17 @@ impl Contest<'_> {
         let mut results = vec![];
         let mut targets = vec![];
         for target in 0..dataset.targets.len() {
-            let (trials, failures) = self.run(&entrants, target, progress)?;
+            // Rivals meet the champion's folds, which may keep together what the order of the runs showed.
+            let sequence = self.champion.and_then(|champion| champion.targets[target].measured.sequence.as_ref());
+            let (mut trials, mut failures) = self.run(&entrants, target, sequence, progress)?;
+            if self.champion.is_none() {
+                let data = training(dataset, target, &entrants[0].features)?;
+                // The first model named, so that its figures are those of `fit`.
+                let first = trials.iter().find(|trial| trial.kind == entrants[0].procedure.kind).unwrap_or(&trials[0]);
+                if let Some(found) = sequence_in(dataset, target, &data, &first.validation) {
+                    (trials, failures) = self.run(&entrants, target, Some(&found), progress)?;
+                }
+            }
             targets.push(self.summary(target, &trials, failures));
             results.extend(self.scores(target, &trials));
         }
@@ -225,11 +237,13 @@ impl Contest<'_> {
         &self,
         entrants: &[Entrant],
         target: usize,
+        sequence: Option<&Sequence>,
         progress: &Progress,
     ) -> Result<(Vec<Trial>, Vec<Failure>), Error> {
         let stage = progress.stage("comparing", entrants.len());
         let attempt = |entrant: &Entrant| {
-            let trial = self.trial(entrant, target, if entrants.len() == 1 { progress } else { stage.inner() });
+            let trial =
+                self.trial(entrant, target, sequence, if entrants.len() == 1 { progress } else { stage.inner() });
             stage.step().map(|()| trial.map_err(|error| Failure { model: entrant.procedure.kind, error }))
         };
         let validated = |pipeline: &Pipeline| {
@@ -253,16 +267,23 @@ impl Contest<'_> {
         if trials.is_empty() {
             return Err(failures.swap_remove(0).error);
         }
-        trials.sort_by(|a, b| a.validation.metrics().rmse.total_cmp(&b.validation.metrics().rmse));
+        let error = |trial: &Trial| trial.validation.on_scale().metrics().rmse;
+        trials.sort_by(|a, b| error(a).total_cmp(&error(b)));
         Ok((trials, failures))
     }
 
-    fn trial(&self, entrant: &Entrant, target: usize, progress: &Progress) -> Result<Trial, Error> {
-        let data = training(self.dataset, target, &entrant.features)?;
+    fn trial(
+        &self,
+        entrant: &Entrant,
+        target: usize,
+        sequence: Option<&Sequence>,
+        progress: &Progress,
+    ) -> Result<Trial, Error> {
+        let data = training_in(self.dataset, target, &entrant.features, sequence)?;
         let (validation, within_groups) =
             jominy_learn::validate(&entrant.procedure, &data, self.scheme, self.seed, progress)?;
         // A single group cannot be held out, so the leading validation did without groups.
-        let data = if within_groups.is_some() { data } else { Data { groups: None, ..data } };
+        let data = if data.blocks().contains(&1) { data } else { Data { groups: None, ..data } };
         Ok(Trial {
             kind: entrant.procedure.kind,
             validation,
@@ -305,7 +326,8 @@ impl Contest<'_> {
         caps.dedup();
         let target = &self.dataset.targets[index];
         let rows = self.dataset.targets[index].measured_rows();
-        let spread = deviation(&jominy_learn::pick(&target.numbers(), &rows));
+        let spread =
+            deviation(&best.validation.on_scale().held_out.iter().map(|held| held.measured).collect::<Vec<_>>());
         let suspects = best.within_groups.as_ref().unwrap_or(&best.validation).suspects(spread);
         let mut surprising = vec![false; target.observations.len()];
         suspects.iter().for_each(|suspect| surprising[rows[suspect.row]] = true);
@@ -331,12 +353,14 @@ impl Contest<'_> {
         let header = &self.dataset.targets[target].header;
         let rows = self.dataset.targets[target].measured_rows();
         let best = &trials[0];
+        let factor = |on_scale: Metrics| best.validation.scale.is_log().then(|| on_scale.rmse.exp());
         let of_model = |trial: &Trial| {
-            let gap = Gap::new(&trial.validation, &best.validation, trials.len() - 1);
+            let gap = Gap::new(&trial.validation.on_scale(), &best.validation.on_scale(), trials.len() - 1);
             Score {
                 target: header.clone(),
                 model: trial.kind.name(),
                 metrics: trial.validation.metrics(),
+                factor: factor(trial.validation.on_scale().metrics()),
                 within_groups: trial.within_groups.as_ref().map(Validation::metrics),
                 gap: Some(gap),
                 within_noise: gap.is_within_noise(),
@@ -348,6 +372,7 @@ impl Contest<'_> {
             target: header.clone(),
             model: MEAN,
             metrics: best.validation.baseline(),
+            factor: factor(best.validation.on_scale().baseline()),
             within_groups: best.within_groups.as_ref().map(Validation::baseline),
             gap: None,
             within_noise: best.validation.skill() == Skill::None,
@@ -355,7 +380,8 @@ impl Contest<'_> {
             predicted: self.by_row(&rows, &best.validation, |held| held.baseline),
         };
         let mut scores: Vec<Score> = trials.iter().map(of_model).chain([mean]).collect();
-        scores.sort_by(|a, b| a.metrics.rmse.total_cmp(&b.metrics.rmse));
+        let error = |score: &Score| score.factor.unwrap_or(score.metrics.rmse);
+        scores.sort_by(|a, b| error(a).total_cmp(&error(b)));
         scores
     }
 

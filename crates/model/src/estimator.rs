@@ -90,18 +90,15 @@ impl Estimator {
             rows: rows.select_rows(&kept),
             sheet_rows: kept.iter().map(|&row| row as u32 + 2).collect(),
             groups: response.groups.map(|groups| kept.iter().map(|&row| groups[row]).collect()),
+            known_groups: None,
             conditions: Vec::new(),
             targets: Vec::new(),
             computed: Vec::new(),
         };
         let values = kept.iter().map(|&row| response.values[row]).collect();
-        let measured = Measured {
-            rows: (0..kept.len()).collect(),
-            values,
-            weights,
-            readings: None,
-            censored: vec![false; kept.len()],
-        };
+        let mut target = Target::new(&response.header, Default::default());
+        target.observations = response.values.iter().copied().map(Observation::exact).collect();
+        let measured = Measured::exact(values, weights, target.scale_under(spec)?);
         let fitted = draft.procedure.fit(&draft.data(&measured), draft.seed, progress)?;
         Ok(Self {
             draft,

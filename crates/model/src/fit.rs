@@ -11,6 +11,7 @@ use jominy_plan::normal;
 use serde::Serialize;
 
 use crate::error::FitNotice;
+use crate::findings::{Bounded, Factors, Member, Pattern};
 use crate::pipeline::TargetModel;
 use crate::{Notice, Pipeline};
 
@@ -45,6 +46,11 @@ pub struct Accuracy {
     pub scatter: Option<Scatter>,
     /// Half the width of the 90% interval, averaged over the held-out rows.
     pub half_width: f64,
+    /// None on a linear scale.
+    pub factors: Option<Factors>,
+    pub pattern: Option<Pattern>,
+    pub bounds: Option<Bounded>,
+    pub members: Vec<Member>,
     pub suspects: Vec<Suspect>,
     pub caps: Vec<Capped>,
     #[serde(skip)]
@@ -54,7 +60,7 @@ pub struct Accuracy {
     pub coverage: Vec<(f64, f64)>,
 }
 
-/// A measurement far from what the other rows predict of it. It stays in the model.
+/// A measurement far from what the other rows predict of it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Suspect {
     /// None for a row from the ledger.
@@ -63,6 +69,8 @@ pub struct Suspect {
     pub predicted: f64,
     /// Whether it is the highest or lowest of all.
     pub extreme: bool,
+    /// Whether its decimal point has slipped, so that it was left out. Any other stays in the model.
+    pub slipped: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -93,7 +101,13 @@ impl Outcome {
 
 impl Suspect {
     pub(crate) fn new(found: &jominy_learn::Suspect, at: Option<jominy_table::Place>) -> Self {
-        Self { at, measured: found.measured, predicted: found.predicted, extreme: found.extreme }
+        Self {
+            at,
+            measured: found.measured,
+            predicted: found.predicted,
+            extreme: found.extreme,
+            slipped: found.slipped,
+        }
     }
 }
 
@@ -103,7 +117,8 @@ impl Accuracy {
         let target = &dataset.targets[index];
         let rows = target.measured_rows();
         let validation = &predictor.validation;
-        let predictions = predictor.held_out_predictions();
+        let on_scale = predictor.held_out_predictions();
+        let predictions = model.shown(on_scale.iter().map(|found| found.off(model.scale())).collect());
         let suspects = predictor.suspects();
         let mut shown = vec![false; rows.len()];
         let first_of_each_row = validation
@@ -132,10 +147,14 @@ impl Accuracy {
             within_groups: predictor.within_groups.as_ref().map(Validation::metrics),
             scatter: model.scatter,
             half_width: mean(&predictions.iter().map(|found| (found.high - found.low) / 2.0).collect::<Vec<_>>()),
+            factors: Factors::new(predictor, &on_scale),
+            pattern: Pattern::new(pipeline, dataset, model),
+            bounds: Bounded::new(predictor),
+            members: Member::of(&predictor.fitted.model),
             suspects: named.collect(),
             caps: pipeline.caps(index),
             held_out: held_out.collect(),
-            coverage: coverage(validation, &predictions),
+            coverage: coverage(&validation.on_scale(), &on_scale),
         }
     }
 }

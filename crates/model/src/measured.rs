@@ -1,8 +1,9 @@
 //! One target's measurements as a model keeps them, and as the learners get them.
 
-use jominy_base::Matrix;
+use jominy_base::statistics::median;
+use jominy_base::{Matrix, Scale};
 use jominy_data::{Dataset, Schema};
-use jominy_learn::{Data, Readings, pick};
+use jominy_learn::{Bound, Data, Readings, Sequence, Validation, pick};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Features};
@@ -17,10 +18,32 @@ pub struct Measured {
     pub weights: Vec<f64>,
     /// None where no row has any scatter.
     pub readings: Option<Vec<Readings>>,
-    pub censored: Vec<bool>,
+    /// Read through [`Self::bounds`].
+    #[serde(default)]
+    bounds: Vec<Option<Bound>>,
+    /// The first model format kept which values are bounds, but not their sides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    censored: Vec<bool>,
+    /// With none, the values choose.
+    #[serde(default = "linear")]
+    pub scale: Option<Scale>,
+    /// What the order of the runs showed.
+    #[serde(default)]
+    pub sequence: Option<Sequence>,
+}
+
+fn linear() -> Option<Scale> {
+    Some(Scale::Linear)
 }
 
 impl Measured {
+    /// Exact values, one for each lab row.
+    pub(crate) fn exact(values: Vec<f64>, weights: Vec<f64>, scale: Option<Scale>) -> Self {
+        let rows = (0..values.len()).collect();
+        let bounds = vec![None; values.len()];
+        Self { rows, values, weights, readings: None, bounds, censored: Vec::new(), scale, sequence: None }
+    }
+
     pub(crate) fn of(dataset: &Dataset, target: usize) -> Result<Self, Error> {
         let target = &dataset.targets[target];
         target.check()?;
@@ -31,25 +54,64 @@ impl Measured {
             values: seen.iter().map(|seen| seen.number()).collect(),
             weights: vec![1.0; rows.len()],
             readings: Some(readings).filter(|all| all.iter().any(|own| own.has_scatter())),
-            censored: seen.iter().map(|seen| seen.bound().is_some()).collect(),
+            bounds: seen.iter().map(|seen| seen.bound()).collect(),
+            censored: Vec::new(),
+            scale: target.scale,
+            sequence: None,
             rows,
         })
     }
 
+    /// Where a value is only a limit, the side on which the truth lies.
+    pub fn bounds(&self) -> Vec<Option<Bound>> {
+        if self.censored.is_empty() {
+            return self.bounds.clone();
+        }
+        let middle = median(&self.values);
+        let side = |value: f64| if value < middle { Bound::Below } else { Bound::Above };
+        self.censored.iter().zip(&self.values).map(|(is_bound, &value)| is_bound.then(|| side(value))).collect()
+    }
+
+    /// Without named groups, batches in the run order or sets of near-duplicates take their place.
     pub(crate) fn data(&self, features: &Features, schema: &Schema, rows: &Matrix, groups: Option<&[usize]>) -> Data {
-        Data {
+        let mut data = Data {
             features: features.kinds(schema),
             weights: self.weights.clone(),
             readings: self.readings.clone(),
-            groups: groups.map(|groups| pick(groups, &self.rows)),
-            censored: self.censored.clone(),
+            are_groups_named: groups.is_some(),
+            bounds: self.bounds(),
+            scale: self.scale,
+            runs: self.sequence.as_ref().and_then(|sequence| sequence.drift.clone()),
             ..Data::new(features.encode(schema, &rows.select_rows(&self.rows)), self.values.clone())
-        }
+        };
+        data.groups = match (groups, &self.sequence) {
+            (Some(groups), _) => Some(pick(groups, &self.rows)),
+            (None, Some(sequence)) => Some(sequence.batches.clone()),
+            (None, None) => data.near_duplicates(),
+        };
+        data
     }
 }
 
 /// What one of a dataset's targets is learnt from.
 pub(crate) fn training(dataset: &Dataset, target: usize, features: &Features) -> Result<Data, Error> {
+    training_in(dataset, target, features, None)
+}
+
+/// The same, allowing for what the order of the runs showed.
+pub(crate) fn training_in(
+    dataset: &Dataset,
+    target: usize,
+    features: &Features,
+    sequence: Option<&Sequence>,
+) -> Result<Data, Error> {
     let groups = dataset.groups.as_ref().map(|groups| &groups.ids[..]);
-    Ok(Measured::of(dataset, target)?.data(features, &dataset.schema, &dataset.rows, groups))
+    let measured = Measured { sequence: sequence.cloned(), ..Measured::of(dataset, target)? };
+    Ok(measured.data(features, &dataset.schema, &dataset.rows, groups))
+}
+
+/// Batches or drift in the held-out errors of a target whose rows have no groups yet.
+pub(crate) fn sequence_in(dataset: &Dataset, target: usize, data: &Data, validation: &Validation) -> Option<Sequence> {
+    let runs = dataset.run_order().map(|runs| pick(&runs, &dataset.targets[target].measured_rows()));
+    data.groups.is_none().then(|| Sequence::find(data, validation, runs.as_deref()))?
 }

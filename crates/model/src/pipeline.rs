@@ -2,7 +2,7 @@
 
 use jominy_base::caps::Capped;
 use jominy_base::statistics::root_mean_square;
-use jominy_base::{Matrix, Progress, Seed};
+use jominy_base::{Matrix, Progress, Scale, Seed};
 use jominy_data::Spec;
 use jominy_data::dataset::{Computed, Dataset, Held, Scatter, Target};
 use jominy_data::schema::{Kind, Schema};
@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::bounds::Bounds;
 use crate::features::Features;
-use crate::measured::Measured;
+use crate::known_groups::KnownGroups;
+use crate::measured::{Measured, sequence_in};
 
 /// Held-out errors say little of blanks in an input that was blank in less than this share of the rows.
 const SELDOM_BLANK: f64 = 0.1;
@@ -31,8 +32,10 @@ pub struct Pipeline {
     pub rows: Matrix,
     /// The sheet's number of each of `rows`.
     pub sheet_rows: Vec<u32>,
-    /// A number for the group of each of `rows`. The groups' names are not kept.
+    /// A number for the group of each of `rows`.
     pub groups: Option<Vec<usize>>,
+    #[serde(default)]
+    pub known_groups: Option<KnownGroups>,
     /// Each condition's variable, and where it is held.
     pub conditions: Vec<(usize, Held)>,
     pub targets: Vec<TargetModel>,
@@ -49,11 +52,24 @@ pub struct TargetModel {
     pub measured: Measured,
     /// Its row numbers run along `measured`.
     pub predictor: Predictor,
+    /// None in the first model format, where the measurements alone told them.
+    #[serde(default)]
+    bounds: Option<Bounds>,
 }
 
 impl TargetModel {
     pub fn bounds(&self) -> Bounds {
-        Bounds::of(&self.measured.values, self.unit.as_deref())
+        self.bounds.unwrap_or_else(|| Bounds::shown_by(&self.measured.values, self.unit.as_deref()))
+    }
+
+    /// The scale on which the target was learnt, and on which beliefs about it are held.
+    pub fn scale(&self) -> Scale {
+        self.predictor.scale()
+    }
+
+    /// Each of `measured` as the model took it, on the scale: a slip replaced, a bound filled in, drift taken out.
+    pub fn learnt(&self) -> &[f64] {
+        if self.predictor.learnt.is_empty() { &self.measured.values } else { &self.predictor.learnt }
     }
 
     /// Predictions as they are shown. Searches and explanations read `predictor`, which still tells rows apart at a bound.
@@ -80,13 +96,21 @@ impl Pipeline {
             rows: dataset.rows.select_rows(&used),
             sheet_rows: used.iter().map(|&row| dataset.sheet_row(row)).collect(),
             groups: dataset.groups.as_ref().map(|groups| pick(&groups.ids, &used)),
+            known_groups: dataset.groups.as_ref().map(KnownGroups::new),
             conditions: dataset.conditions.clone(),
             targets: Vec::new(),
             computed: dataset.computed.clone(),
         };
-        for (target, mut measured) in dataset.targets.iter().zip(measured) {
+        for (at, (target, mut measured)) in dataset.targets.iter().zip(measured).enumerate() {
             measured.rows.iter_mut().for_each(|row| *row = used.partition_point(|earlier| earlier < row));
-            pipeline.learn(target, measured, scheme, progress)?;
+            let data = pipeline.data(&measured);
+            let fit = |data: &Data| Predictor::fit(&pipeline.procedure, data, scheme, pipeline.seed, progress);
+            let mut predictor = fit(&data)?;
+            measured.sequence = sequence_in(dataset, at, &data, &predictor.validation);
+            if measured.sequence.is_some() {
+                predictor = fit(&pipeline.data(&measured))?;
+            }
+            pipeline.add(target, measured, predictor);
         }
         Ok(pipeline)
     }
@@ -100,16 +124,21 @@ impl Pipeline {
         progress: &Progress,
     ) -> Result<(), Error> {
         let predictor = Predictor::fit(&self.procedure, &self.data(&measured), scheme, self.seed, progress)?;
+        self.add(target, measured, predictor);
+        Ok(())
+    }
+
+    fn add(&mut self, target: &Target, measured: Measured, predictor: Predictor) {
         self.targets.push(TargetModel {
             header: target.header.clone(),
             name: target.name.clone(),
             unit: target.unit.clone(),
             spec: target.spec.clone(),
             scatter: target.scatter,
+            bounds: Some(Bounds::possible(&measured.values, &target.header, target.unit.as_deref())),
             measured,
             predictor,
         });
-        Ok(())
     }
 
     /// What a target was learnt from.
@@ -134,13 +163,19 @@ impl Pipeline {
 
     /// As [`Self::predict`], for rows whose `schema` may have levels and elements that training never saw.
     pub fn predict_under(&self, schema: &Schema, rows: &Matrix) -> Vec<Vec<Prediction>> {
+        self.predict_in_groups(schema, rows, &[])
+    }
+
+    /// As [`Self::predict_under`]. A row for which `groups` names a known group gets that group's offset.
+    pub fn predict_in_groups(&self, schema: &Schema, rows: &Matrix, groups: &[Option<usize>]) -> Vec<Vec<Prediction>> {
         let x = self.features.encode(schema, rows);
         let predict = |target: &TargetModel| {
-            let mut predictions = target.predictor.predict(&x);
+            let mut predictions = target.predictor.predict_on_scale(&x);
             let is_strange = self.strangeness(schema, &target.measured);
             predictions.iter_mut().zip(rows.iter_rows()).for_each(|(found, row)| found.outside |= is_strange(row));
+            target.predictor.place_in_groups(&mut predictions, groups);
             self.allow_for_blanks(schema, rows, target, &mut predictions);
-            target.shown(predictions)
+            target.shown(predictions.into_iter().map(|found| found.off(target.scale())).collect())
         };
         self.targets.iter().map(predict).collect()
     }
@@ -169,16 +204,16 @@ impl Pipeline {
                 }
                 schema.complete(row);
             }
-            target.predictor.fitted.predict(&self.features.encode(schema, &filled))
+            target.predictor.fitted.predict_on_scale(&self.features.encode(schema, &filled))
         };
         let others: Vec<Vec<f64>> = known.iter().step_by(known.len().div_ceil(DONORS)).map(filled_from).collect();
         for (at, &row) in gappy.iter().enumerate() {
             let found = &mut predictions[row];
             let doubt = root_mean_square(others.iter().map(|other| other[at] - found.mean));
-            let growth = found.sd.hypot(doubt) / found.sd;
-            let [low, high] = [found.low, found.high].map(|end| found.mean + growth * (end - found.mean));
-            *found =
-                Prediction { sd: growth * found.sd, sd_of_mean: found.sd_of_mean.hypot(doubt), low, high, ..*found };
+            *found = Prediction {
+                sd_of_mean: found.sd_of_mean.hypot(doubt),
+                ..found.widened(found.sd.hypot(doubt) / found.sd)
+            };
         }
     }
 

@@ -30,7 +30,8 @@ pub struct Predicted {
 
 pub fn predict(pipeline: &Pipeline, table: &Table) -> Result<Outcome, Error> {
     let rows = pipeline.schema.read(table)?;
-    let predictions = pipeline.predict_under(&rows.schema, &rows.values);
+    let groups = pipeline.known_groups.as_ref().map(|known| known.find(table)).unwrap_or_default();
+    let predictions = pipeline.predict_in_groups(&rows.schema, &rows.values, &groups);
     let outside = (0..table.rows()).map(|row| predictions.iter().any(|target| target[row].outside)).collect();
     let targets = pipeline.targets.iter().zip(predictions);
     let computed = pipeline

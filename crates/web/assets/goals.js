@@ -79,7 +79,7 @@ function scales(study) {
   const numbers = study.view.variables.filter(({ levels }) => !levels.length).map(({ header }) => header);
   const box = (header) => field(header, choice({ id: `scale-${header}` }, names, study.entry("scales", header) ?? "",
     (name) => study.typed(() => study.put("scales", header, name || undefined))));
-  return [h("p.small", {}, say("goals.scales")), h("div.row", {}, numbers.map(box))];
+  return [h("p.small", {}, say("goals.scales")), h("div.row", {}, [...numbers, ...Object.keys(study.spec.targets)].map(box))];
 }
 
 function modelSettings(study) {

@@ -51,7 +51,9 @@ impl Adviser<'_> {
             (0..pipeline.targets.len()).map(|target| Calibrated { pipeline, target }).collect();
         let mut goals: Vec<Goal> = vec![];
         for (index, (target, model)) in pipeline.targets.iter().zip(&calibrated).enumerate() {
-            let wants = Some(target.spec.wants()).filter(|wants| !wants.is_empty()).unwrap_or(vec![Want::Known]);
+            let wants = Some(target.spec.on(target.scale()).wants())
+                .filter(|wants| !wants.is_empty())
+                .unwrap_or(vec![Want::Known]);
             goals.extend(wants.into_iter().map(|want| match (&guide, want) {
                 (Some((guided, guide)), Want::Best(_)) if *guided == index => Goal {
                     model: guide,
@@ -63,7 +65,8 @@ impl Adviser<'_> {
                     model,
                     want,
                     measured: self.measured(target),
-                    error: target.scatter.map(|scatter| scatter.floor()),
+                    // Scatter is pooled in the target's own unit, which says nothing of a factor.
+                    error: target.scatter.filter(|_| !target.scale().is_log()).map(|scatter| scatter.floor()),
                 },
             }));
         }
@@ -107,7 +110,7 @@ impl Adviser<'_> {
 
     fn measured(&self, target: &TargetModel) -> Vec<f64> {
         let mut values = vec![f64::NAN; self.pipeline.rows.rows()];
-        target.measured.rows.iter().zip(&target.measured.values).for_each(|(&row, &value)| values[row] = value);
+        target.measured.rows.iter().zip(target.learnt()).for_each(|(&row, &value)| values[row] = value);
         values
     }
 
@@ -143,7 +146,7 @@ fn carry_over(values: &mut [f64], from: (&dyn Surrogate, &Matrix), to: (&dyn Sur
 fn trust(target: &TargetModel) -> Trust {
     let validation: &Validation = target.predictor.within_groups.as_ref().unwrap_or(&target.predictor.validation);
     let (measured, predicted): (Vec<f64>, Vec<f64>) =
-        validation.held_out.iter().map(|row| (row.measured, row.predicted - row.baseline)).unzip();
+        validation.on_scale().held_out.iter().map(|row| (row.measured, row.predicted - row.baseline)).unzip();
     if validation.skill() != Skill::None {
         Trust::Proven
     } else if target.measured.rows.len() < ENOUGH_TO_JUDGE

@@ -6,7 +6,7 @@
 use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::gp::{Posterior, Process};
-use jominy_learn::{Data, Fitted, Kind, Procedure};
+use jominy_learn::{Fitted, Kind, Procedure};
 use jominy_model::Pipeline;
 use jominy_plan::{Belief, Sense, Surrogate, normal};
 
@@ -37,10 +37,11 @@ impl<'a> Guide<'a> {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let known = &pipeline.targets[target].measured;
-        let scores = scores(&known.values.iter().map(|&value| sense.merit(value)).collect::<Vec<_>>());
+        let scores =
+            scores(&pipeline.targets[target].learnt().iter().map(|&value| sense.merit(value)).collect::<Vec<_>>());
         let mut measured = vec![f64::NAN; pipeline.rows.rows()];
         known.rows.iter().zip(&scores).for_each(|(&row, &score)| measured[row] = score);
-        let data = Data { y: scores, readings: None, ..pipeline.data(known) };
+        let data = pipeline.data(known).with_plain_target(scores);
         let forest = Procedure::new(Kind::ExtraTrees).set("trees", TREES)?;
         let (process, trees) =
             rayon::join(|| Procedure::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));

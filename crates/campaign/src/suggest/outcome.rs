@@ -122,8 +122,11 @@ impl Reason {
 
 /// Where a condition is held over a range, each experiment is to be tested where its first goal is hardest to meet.
 pub(super) fn at_hardest_conditions(pipeline: &Pipeline, space: &Space, rows: &Matrix) -> Matrix {
-    let first =
-        pipeline.targets.iter().enumerate().find_map(|(target, model)| Some((target, model.spec.wants().pop()?)));
+    let first = pipeline
+        .targets
+        .iter()
+        .enumerate()
+        .find_map(|(target, model)| Some((target, model.spec.on(model.scale()).wants().pop()?)));
     let (target, want) = first.unwrap_or((0, Want::Known));
     let scenarios = &Scenarios::new(&pipeline.schema, &pipeline.conditions);
     let (hardest, _) = Worst { model: &Calibrated { pipeline, target }, want, scenarios }.cases(rows);

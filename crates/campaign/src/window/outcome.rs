@@ -175,7 +175,9 @@ fn weakest(demands: &Demands, problem: &Problem, rows: &Matrix) -> (Limit, f64) 
     let wanted = &specification.requirements[at];
     let is_lower = wanted.safer_way(worst[at].mean) > 0.0;
     let target = demands.limited().nth(at).map(|model| model.header.clone()).unwrap_or_default();
-    (Limit { target, value: if is_lower { wanted.low } else { wanted.high }, is_lower }, specification.chance(worst))
+    let limits = demands.targets.iter().filter(|(_, spec)| spec.has_limits()).nth(at).map(|(_, spec)| spec.limits());
+    let (low, high) = limits.unwrap_or_default();
+    (Limit { target, value: if is_lower { low } else { high }, is_lower }, specification.chance(worst))
 }
 
 fn describe(

@@ -5,12 +5,12 @@ use jominy_table::{Table, key};
 
 use super::inputs::Inputs;
 use super::{
-    ColumnRole, Computed, Dataset, Groups, Origin, Reason, Source, Target, Use, conditions, declared, pool, replicates,
-    roles, selection, targets,
+    ColumnRole, Computed, Dataset, Groups, Origin, Reason, RunOrder, Source, Target, Use, conditions, declared, pool,
+    replicates, roles, selection, targets,
 };
 use crate::error::{DataError, DataNotice};
 use crate::schema::values::{self, Tally};
-use crate::{Error, Notice, Observation, Spec};
+use crate::{Error, Notice, Spec};
 
 impl Dataset {
     pub(super) fn build(
@@ -48,6 +48,7 @@ impl Dataset {
         let Inputs { schema, rows, .. } = inputs;
         let mut dataset = Self { schema, rows, origins, computed, groups, columns, ..Self::default() };
         dataset.take_measurements(table, measured, &mut tally.others);
+        dataset.order = RunOrder::read(table, &dataset.columns);
         tally.others.extend(dataset.choose_scales(spec)?);
         dataset.conditions = conditions::hold(&mut dataset.schema, &dataset.rows, spec, &mut tally.others)?;
         dataset.notices = table.notices.iter().cloned().map(Notice::from).chain(tally.notices()).collect();
@@ -145,7 +146,7 @@ fn derived_targets(
         if expr.variables().iter().all(|&index| index < inputs.rows.cols()) {
             computed.push(Computed { name: name.clone(), expr, spec: wish });
         } else {
-            let observations = inputs.evaluate(table, &expr, &others).into_iter().map(Observation::exact).collect();
+            let observations = inputs.observe(table, &expr, &others);
             measured.push(Target { observations, ..Target::new(name, wish) });
         }
     }

@@ -6,7 +6,8 @@ use jominy_table::{Cell, Column, Table};
 
 use super::composition::{self, Survey};
 use super::roles::{ColumnRole, Reason, Use};
-use super::{declared, derived};
+use super::{declared, derived, run_outs};
+use crate::Observation;
 use crate::error::DataError;
 use crate::schema::read::{Sources, tally_blanks};
 use crate::schema::values::{self, Tally};
@@ -116,6 +117,26 @@ impl Inputs {
 
     /// The value in each row of an expression from [`Self::expression`]. A bound counts as its limit.
     pub fn evaluate(&self, table: &Table, expr: &Expr, others: &[usize]) -> Vec<f64> {
+        self.in_each_row(table, expr, others, |_, row| expr.eval(row))
+    }
+
+    /// The same as a result, which is a bound where a result that it is made from is one.
+    pub fn observe(&self, table: &Table, expr: &Expr, others: &[usize]) -> Vec<Observation> {
+        let sides = |index: usize| Some((index, run_outs::sides(table, others[index.checked_sub(self.rows.cols())?])));
+        let sides: Vec<_> = expr.variables().into_iter().filter_map(sides).collect();
+        self.in_each_row(table, expr, others, |at, row| {
+            run_outs::derived(expr, row, sides.iter().filter_map(|(index, sides)| Some((*index, sides[at]?))))
+        })
+    }
+
+    /// Gives `work` each row's number, and its values of all that the expression may name.
+    fn in_each_row<T>(
+        &self,
+        table: &Table,
+        expr: &Expr,
+        others: &[usize],
+        work: impl Fn(usize, &[f64]) -> T,
+    ) -> Vec<T> {
         let limit = |cell: Cell| match cell {
             Cell::Number(value, _) | Cell::Below(value) | Cell::Above(value) => value,
             _ => f64::NAN,
@@ -131,7 +152,7 @@ impl Inputs {
         let mut row = vec![f64::NAN; self.rows.cols() + others.len()];
         let value = |at: usize| {
             used.iter().for_each(|(index, values)| row[*index] = values[at]);
-            expr.eval(&row)
+            work(at, &row)
         };
         (0..table.rows()).map(value).collect()
     }

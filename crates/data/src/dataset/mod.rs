@@ -9,9 +9,11 @@ mod derived;
 mod exclusion;
 mod inputs;
 mod numbered;
+mod order;
 mod pool;
 mod replicates;
 mod roles;
+mod run_outs;
 mod scales;
 mod selection;
 mod targets;
@@ -34,6 +36,7 @@ pub use conditions::Held;
 pub use declared::is_same_name;
 pub use exclusion::{Identities, excluded_rows};
 pub(crate) use inputs::holds_codes;
+pub use order::RunOrder;
 pub use replicates::Scatter;
 pub use roles::{ColumnRole, Reason, Use};
 pub use targets::{Computed, FEWEST_ROWS, MOST_ROWS, Target};
@@ -50,6 +53,7 @@ pub struct Dataset {
     pub targets: Vec<Target>,
     pub computed: Vec<Computed>,
     pub groups: Option<Groups>,
+    pub order: Option<RunOrder>,
     /// Each condition's variable, and where it is held.
     pub conditions: Vec<(usize, Held)>,
     /// What was made of each of the table's columns.

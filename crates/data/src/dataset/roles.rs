@@ -88,6 +88,7 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
         let elsewhere = wanted.column.map(|column| measured_elsewhere(table, column)).unwrap_or_default();
         elsewhere.into_iter().for_each(|column| roles[column].set(Use::Property, Reason::Name));
         wanted.readings.iter().for_each(|&column| roles[column].set(Use::Property, Reason::Reading));
+        wanted.run_out.iter().for_each(|&column| roles[column].set(Use::Property, Reason::Name));
         wanted.deviation.iter().for_each(|&column| roles[column].set(Use::Ignored, Reason::Deviation));
     }
     wanted

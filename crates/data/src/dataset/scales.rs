@@ -6,7 +6,7 @@
 use jominy_base::Scale;
 use jominy_base::statistics::mean;
 
-use super::{Dataset, is_same_name};
+use super::{Dataset, Target, is_same_name};
 use crate::error::{DataError, DataNotice};
 use crate::schema::Variable;
 use crate::spec::{InputSpec, Level, ScaleName};
@@ -27,12 +27,18 @@ impl Dataset {
     pub(super) fn choose_scales(&mut self, spec: &Spec) -> Result<Option<DataNotice>, Error> {
         let mut told = vec![None; self.schema.variables.len()];
         for (name, &wish) in &spec.scales {
+            if self.targets.iter().any(|target| is_same_name(&target.header, name)) {
+                continue;
+            }
             match self.schema.find(name) {
                 Ok(variable) => told[variable] = Some(wish),
                 // One study file serves every choice of columns.
                 Err(_) if self.columns.iter().any(|column| is_same_name(&column.header, name)) => {}
                 Err(unknown) => return Err(unknown),
             }
+        }
+        for target in &mut self.targets {
+            target.scale = target.scale_under(spec)?;
         }
         let mut columns = Vec::new();
         for (at, told) in told.into_iter().enumerate() {
@@ -51,6 +57,21 @@ impl Dataset {
             columns.extend(variable.scale.is_log().then(|| variable.header.clone()));
         }
         Ok((!columns.is_empty()).then_some(DataNotice::LogInputs { columns }))
+    }
+}
+
+impl Target {
+    /// The scale that the spec names for it, if any.
+    pub fn scale_under(&self, spec: &Spec) -> Result<Option<Scale>, Error> {
+        let Some((_, wish)) = spec.scales.iter().rfind(|(name, _)| is_same_name(&self.header, name)) else {
+            return Ok(None);
+        };
+        let levels = Levels::new(self.numbers().into_iter(), None);
+        Ok(Some(match wish {
+            ScaleName::Linear => Scale::Linear,
+            ScaleName::Log if levels.values.iter().all(|&value| value > 0.0) => Scale::Log,
+            ScaleName::Log => levels.logarithmic().ok_or(DataError::NoLogScale { column: self.header.clone() })?,
+        }))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Finds each target's columns and reads its values.
 
-use jominy_base::Expr;
+use jominy_base::{Expr, Scale};
 use jominy_learn::Readings;
 use jominy_table::{Cell, Form, Header, Kind, Place, Table, key};
 use serde::{Deserialize, Serialize};
 
-use super::{Scatter, declared, numbered};
+use super::{Scatter, declared, numbered, run_outs};
 use crate::error::{DataError, DataNotice};
 use crate::schema::read::check_numbers;
 use crate::schema::values::{Liberty, Tally};
@@ -24,6 +24,8 @@ pub struct Target {
     /// The words that stand in its column in place of numbers.
     pub words: Vec<String>,
     pub scatter: Option<Scatter>,
+    /// The scale that the user named. Without one, the model chooses.
+    pub scale: Option<Scale>,
     /// The sheet and column that it came from, and the sheet rows of the values that did.
     pub source: Option<(Place, u32, Vec<u32>)>,
 }
@@ -116,6 +118,8 @@ pub(crate) struct Wanted {
     pub column: Option<usize>,
     pub readings: Vec<usize>,
     pub deviation: Option<usize>,
+    /// The column that marks the tests that were stopped.
+    pub run_out: Option<usize>,
 }
 
 /// Lets the later wishes for one target join the earlier.
@@ -186,6 +190,7 @@ impl Wanted {
             column: None,
             readings: set.columns,
             deviation: None,
+            run_out: None,
         })
     }
 
@@ -208,7 +213,15 @@ impl Wanted {
             let is_ours = is_predicted && cells.header.text.strip_suffix("_sd") == Some(&header.text);
             other != column && is_named && !is_ours && cells.kind == Kind::Number && cells.header.name != "Se"
         };
-        Self { spec, column: Some(column), readings, deviation: (0..table.columns.len()).find(is_deviation), header }
+        let run_out = run_outs::column_for(table, column);
+        Self {
+            spec,
+            column: Some(column),
+            run_out,
+            readings,
+            deviation: (0..table.columns.len()).find(is_deviation),
+            header,
+        }
     }
 
     /// The target, as yet without its scatter.
@@ -231,6 +244,9 @@ impl Wanted {
                 .map(|column| DataNotice::DeviationColumn { target: header.clone(), column }),
         );
 
+        let marker = headers(self.run_out.as_slice()).pop();
+        tally.others.extend(marker.map(|column| DataNotice::RunOutColumn { target: header.clone(), column }));
+
         let source = Some((table.source.place.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
         let mut target = Target { header, name, unit, spec: self.spec.clone(), source, ..Target::default() };
         for row in 0..table.rows() {
@@ -239,7 +255,7 @@ impl Wanted {
             {
                 tally.count(DataNotice::TargetBlanks, table, row, columns[0]);
             }
-            target.observations.push(seen);
+            target.observations.push(run_outs::stopped(table, self.run_out, row, seen));
         }
         Ok(target)
     }

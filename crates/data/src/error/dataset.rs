@@ -165,6 +165,7 @@ pub enum DataNotice {
     ConditionAssumed { column: String, value: String },
     OneGroup { column: String },
     GroupFound { column: String, groups: usize },
+    RunOutColumn { target: String, column: String },
     LogInputs { columns: Vec<String> },
     DerivedFound { column: String, formula: String },
     BalanceFound { element: String },

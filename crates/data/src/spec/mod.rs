@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use jominy_alloy::Unit;
-use jominy_base::Seed;
+use jominy_base::{Scale, Seed};
 use jominy_plan::{Sense, Want};
 pub use model::ModelSpec;
 use schemars::JsonSchema;
@@ -191,6 +191,15 @@ impl TargetSpec {
         let around = self.aim.zip(self.within).map(|(aim, within)| (aim - within, aim + within));
         let (low, high) = around.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         (self.at_least.map_or(low, |limit| limit.max(low)), self.at_most.map_or(high, |limit| limit.min(high)))
+    }
+
+    /// The same wishes for a belief that is held on this scale.
+    pub fn on(&self, scale: Scale) -> Self {
+        // A limit of zero or less stays a limit, far below every value.
+        let apply = |value: f64| scale.apply(if scale == Scale::Log { value.max(f64::MIN_POSITIVE) } else { value });
+        let (low, high) = self.limits();
+        let [at_least, at_most] = [low, high].map(|limit| limit.is_finite().then(|| apply(limit)));
+        Self { aim: self.aim.map(apply), within: None, at_least, at_most, ..self.clone() }
     }
 
     pub fn has_limits(&self) -> bool {

@@ -3,6 +3,7 @@
 mod bench;
 
 mod analyze;
+mod as_made;
 mod awkward;
 mod compare;
 mod descriptors;

@@ -49,7 +49,7 @@ impl Trial {
         renumber(self.scored().map(|at| self.blocks[at])).into_iter().max().map_or(0.0, |last| (last + 1) as f64)
     }
 
-    /// One for each row that is held out and not censored, in the same order for every learner. `prepared` may lack
+    /// One for each row that is held out, in the same order for every learner. `prepared` may lack
     /// the last columns of the one that the trial was made from.
     pub fn errors(&self, learner: &Learner, prepared: &Prepared, progress: &Progress) -> Result<Vec<f64>, Error> {
         let predictions = match learner {
@@ -71,7 +71,7 @@ impl Trial {
         let allowance =
             if self.one_at_a_time && matches!(learner, Learner::Forest(_)) { FOREST_ALLOWANCE } else { 1.0 };
         let errors = |at: usize| {
-            let rows = self.seen.rows[at].iter().filter(|&&row| !prepared.censored[row]);
+            let rows = self.seen.rows[at].iter();
             let predicted = predictions[at];
             rows.map(move |&row| allowance * (predicted - prepared.y[row]) * prepared.weights[row].sqrt())
         };

@@ -7,6 +7,7 @@ use super::covariance::Packed;
 use super::factor::Whitener;
 use super::likelihood::gram;
 use super::observations::Observations;
+use super::offsets::Offsets;
 use super::process::{Cache, Process, warp};
 use super::tuning::Tuned;
 use super::warp::Warp;
@@ -19,7 +20,7 @@ const BLOCK: usize = 512;
 
 pub(super) fn condition(
     warps: Vec<Warp>,
-    Tuned { covariance, link, noise, noises }: Tuned,
+    Tuned { covariance, link, noise, offsets, mut noises }: Tuned,
     seen: &Observations,
     seed: Seed,
     progress: &Progress,
@@ -30,11 +31,28 @@ pub(super) fn condition(
     let share = kept.len() as f64 / seen.len() as f64;
     let points = warp(&warps, &seen.x.select_rows(&kept));
     let latent = link.latent(&seen.y);
+    let noise = noise + offsets;
+    let offsets = if kept.len() == seen.len() {
+        Offsets { variance: offsets, groups: seen.groups.clone() }
+    } else {
+        // Inducing points belong to no group, so offsets count as noise.
+        noises.iter_mut().for_each(|noise| *noise += offsets);
+        Offsets::default()
+    };
     let known = kept.iter().map(|&at| share * noises[at]).collect();
-    let mut process =
-        Process { warps, covariance, points, weights: vec![], link, noise, noises: known, cache: Cache::default() };
+    let mut process = Process {
+        warps,
+        covariance,
+        points,
+        weights: vec![],
+        link,
+        noise,
+        noises: known,
+        offsets,
+        cache: Cache::default(),
+    };
     let packed = Packed::new(&process.points);
-    let whitener = factor(&gram(&process.covariance, &process.points, &packed, &process.noises))?;
+    let whitener = factor(&process.gram(&packed))?;
     process.weights = if kept.len() == seen.len() {
         whitener.solve(&latent)
     } else {

@@ -7,6 +7,7 @@ use multiversion::multiversion;
 
 use super::covariance::{Covariance, Lanes, Packed};
 use super::factor::Whitener;
+use super::offsets::Offsets;
 use crate::vector::{LANES, add_scaled, dot, exp};
 
 pub(super) struct Cost {
@@ -14,6 +15,7 @@ pub(super) struct Cost {
     /// Each number is the derivative by the same number of the covariance.
     pub by_covariance: Covariance,
     pub by_noises: Vec<f64>,
+    pub by_offsets: f64,
     pub by_targets: Vec<f64>,
 }
 
@@ -30,11 +32,13 @@ pub(super) fn gram(covariance: &Covariance, points: &Matrix, packed: &Packed, no
 pub(super) fn cost(
     covariance: &Covariance,
     noises: &[f64],
+    offsets: &Offsets,
     points: &Matrix,
     packed: &Packed,
     y: &[f64],
 ) -> Option<Cost> {
     let mut pairs = gram(covariance, points, packed, noises);
+    offsets.add_to(&mut pairs);
     let whitener = Whitener::new(&pairs)?;
     let alpha = whitener.solve(y);
     whitener.invert_into(&mut pairs);
@@ -49,6 +53,7 @@ pub(super) fn cost(
         value: 0.5 * (dot(&alpha, y) + whitener.log_determinant),
         by_covariance: differentiate(covariance, points, packed, &pairs),
         by_noises: (0..y.len()).map(|row| pairs[(row, row)]).collect(),
+        by_offsets: offsets.differentiate(&pairs),
         by_targets: alpha,
     })
 }

@@ -1,11 +1,13 @@
 //! Gaussian process regression with a length scale for each input, set by the marginal likelihood under priors.
 
+mod censoring;
 mod conditioning;
 mod covariance;
 mod factor;
 mod likelihood;
 mod link;
 mod observations;
+mod offsets;
 mod posterior;
 mod prior;
 mod process;
@@ -16,12 +18,14 @@ use conditioning::condition;
 use covariance::Packed;
 pub use covariance::{Covariance, Shape};
 use jominy_base::caps::Cap;
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Progress, Seed};
 pub use link::Link;
 pub(crate) use observations::Observations;
+pub use offsets::Offsets;
 pub use posterior::Posterior;
 pub(crate) use prior::Hyperprior;
-use prior::{NOISE, Prior, RATE, SIGNAL, SLOPE, of_input};
+use prior::{NOISE, OFFSETS, Prior, RATE, SIGNAL, SLOPE, of_input};
 pub use process::Process;
 use tuning::{Tuned, Tuning};
 pub use warp::Warp;
@@ -91,6 +95,16 @@ impl Gp {
         Ok(predictions)
     }
 
+    /// The root mean square error of predicting each of some recipes from the others, at settings learnt from them all.
+    pub(crate) fn left_out_error(&self, prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<f64, Error> {
+        let all = Observations::new(prepared, &Sample::all(prepared.rows()));
+        let seen = all.subset(&all.at_most(Cap::ProcessTuningRecipes.most(), seed));
+        let warps = self.warps(&prepared.features, &seen);
+        let tuned = self.tune(&prepared.features, &warps, &seen, &Vec::from_iter(0..seen.len()));
+        let left_out = condition(warps, tuned, &seen, seed, progress)?.left_out(&seen.y);
+        Ok(root_mean_square(left_out.iter().zip(&seen.y).map(|(predicted, y)| predicted - y)))
+    }
+
     fn warps(&self, features: &[Feature], seen: &Observations) -> Vec<Warp> {
         let warp = |column: usize| match features[column] {
             _ if self.length.is_some() => Warp::identity(column),
@@ -109,6 +123,9 @@ impl Gp {
             |&a: &usize, &b: &usize| matches!(feature(a), Feature::Level { .. }) && feature(a) == feature(b);
         let factors: Vec<Vec<usize>> = inputs.chunk_by(one_category).map(Vec::from).collect();
         let mut prior = Prior::new(&self.hyperprior, &factors, places.len());
+        if all.groups.is_empty() || self.length.is_some() {
+            prior.fix(OFFSETS, 0.0);
+        }
         self.signal.inspect(|&signal| prior.fix(SIGNAL, signal));
         self.noise.inspect(|&noise| prior.fix(NOISE, noise));
         for (input, length) in inputs.iter().filter_map(|&input| Some((input, self.length?))) {

@@ -16,6 +16,10 @@ pub(crate) struct Observations {
     pub y: Vec<f64>,
     /// The noise variance of a mean is that of one measurement over this.
     pub weights: Vec<f64>,
+    /// A further variance for each, where it only stands in for a bound.
+    pub doubts: Vec<f64>,
+    /// The group of each; empty where there are none. A recipe enters once for each group that made it.
+    pub groups: Vec<usize>,
     /// The prepared rows of each recipe.
     pub rows: Vec<Vec<usize>>,
     /// The mean variance of the known measurement errors, below which the noise cannot be.
@@ -24,13 +28,23 @@ pub(crate) struct Observations {
 
 impl Observations {
     pub fn new(prepared: &Prepared, sample: &Sample) -> Self {
+        Self::merged(prepared, sample, |_| false)
+    }
+
+    /// A bound is not merged with its replicates.
+    pub fn with_bounds_apart(prepared: &Prepared, sample: &Sample) -> Self {
+        Self::merged(prepared, sample, |row| prepared.bounds[row].is_some())
+    }
+
+    fn merged(prepared: &Prepared, sample: &Sample, stays_apart: impl Fn(usize) -> bool) -> Self {
+        let group = |row: usize| prepared.groups.as_ref().map(|groups| groups[row]);
         let mut places = HashMap::new();
         let mut rows = Vec::<Vec<usize>>::new();
         let mut sums = vec![];
         let mut weights = vec![];
         for (&row, weight) in sample.rows.iter().zip(sample.weights(&prepared.weights)) {
             let key: Vec<u64> = prepared.x.row(row).iter().map(|value| (value + 0.0).to_bits()).collect();
-            let place = *places.entry(key).or_insert(rows.len());
+            let place = *places.entry((key, group(row), stays_apart(row).then_some(row))).or_insert(rows.len());
             rows.resize_with(places.len(), Vec::new);
             sums.resize(places.len(), 0.0);
             weights.resize(places.len(), 0.0);
@@ -43,7 +57,16 @@ impl Observations {
             weighted_mean(&variances, &sample.weights(&vec![1.0; prepared.rows()]))
         });
         let x = Matrix::from_rows(prepared.x.cols(), rows.iter().map(|rows| prepared.x.row(rows[0])));
-        Self { x, y: sums.iter().zip(&weights).map(|(sum, weight)| sum / weight).collect(), weights, rows, floor }
+        let groups = rows.iter().filter_map(|rows| group(rows[0])).collect();
+        Self {
+            doubts: vec![0.0; rows.len()],
+            groups,
+            x,
+            y: sums.iter().zip(&weights).map(|(sum, weight)| sum / weight).collect(),
+            weights,
+            rows,
+            floor,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -57,12 +80,18 @@ impl Observations {
         places
     }
 
+    fn groups_at(&self, places: &[usize]) -> Vec<usize> {
+        places.iter().filter_map(|&place| self.groups.get(place).copied()).collect()
+    }
+
     pub fn subset(&self, places: &[usize]) -> Self {
         Self {
             x: self.x.select_rows(places),
             y: pick(&self.y, places),
             weights: pick(&self.weights, places),
             rows: places.iter().map(|&place| self.rows[place].clone()).collect(),
+            doubts: pick(&self.doubts, places),
+            groups: self.groups_at(places),
             floor: self.floor,
         }
     }

@@ -11,7 +11,8 @@ pub(super) const SIGNAL: usize = 0;
 pub(super) const ROUGHNESS: usize = 1;
 pub(super) const NOISE: usize = 2;
 pub(super) const BEND: usize = 3;
-const SHARED: usize = 4;
+pub(super) const OFFSETS: usize = 4;
+const SHARED: usize = 5;
 /// Places among one input's settings.
 pub(super) const RATE: usize = 0;
 pub(super) const ROUGH_RATE: usize = 1;
@@ -51,6 +52,8 @@ impl Hyperprior {
         outliers: 0.0,
         bend: 0.0,
     };
+    /// Each input acts mostly alone, by a trend and a random walk, as the run order does.
+    pub const DRIFTING: Self = Self { signal: -1.0, additive: -2.5, ..Self::PLAIN };
     /// Every member of a blend may bend the target.
     const BLENDED: Self = Self { bend: 1.0, ..Self::PLAIN };
     const JAGGED: Self = Self { signal: -1.0, roughness: 0.0, ..Self::BLENDED };
@@ -80,10 +83,10 @@ impl Prior {
         let crowd = (factors.len().max(1) as f64).ln();
         // With more inputs, each is expected to explain less.
         let of_each = [-0.5 - 0.5 * crowd, 0.3 - crowd, hyperprior.additive - crowd, -2.0 - crowd];
-        let shared = [hyperprior.signal, hyperprior.roughness, hyperprior.noise, 0.0];
+        let shared = [hyperprior.signal, hyperprior.roughness, hyperprior.noise, 0.0, -2.5];
         let mut prior =
             Self { inputs, centres: [&shared[..], &of_each.repeat(inputs), &vec![0.0; rows]].concat(), moves: vec![] };
-        for (setting, sd) in [(SIGNAL, 2.5), (ROUGHNESS, 2.0), (NOISE, 1.5), (BEND, hyperprior.bend)] {
+        for (setting, sd) in [(SIGNAL, 2.5), (ROUGHNESS, 2.0), (NOISE, 1.5), (OFFSETS, 1.5), (BEND, hyperprior.bend)] {
             prior.add_score([(setting, sd)]);
         }
         for (setting, sd) in [(RATE, 1.0), (ROUGH_RATE, 1.0), (ADDITIVE, 1.7), (SLOPE, 2.0)] {
@@ -108,6 +111,7 @@ impl Prior {
     pub fn fix(&mut self, setting: usize, value: f64) {
         self.centres[setting] = value.ln();
         self.moves.iter_mut().for_each(|moves| moves.retain(|&(at, _)| at != setting));
+        self.moves.retain(|moves| !moves.is_empty());
     }
 
     pub fn scores(&self) -> usize {

@@ -9,6 +9,7 @@ use super::covariance::{Covariance, Packed, Shape};
 use super::factor::Whitener;
 use super::likelihood::gram;
 use super::link::Link;
+use super::offsets::Offsets;
 use super::warp::{SPAN, Warp};
 use crate::Estimate;
 use crate::algebra::view;
@@ -27,10 +28,12 @@ pub struct Process {
     pub points: Matrix,
     pub weights: Vec<f64>,
     pub link: Link,
-    /// The latent variance of a new measurement about the true value.
+    /// The latent variance of a new measurement about the true value, its group's offset included.
     pub noise: f64,
     /// That of what is known at each of `points`.
     pub noises: Vec<f64>,
+    #[serde(default)]
+    pub offsets: Offsets,
     #[serde(skip)]
     pub(super) cache: Cache,
 }
@@ -77,6 +80,7 @@ impl Process {
             weights: vec![0.0; points.rows()],
             noise,
             noises: vec![noise; points.rows()],
+            offsets: Offsets::default(),
             cache: Cache::default(),
         }
     }
@@ -115,12 +119,28 @@ impl Process {
 
     /// Each point as predicted from all the others, at these settings (Rasmussen and Williams 2006, section 5.4.2).
     pub(super) fn left_out(&self, targets: &[f64]) -> Vec<f64> {
+        self.without_each(targets).into_iter().map(|(mean, _)| mean).collect()
+    }
+
+    /// The same, each with the variance of the point's own measurement about it.
+    pub(super) fn without_each(&self, targets: &[f64]) -> Vec<(f64, f64)> {
         let mut precisions = vec![0.0; targets.len()];
         for row in self.whitener().iter_rows() {
             precisions.iter_mut().zip(row).for_each(|(precision, value)| *precision += value * value);
         }
         let latent = self.link.latent(targets);
-        (0..targets.len()).map(|at| self.link.target(latent[at] - self.weights[at] / precisions[at])).collect()
+        let believe = |at: usize| {
+            let mean = latent[at] - self.weights[at] / precisions[at];
+            (self.link.target(mean), self.link.slope(mean).powi(2) / precisions[at])
+        };
+        (0..targets.len()).map(believe).collect()
+    }
+
+    /// The lower triangle of the covariance of what was measured at the points.
+    pub(super) fn gram(&self, packed: &Packed) -> Matrix {
+        let mut gram = gram(&self.covariance, &self.points, packed, &self.noises);
+        self.offsets.add_to(&mut gram);
+        gram
     }
 
     pub(super) fn cross(&self, warped: &Matrix) -> Matrix {
@@ -136,7 +156,7 @@ impl Process {
     }
 
     fn factor(&self) -> &Whitener {
-        let factor = || Whitener::new(&gram(&self.covariance, &self.points, self.packed(), &self.noises));
+        let factor = || Whitener::new(&self.gram(self.packed()));
         self.cache.whitener.get_or_init(|| factor().unwrap_or_default())
     }
 }

@@ -11,7 +11,8 @@ use super::covariance::{Covariance, Packed, Shape};
 use super::likelihood;
 use super::link::Link;
 use super::observations::Observations;
-use super::prior::{ADDITIVE, BEND, NOISE, Prior, RATE, ROUGH_RATE, ROUGHNESS, SIGNAL, SLOPE, of_input};
+use super::offsets::Offsets;
+use super::prior::{ADDITIVE, BEND, NOISE, OFFSETS, Prior, RATE, ROUGH_RATE, ROUGHNESS, SIGNAL, SLOPE, of_input};
 use crate::vector::dot;
 
 const MOST_STEPS: u64 = 40;
@@ -23,10 +24,13 @@ const LEAST_NOISE: f64 = 1e-7;
 const WALK: f64 = 4.0;
 const MOST_BEND: f64 = 8.0;
 
+#[derive(Clone)]
 pub(super) struct Tuned {
     pub covariance: Covariance,
     pub link: Link,
     pub noise: f64,
+    /// The variance of a group's offset.
+    pub offsets: f64,
     /// One for each observation.
     pub noises: Vec<f64>,
 }
@@ -76,25 +80,32 @@ impl Tuning<'_> {
             additive,
             slopes: each(SLOPE),
         };
-        let floor = LEAST_NOISE + self.seen.floor / deviation(&self.seen.y).powi(2).max(1e-6);
-        let factors = settings[of_input(inputs, 0)..].iter().zip(&self.seen.weights);
-        let noises = factors.map(|(factor, weight)| (floor + (settings[NOISE] + factor).exp()) / weight).collect();
+        let variance = deviation(&self.seen.y).powi(2).max(1e-6);
+        let floor = LEAST_NOISE + self.seen.floor / variance;
+        let noise = |at: usize| {
+            let own = (settings[NOISE] + settings[of_input(inputs, at)]).exp();
+            (floor + own) / self.seen.weights[at] + self.seen.doubts[at] / variance
+        };
+        let noises = (0..self.seen.len()).map(noise).collect();
         Tuned {
             covariance,
             link: self.link(&self.seen.y, settings[BEND]),
             noise: floor + settings[NOISE].exp(),
+            offsets: settings[OFFSETS].exp(),
             noises,
         }
     }
 
     /// The likelihood's cost, and its gradient by the settings.
     fn likelihood(&self, settings: &[f64]) -> Option<(f64, Vec<f64>)> {
-        let Tuned { covariance, link, noises, .. } = self.tuned(settings);
+        let Tuned { covariance, link, noises, offsets, .. } = self.tuned(settings);
         let seen = self.seen;
         let latent = link.latent(&seen.y);
-        let cost = likelihood::cost(&covariance, &noises, &self.points, &self.packed, &latent)?;
+        let offsets = Offsets { variance: offsets, groups: seen.groups.clone() };
+        let cost = likelihood::cost(&covariance, &noises, &offsets, &self.points, &self.packed, &latent)?;
         let by = &cost.by_covariance;
         let mut gradient = vec![0.0; settings.len()];
+        gradient[OFFSETS] = cost.by_offsets * offsets.variance;
         gradient[SIGNAL] = by.signal * covariance.signal;
         gradient[ROUGHNESS] = by.roughness * covariance.roughness;
         for at in 0..self.prior.inputs {
@@ -158,6 +169,7 @@ mod tests {
         let x = Matrix::from_fn(21, 3, |row, col| ((row % 19 * (col + 2)) as f64).sin());
         let mut data = Data::new(x, (0..21).map(|row| f64::from(row).cos()).collect());
         data.readings = Some((0..21).map(|row| crate::Readings::stated(0.05 + 0.01 * f64::from(row))).collect());
+        data.groups = Some((0..21).map(|row| row % 19 / 4).collect());
         let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
         let seen = Observations::new(&prepared, &Sample::all(21));
         for shape in [Shape::Rbf, Shape::Matern] {

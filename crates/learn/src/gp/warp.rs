@@ -9,6 +9,8 @@ use super::link::{bent, unbent};
 pub(super) const SPAN: f64 = 3.5;
 /// How far beyond its training range an input is followed, as a share of that range.
 const MARGIN: f64 = 0.6;
+/// A stray lies this many times further from the other values than they span.
+const STRAY: f64 = 2.0;
 /// A curve is drawn in this many straight pieces.
 const PIECES: usize = 32;
 
@@ -45,13 +47,13 @@ impl Warp {
             return Self { column, knots: vec![0.0, 1.0], values: vec![0.0; 2] };
         }
         let shares: Vec<f64> = seen.iter().map(|x| (x - low) / width).collect();
-        let mut line = match spacing {
-            Spacing::Even => vec![],
-            Spacing::Unskewed => unskewed(&shares),
-            Spacing::Ranked => ranked(&shares),
+        let (mut line, kept) = match spacing {
+            Spacing::Even => without_strays(&shares),
+            Spacing::Unskewed => (unskewed(&shares), 1.0),
+            Spacing::Ranked => (ranked(&shares), 1.0),
         };
-        line.insert(0, (-MARGIN, -MARGIN));
-        line.push((1.0 + MARGIN, 1.0 + MARGIN));
+        line.insert(0, (-MARGIN * kept, -MARGIN));
+        line.push((1.0 + MARGIN * kept, 1.0 + MARGIN));
         let (knots, values) = line.into_iter().map(|(share, value)| (low + width * share, span * value)).unzip();
         let mut warp = Self { column, knots, values };
         let centre = mean(&seen.iter().map(|&x| warp.apply(x)).collect::<Vec<_>>());
@@ -67,6 +69,27 @@ impl Warp {
         let share = ((x - knots[at]) / (knots[at + 1] - knots[at])).clamp(0.0, 1.0);
         self.values[at] + share * (self.values[at + 1] - self.values[at])
     }
+}
+
+/// A straight line, but that a few values far beyond the rest are drawn in, so that a typo cannot squeeze all the others
+/// into a corner. Also gives the share of the range that is left.
+fn without_strays(shares: &[f64]) -> (Vec<(f64, f64)>, f64) {
+    let few = (1 + shares.len() / 16).min(shares.len() / 10);
+    let [low, high] = [shares[few], shares[shares.len() - 1 - few]];
+    let width = high - low;
+    let [has_low, has_high] = [low, 1.0 - high].map(|beyond| width > 0.0 && beyond > STRAY * width);
+    if !has_low && !has_high {
+        return (vec![], 1.0);
+    }
+    // Half a width past the rest is left as it is, and all beyond that shrinks to another half.
+    let half = width / 2.0;
+    let start = if has_low { low - half } else { 0.0 };
+    let end = if has_high { high + half } else { 1.0 };
+    let below = f64::from(has_low) * half;
+    let kept = below + end - start + f64::from(has_high) * half;
+    let mut line = vec![(0.0, 0.0), (start, below / kept), (end, (below + end - start) / kept), (1.0, 1.0)];
+    line.dedup_by(|next, last| next.0 == last.0);
+    (line, kept)
 }
 
 /// `shares` rise from 0 to 1, as does the line.

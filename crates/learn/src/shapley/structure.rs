@@ -50,7 +50,9 @@ impl Fitted {
         let (Some(of_column), Some(terms)) = (of_column, terms(&self.model, self.preprocessing.target.width)) else {
             return Ok(None);
         };
-        if players == 0 || terms.iter().map(|term| term.work(x.rows(), players)).sum::<f64>() > work {
+        // Terms add up on the scale of the model, and shares must in the unit of the target.
+        let is_bent = self.preprocessing.target_scale.is_log();
+        if is_bent || players == 0 || terms.iter().map(|term| term.work(x.rows(), players)).sum::<f64>() > work {
             return Ok(None);
         }
         let x = self.preprocessing.apply(x);

@@ -1,4 +1,6 @@
 //! Partial dependence: the prediction as one input, a ratio or two inputs change, averaged over real rows.
+//!
+//! Averages are taken on the target's scale, so on a log scale they are geometric means.
 
 use jominy_base::expr::Operator;
 use jominy_base::statistics::{mean, quantile, range};
@@ -176,24 +178,27 @@ impl Along {
                 [row[top], row[bottom]] = at_ratio((row[top] + row[bottom]).max(least).min(most), value, bounds)
             }
         });
-        let predictions = subject.target.predictor.predict(&subject.encode(changed, &kept));
+        let predictions = subject.target.predictor.predict_on_scale(&subject.encode(changed, &kept));
         let averaged = |part: fn(&Prediction) -> f64| -> Vec<f64> {
             predictions.chunks(rows.rows()).map(|found| mean(&found.iter().map(part).collect::<Vec<_>>())).collect()
         };
         let mean = averaged(|found| found.mean);
         let doubt = averaged(|found| found.sd_of_mean);
         let deviations = subject.target.predictor.calibration.deviations;
-        let edge = |side: f64| mean.iter().zip(&doubt).map(|(mean, doubt)| mean + side * deviations * doubt).collect();
-        let one = |row| predictions.iter().skip(row).step_by(rows.rows()).map(|found| found.mean).collect();
+        let scale = subject.target.scale();
+        let edge = |side: f64| {
+            mean.iter().zip(&doubt).map(|(mean, doubt)| scale.undo(mean + side * deviations * doubt)).collect()
+        };
+        let one = |row| predictions.iter().skip(row).step_by(rows.rows()).map(|found| scale.undo(found.mean)).collect();
         Some(Curve {
             is_ratio: matches!(self, Self::Ratio(..)),
             trend: trend(&input, &at, &mean, &subject.target.predictor),
             low: edge(-1.0),
             high: edge(1.0),
             individual: (0..rows.rows()).map(one).collect(),
+            mean: edge(0.0),
             input,
             at,
-            mean,
         })
     }
 }
@@ -217,8 +222,8 @@ fn map(subject: &Subject, rows: &Matrix, variables: [usize; 2]) -> Option<Map> {
     let at = [grid(&inputs[0], POINTS_ON_A_MAP)?, grid(&inputs[1], POINTS_ON_A_MAP)?];
     let cells: Vec<[f64; 2]> = at[1].iter().flat_map(|&y| at[0].iter().map(move |&x| [x, y])).collect();
     let changed = each_changed(rows, &cells, |row, &cell| [row[variables[0]], row[variables[1]]] = cell);
-    let predictions = subject.target.predictor.fitted.predict(&subject.encode(changed, &variables));
-    let means: Vec<f64> = predictions.chunks(rows.rows()).map(mean).collect();
+    let predictions = subject.target.predictor.fitted.predict_on_scale(&subject.encode(changed, &variables));
+    let means: Vec<f64> = predictions.chunks(rows.rows()).map(|cell| subject.target.scale().undo(mean(cell))).collect();
     Some(Map { mean: means.chunks(at[0].len()).map(<[f64]>::to_vec).collect(), inputs, at })
 }
 

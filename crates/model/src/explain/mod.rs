@@ -9,8 +9,8 @@ mod players;
 pub use caveats::Caveat;
 pub use curves::{Curve, Map, Trend};
 pub use drivers::{Driver, Pair, Shares};
-use jominy_base::Progress;
 use jominy_base::caps::Cap;
+use jominy_base::{Progress, Scale};
 use jominy_data::schema::lookup;
 use jominy_learn::Skill;
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,8 @@ pub struct Explanation {
     pub name: String,
     pub unit: Option<String>,
     pub skill: Skill,
+    #[serde(skip)]
+    pub scale: Scale,
     /// How many rows have this target.
     pub rows: usize,
     /// The columns that are recomputed from the players, and so get no share of their own.
@@ -157,6 +159,7 @@ fn explain_one(
         name: target.name.clone(),
         unit: target.unit.clone(),
         skill: target.predictor.validation.skill(),
+        scale: target.scale(),
         rows: target.measured.rows.len(),
         recomputed: players.recomputed(),
         shapley: None,

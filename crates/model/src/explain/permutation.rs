@@ -38,7 +38,7 @@ pub(super) fn losses(players: &Players, progress: &Progress) -> Result<Vec<Loss>
     let stage = progress.stage("shuffling", splits.len());
     let fold = |(fold, Split { train, test }): (usize, &Split)| {
         let fitted = pipeline.procedure.fit(&data.subset(train), seed.index(fold), stage.inner())?;
-        let test: Vec<usize> = test.iter().copied().filter(|&row| !data.censored[row]).collect();
+        let test: Vec<usize> = test.iter().copied().filter(|&row| data.bounds[row].is_none()).collect();
         let test = evenly(&test, DRAWS).repeat((DRAWS / test.len().max(1)).max(1));
         let mut rng = seed.label("donors").index(fold).rng();
         let donors: Vec<usize> = test.iter().map(|_| rng.random_range(0..rows.rows())).collect();

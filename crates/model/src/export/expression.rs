@@ -15,6 +15,15 @@ impl Source {
         }
     }
 
+    /// As [`Scale::undo`].
+    pub fn off_scale(&self, scale: Scale, value: &str) -> String {
+        match scale {
+            Scale::Linear => value.into(),
+            Scale::Log => format!("MATH(exp)({value})"),
+            Scale::LogWithZero { knee } => format!("{} * MATH(sinh)({value})", self.number(knee)),
+        }
+    }
+
     /// Variables are places in the C array `array`.
     pub fn expression(&self, expr: &Expr, array: &str) -> String {
         let inner = |expr: &Expr| self.expression(expr, array);

@@ -124,7 +124,7 @@ fn lost_digits(pipeline: &Pipeline) -> Vec<Notice> {
     let notices = pipeline.targets.iter().filter_map(|target| {
         let fitted = &target.predictor.fitted;
         let rmse = target.predictor.validation.metrics().rmse;
-        let error = models::float_error(&fitted.model) * fitted.preprocessing.target.width;
+        let error = models::float_error(&fitted.model) * fitted.preprocessing.unit();
         (error > HARMLESS_SHARE * rmse).then(|| ExportNotice::FloatLosesDigits { target: target.header.clone(), error })
     });
     notices.map(Notice::from).collect()

@@ -22,7 +22,8 @@ impl Source {
         let mut body = array("z", "x", scaled.collect());
         let target = preprocessing.target;
         let value = self.model(model);
-        body.push(format!("return {} + {} * ({value});", self.number(target.centre), self.number(target.width)));
+        let value = format!("{} + {} * ({value})", self.number(target.centre), self.number(target.width));
+        body.push(format!("return {};", self.off_scale(preprocessing.target_scale, &value)));
         self.function(
             &format!("{output}: fills blanks, scales, and runs the model."),
             ["real", "target", "const real *x"],

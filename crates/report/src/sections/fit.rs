@@ -2,6 +2,7 @@
 
 use jominy_data::dataset::{Reason, Use};
 use jominy_learn::{Metrics, Scheme, Skill};
+use jominy_model::findings::{Member, Pattern};
 use jominy_model::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::Notice;
 use serde_json::json;
@@ -54,18 +55,57 @@ pub(super) fn verdict(accuracy: &Accuracy, words: &Words) -> (Tone, String) {
         Skill::Weak => (Tone::Caution, "fit.verdict.weak"),
         Skill::None => (Tone::Bad, "fit.verdict.none"),
     };
+    let factors = accuracy.factors;
+    let miss =
+        |error: f64, times: Option<f64>| times.map_or_else(|| amount(error, accuracy), |times| factor(times, words));
     let fields = json!({
         "target": accuracy.name,
-        "error": amount(accuracy.metrics.rmse, accuracy),
-        "baseline": amount(accuracy.baseline.rmse, accuracy),
+        "error": miss(accuracy.metrics.rmse, factors.map(|factors| factors.error)),
+        "baseline": miss(accuracy.baseline.rmse, factors.map(|factors| factors.baseline)),
         "group": accuracy.group,
     });
     let within = accuracy.within_groups.map(|within| {
-        let fields =
-            json!({ "group": accuracy.group, "error": amount(within.rmse, accuracy), "r2": fixed(within.r2, 2) });
+        let error = miss(within.rmse, factors.and_then(|factors| factors.within_groups));
+        let r2 = factors.and_then(|factors| factors.r2_within_groups).unwrap_or(within.r2);
+        let fields = json!({ "group": accuracy.group, "error": error, "r2": fixed(r2, 2) });
         words.fill("fit.within_groups", fields)
     });
-    (tone, words.sentences([words.fill(key, fields)].into_iter().chain(within)))
+    (tone, words.sentences([words.fill(key, fields)].into_iter().chain(within).chain(pattern(accuracy, words))))
+}
+
+pub(super) fn factor(factor: f64, words: &Words) -> String {
+    words.fill("fit.factor", json!({ "factor": times(factor) }))
+}
+
+fn times(factor: f64) -> String {
+    significant(factor, if factor < 2.0 { 3 } else { 2 })
+}
+
+fn pattern(accuracy: &Accuracy, words: &Words) -> Option<String> {
+    Some(match accuracy.pattern.as_ref()? {
+        Pattern::NearDuplicates { sets } => words.fill("fit.pattern.near_duplicates", json!({ "sets": sets })),
+        Pattern::Batches { starts } => {
+            let starts: Vec<String> = starts.iter().map(u32::to_string).collect();
+            words.fill("fit.pattern.batches", json!({ "starts": starts }))
+        }
+        Pattern::Drift { column, change } => {
+            let key = if *change > 0.0 { "fit.pattern.rise" } else { "fit.pattern.fall" };
+            words.fill(key, json!({ "column": column, "change": amount(change.abs(), accuracy) }))
+        }
+    })
+}
+
+/// How the numbers were taken, and what the model is made of.
+fn treatment(accuracy: &Accuracy, words: &Words) -> Vec<String> {
+    let member = |member: &Member| {
+        let key = if member.descriptors { "fit.member.described" } else { "fit.member.plain" };
+        words.fill(key, json!({ "view": member.view, "weight": member.weight }))
+    };
+    let members: Vec<String> = accuracy.members.iter().map(member).collect();
+    let scale = accuracy.factors.map(|_| words.fill("fit.log_scale", json!({ "target": accuracy.name })));
+    let bounds = accuracy.bounds.map(|bounds| words.fill("fit.bounds", json!(bounds)));
+    let blend = (!members.is_empty()).then(|| words.fill("fit.blend", json!({ "members": members })));
+    [scale, bounds, blend].into_iter().flatten().collect()
 }
 
 /// The figures behind the verdict.
@@ -85,16 +125,19 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
         .facts(facts(accuracy, words))
         .figure(measured_against_predicted(accuracy, words))
         .list(suspects)
-        .note(words.fill("fit.method", method))
+        .note(words.sentences([words.fill("fit.method", method)].into_iter().chain(treatment(accuracy, words))))
         .note(caps::said(&accuracy.caps, words))
         .detail(detail)
 }
 
 pub(super) fn suspect(found: &Suspect, error: f64, unit: Option<&str>, words: &Words) -> String {
-    let predicted = with_unit(rounded(found.predicted, error), unit);
+    // On a log scale, the error of the largest values is no guide to the digits of a small one.
+    let predicted = with_unit(rounded(found.predicted, error.min(found.predicted.abs())), unit);
     let fields = json!({ "at": found.at, "measured": number(found.measured), "predicted": predicted });
     let extreme = found.extreme.then(|| words.get("fit.suspect_extreme"));
-    words.sentences([words.fill("fit.suspect", fields)].into_iter().chain(extreme))
+    words.sentences(
+        [words.fill(if found.slipped { "fit.slip" } else { "fit.suspect" }, fields)].into_iter().chain(extreme),
+    )
 }
 
 pub(super) fn scheme(scheme: Scheme, words: &Words) -> String {
@@ -115,11 +158,18 @@ fn facts(accuracy: &Accuracy, words: &Words) -> Vec<Fact> {
     let fact = |key: &str, value| {
         Fact::new(words.get(&format!("fit.fact.{key}")), value).note(words.get(&format!("fit.fact.{key}_note")))
     };
-    let mut facts = vec![
-        fact("error", amount(accuracy.metrics.rmse, accuracy)),
-        fact("r2", fixed(accuracy.metrics.r2, 2)),
-        fact("interval", format!("± {}", amount(accuracy.half_width, accuracy))),
-    ];
+    let mut facts = match accuracy.factors {
+        Some(factors) => vec![
+            fact("factor", format!("×/÷ {}", times(factors.error))),
+            fact("log_r2", fixed(factors.r2, 2)),
+            fact("interval", format!("×/÷ {}", times(factors.interval))),
+        ],
+        None => vec![
+            fact("error", amount(accuracy.metrics.rmse, accuracy)),
+            fact("r2", fixed(accuracy.metrics.r2, 2)),
+            fact("interval", format!("± {}", amount(accuracy.half_width, accuracy))),
+        ],
+    };
     if let Some(scatter) = &accuracy.scatter {
         facts.extend(scatter.specimens.map(|sd| fact("specimens", amount(sd, accuracy))));
         facts.extend(scatter.readings.map(|sd| fact("readings", amount(sd, accuracy))));
@@ -131,7 +181,11 @@ fn measured_against_predicted(accuracy: &Accuracy, words: &Words) -> Figure {
     /// With more rows than this, their bars would hide the points.
     const MOST_WITH_BARS: usize = 70;
     let rows = &accuracy.held_out;
-    let axis = |key| words.fill(key, json!({ "target": label(&accuracy.name, accuracy.unit.as_deref()) }));
+    let is_log = accuracy.factors.is_some() && rows.iter().all(|row| row.measured.min(row.prediction.low) > 0.0);
+    let axis = |key| {
+        let axis = Axis::new(words.fill(key, json!({ "target": label(&accuracy.name, accuracy.unit.as_deref()) })));
+        if is_log { axis.log() } else { axis }
+    };
     let mut points = Layer::points(rows.iter().map(|row| row.measured), rows.iter().map(|row| row.prediction.mean));
     if rows.len() <= MOST_WITH_BARS {
         points =

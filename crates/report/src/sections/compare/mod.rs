@@ -73,6 +73,10 @@ impl<'a> View<'a> {
         numbers::amount(value, self.target.unit.as_deref())
     }
 
+    fn miss(&self, score: &Score) -> String {
+        score.factor.map_or_else(|| self.amount(score.metrics.rmse), |factor| super::fit::factor(factor, self.words))
+    }
+
     fn rmse_label(&self) -> String {
         label(&self.words.get("metric.rmse"), self.target.unit.as_deref())
     }
@@ -115,9 +119,9 @@ impl<'a> View<'a> {
             "target": target.name,
             "model": models[0].model,
             "group": target.group,
-            "error": self.amount(models[0].metrics.rmse),
+            "error": self.miss(models[0]),
             "within": models[0].within_groups.map(|within| self.amount(within.rmse)),
-            "baseline": self.scores.iter().find(|score| score.model == MEAN).map(|mean| self.amount(mean.metrics.rmse)),
+            "baseline": self.scores.iter().find(|score| score.model == MEAN).map(|mean| self.miss(mean)),
             "level": level.iter().map(|score| score.model).collect::<Vec<_>>(),
             "floor": target.floor.map(|floor| self.amount(floor)),
         });
@@ -140,6 +144,7 @@ impl<'a> View<'a> {
         let mut headers = vec![self.word("model"), self.rmse_label(), self.word("mae"), self.words.get("metric.r2")];
         headers
             .extend(self.target.group.iter().map(|group| self.words.fill("compare.within", json!({ "group": group }))));
+        headers.extend(self.models()[0].factor.map(|_| self.words.get("fit.column.factor")));
         headers.push(self.word("standing"));
         let is_best = |score: &Score| score.model == self.target.best.name();
         let row = |score: &&Score| {
@@ -147,6 +152,7 @@ impl<'a> View<'a> {
             let mut cells =
                 vec![self.name(score), significant(metrics.rmse, 3), significant(metrics.mae, 3), fixed(metrics.r2, 3)];
             cells.extend(score.within_groups.map(|within| significant(within.rmse, 3)));
+            cells.extend(score.factor.map(|factor| significant(factor, 3)));
             cells.push(self.word(if is_best(score) {
                 "lowest"
             } else if score.within_noise {
@@ -170,6 +176,17 @@ impl<'a> View<'a> {
     fn errors(&self) -> Figure {
         let scores = &self.scores;
         let group = json!({ "group": self.target.group });
+        if self.models()[0].factor.is_some() {
+            let factors = |side: f64| {
+                scores.iter().map(move |score| {
+                    let margin = score.gap.map_or(f64::NAN, |gap| side * gap.margin);
+                    score.factor.unwrap_or(f64::NAN) * if side == 0.0 { 1.0 } else { margin.exp() }
+                })
+            };
+            let axis = Axis::new(self.words.get("fit.column.factor"));
+            let bars = Bars::new(axis, scores.iter().map(|score| self.name(score))).series("", factors(0.0));
+            return self.figure("errors", [(String::new(), bars.error_bars(factors(-1.0), factors(1.0)))]);
+        }
         let end = |side: f64| {
             scores
                 .iter()

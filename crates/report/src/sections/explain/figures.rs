@@ -1,5 +1,6 @@
 //! The figures of an explanation.
 
+use jominy_base::Scale;
 use jominy_model::explain::{Curve, Driver, Explanation, Input, Map, Shares};
 use serde_json::json;
 
@@ -95,7 +96,8 @@ pub(super) fn pairs(found: &Explanation, words: &Words) -> Figure {
 pub(super) fn curves(found: &Explanation, words: &Words) -> Figure {
     let panel = |Curve { input, at, mean, low, high, individual, .. }: &Curve| {
         let baseline = found.shapley.as_ref().map(|shares| Layer::horizontal(shares.baseline));
-        let chart = Xy::new(axis(input), label(&found.name, found.unit.as_deref()));
+        let heights = Axis::new(label(&found.name, found.unit.as_deref()));
+        let chart = Xy::new(axis(input), if found.scale == Scale::Log { heights.log() } else { heights });
         let chart = chart.layers(baseline.map(|line| line.label(words.get("explain.average"))));
         if !input.levels.is_empty() {
             return chart.layer(Layer::points(at, mean).error_bars(low, high).colour(Colour::Series(0)));
