@@ -21,6 +21,7 @@ use serde::Serialize;
 
 use crate::best::Standings;
 use crate::error::DemandError;
+use crate::precedent::Precedent;
 use crate::surrogate::{Calibrated, Scenarios, Worst};
 use crate::{Campaign, Error};
 
@@ -72,6 +73,9 @@ pub struct Recipe {
     /// That a new part meets every limit at once. None without limits.
     pub chance: Option<f64>,
     pub outside: bool,
+    /// For the first recipes that `suggest` and `optimize` propose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub precedent: Option<Precedent>,
 }
 
 /// A share such as 0.9, or a percentage such as `90%` or `90`.
@@ -100,6 +104,11 @@ impl<'a> Demands<'a> {
         let scenarios = Scenarios::new(&dataset.schema, &dataset.conditions);
         let targets = targets.ok_or(DemandError::ModelOfOtherColumns)?;
         Ok(Self { pipeline, dataset, standings: Arc::new(Standings::new(campaign)?), targets, scenarios })
+    }
+
+    /// The place of the first target that has a goal, or else of the first.
+    pub fn leading(&self) -> usize {
+        self.targets.iter().position(|(_, spec)| spec.sense().is_some()).unwrap_or(0)
     }
 
     /// The targets that have limits, in the order of [`Self::specification`].
@@ -213,6 +222,7 @@ impl<'a> Demands<'a> {
                 .collect(),
             chance: chances.as_ref().map(|chances| chances[row]),
             outside: predicted.iter().any(|(_, found)| found[row].outside),
+            precedent: None,
         };
         Recipes { recipes: (0..rows.rows()).map(recipe).collect(), inputs }
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::campaign::{Campaign, check_count, ids};
 use crate::error::{DesignError, DesignNotice, SuggestError};
 use crate::ledger::NewRound;
-use crate::space::{Grain, Open};
+use crate::space::{self, Grain};
 use crate::{Error, Notice};
 pub use jominy_plan::design::{Method, Terms};
 
@@ -69,7 +69,7 @@ pub fn design(campaign: Campaign, options: &Options, progress: &Progress) -> Res
     let existing = [&dataset.rows, &pending, &failed].into_iter().flat_map(Matrix::iter_rows);
     let existing = Matrix::from_rows(dataset.rows.cols(), existing);
     // A design exists to cover its ranges, so it does not keep near to the rows that there are.
-    let space = Open::new(dataset, spec, Grain::Between)?.whole;
+    let space = space::whole(dataset, spec, Grain::Round)?;
     let request = Request { method: options.method, runs: options.count, levels: options.levels, existing };
     let seed = spec.seed().label("design").index(history.next_round() as usize);
     let design = Design::new::<Error>(&space, &request, seed, progress)?;

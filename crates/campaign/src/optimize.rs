@@ -6,11 +6,14 @@ use jominy_data::Dataset;
 use jominy_model::Pipeline;
 use jominy_plan::front::non_dominated;
 use jominy_plan::{Effort, Ranking, Seen, Sense, Space, Specification, Surrogate, Want, normal};
+use jominy_table::Value;
 use serde::{Deserialize, Serialize};
 
 use crate::campaign::{Campaign, check_count};
 use crate::demands::{Demand, Demands, Recipes, USUAL_CHANCE, check_chance};
 use crate::error::DemandError;
+use crate::precedent;
+use crate::restraint::restrain;
 use crate::space::{Grain, Open};
 use crate::surrogate::Worst;
 use crate::{Error, Notice};
@@ -47,6 +50,7 @@ pub struct Outcome {
     pub chance_held: Option<f64>,
     /// The conditions that the predictions must hold over.
     pub over: Vec<(String, [f64; 2])>,
+    pub at_each: Vec<(String, Vec<Value>)>,
     pub notices: Vec<Notice>,
 }
 
@@ -77,23 +81,32 @@ pub fn optimize(
     let Campaign { spec, dataset, .. } = campaign;
     options.check(dataset)?;
     let demands = &Demands::new(campaign, pipeline)?;
-    let open = Open::new(dataset, spec, Grain::Between)?;
+    let open = Open::new(dataset, spec, Grain::Round)?;
     let modelled = demands.targets.iter().map(|(model, spec)| (model as &dyn Surrogate, spec.on(model.scale())));
     let computed = dataset.computed.iter().map(|computed| (&computed.expr as &dyn Surrogate, computed.spec.clone()));
     let goals = modelled.chain(computed).filter_map(|(model, spec)| Some((model, spec.sense()?))).collect();
     let specification = demands.specification();
     let seed = Seed::new(spec.seed).label("optimize");
     let mut search = Search { demands, specification, goals, space: &open.space, chance: None, seed, progress };
-    let (rows, mut front) = search.run(options)?;
+    let (mut rows, mut front) = search.run(options)?;
     // The modelled goals come first.
     let scales = || demands.targets.iter().filter(|(_, spec)| spec.sense().is_some()).map(|(model, _)| model.scale());
     front
         .iter_mut()
         .flat_map(|point| point.iter_mut().zip(scales()))
         .for_each(|(value, scale)| *value = scale.undo(*value));
+    if front.is_empty() {
+        restrain(demands, spec, &open, &mut rows, &Seen::default())?;
+        rows = search.ranked(&rows);
+    }
+    let mut best = demands.recipes(&rows);
+    best.recipes
+        .iter_mut()
+        .zip(precedent::trace(demands, spec, &rows, progress)?)
+        .for_each(|(recipe, found)| recipe.precedent = Some(found));
     Ok(Outcome {
         targets: demands.described(),
-        best: demands.recipes(&rows),
+        best,
         front,
         chance_wanted: options.chance,
         chance_held: search.chance,
@@ -101,7 +114,8 @@ pub fn optimize(
             .ranges_held()
             .map(|(at, low, high)| (dataset.schema.variables[at].header.clone(), [low, high]))
             .collect(),
-        notices: [dataset.notices_as(), open.notices.clone()].concat(),
+        at_each: demands.scenarios.levels(),
+        notices: [dataset.notices_as(), open.notices(&rows)].concat(),
     })
 }
 
@@ -141,6 +155,13 @@ impl Search<'_> {
         let ranking =
             self.space.refine(&score, starts, Effort { rounds: 8, ..Effort::default() }, self.seed, self.progress)?;
         Ok((self.distinct(ranking, options.count), Vec::new()))
+    }
+
+    /// The best first, by the one goal or else by the chance of meeting the limits.
+    fn ranked(&self, rows: &Matrix) -> Matrix {
+        let is_for_goal = self.chance.is_some() || self.specification.requirements.is_empty();
+        let scores = if is_for_goal { self.merits(rows).column(0).collect() } else { self.margins(rows) };
+        Ranking::new(rows, &scores).rows
     }
 
     fn search(&self, score: &dyn Fn(&Matrix) -> Vec<f64>) -> Result<Ranking, Cancelled> {

@@ -1,12 +1,14 @@
 //! The profiler: the predictions for one recipe, and how each input alone would move them.
 //!
 //! Every row that is predicted keeps its total: the balance gives way or, without one, the other parts in proportion.
+//! It takes a step whole or not at all, and its labels follow its composition.
 
-use jominy_base::Matrix;
 use jominy_base::caps::{Cap, Capped};
 use jominy_base::statistics::range;
+use jominy_base::{Matrix, Scale};
 use jominy_data::Spec;
-use jominy_data::schema::{Kind, Schema, tidy};
+use jominy_data::repertoire::Repertoire;
+use jominy_data::schema::{Kind, Schema, tidy, to_digits};
 use jominy_data::spec::TargetSpec;
 use jominy_learn::Prediction;
 use jominy_model::Pipeline;
@@ -39,6 +41,10 @@ pub struct Outcome {
     pub chance: Option<f64>,
     /// The spec's constraints that the row breaks.
     pub broken: Vec<String>,
+    /// Whether the row's steps are a combination that exists.
+    pub has_route: bool,
+    /// The categories that follow the composition, and so have no slider.
+    pub labels: Vec<usize>,
     pub capped: Option<Capped>,
 }
 
@@ -49,6 +55,10 @@ pub struct Input {
     pub range: [f64; 2],
     pub step: f64,
     pub observed: [f64; 2],
+    /// Stretches within that which no row has.
+    pub gaps: Vec<[f64; 2]>,
+    /// Where the slider and the grid are logarithmic, they are even in asinh(value / knee).
+    pub knee: Option<f64>,
     pub grid: Vec<f64>,
 }
 
@@ -69,11 +79,15 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
     let Campaign { spec, dataset, .. } = campaign;
     let schema = &pipeline.schema;
     let demands = Demands::new(campaign, pipeline)?;
-    let is_set = |&variable: &usize| schema.variables[variable].is_given();
+    let repertoire = Repertoire::new(dataset, spec)?;
+    let is_set = |&variable: &usize| schema.variables[variable].is_given() && !repertoire.labels.contains(&variable);
     let inputs = (0..schema.variables.len()).filter(is_set).filter_map(|variable| Input::new(pipeline, spec, variable));
     let mut inputs: Vec<Input> = inputs.collect();
     let capped = Cap::ProfiledInputs.on(inputs.len());
     inputs.truncate(Cap::ProfiledInputs.most());
+    for input in inputs.iter_mut().filter(|input| schema.variables[input.variable].levels().is_empty()) {
+        input.gaps = repertoire.gaps(dataset, input.variable);
+    }
 
     let mut row = start(&demands);
     let given = (0..).zip(&options.row).filter_map(|(variable, value)| Some((variable, (*value)?)));
@@ -83,13 +97,17 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
     for &(variable, value) in options.moves.iter().filter(|step| allows(&inputs, schema, step.0, step.1)) {
         let value = value.min(room(schema, &row, variable));
         set(schema, &mut row, variable, value);
+        repertoire.follow(dataset, &mut row, variable);
     }
+    schema.parts().iter().take(1).for_each(|&part| repertoire.follow(dataset, &mut row, part));
     schema.complete(&mut row);
 
     let mut rows = Matrix::from_rows(row.len(), [&row]);
     let mut place = |variable: usize, value: f64| {
         let mut moved = row.clone();
         set(schema, &mut moved, variable, value);
+        repertoire.follow(dataset, &mut moved, variable);
+        schema.complete(&mut moved);
         (value <= room(schema, &row, variable)).then(|| rows.push_row(&moved)).map(|()| rows.rows() - 1)
     };
     let places: Vec<Vec<Option<usize>>> =
@@ -119,6 +137,8 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
     Ok(Outcome {
         chance: (!beliefs.is_empty()).then(|| demands.specification().chance(&beliefs)),
         broken: broken.map(|constraint| constraint.text().to_owned()).collect(),
+        has_route: repertoire.has_route(&row),
+        labels: repertoire.labels,
         capped,
         row,
         inputs,
@@ -135,19 +155,43 @@ impl Input {
             Kind::Number { decimals } => *decimals,
             Kind::Category { levels } => {
                 let grid: Vec<f64> = (0..levels.len()).map(|level| level as f64).collect();
-                return Some(Self { variable, range: [0.0, *grid.last()?], step: 1.0, observed, grid });
+                return Some(Self {
+                    variable,
+                    range: [0.0, *grid.last()?],
+                    step: 1.0,
+                    observed,
+                    gaps: Vec::new(),
+                    knee: None,
+                    grid,
+                });
             }
         };
         let declared = spec.inputs.iter().filter(|(name, _)| pipeline.schema.find(name).is_ok_and(|at| at == variable));
-        let margin = MARGIN * (high - low);
+        let scale = pipeline.schema.variables[variable].scale;
+        let margin = MARGIN * (scale.apply(high) - scale.apply(low));
         let [from, to] = match declared.filter_map(|(_, input)| input.range).next_back() {
             Some([from, to]) => [from.min(low), to.max(high)],
-            None => [if low < 0.0 { low - margin } else { (low - margin).max(0.0) }, high + margin],
+            None => {
+                let below = scale.undo(scale.apply(low) - margin);
+                [if low < 0.0 { below } else { below.max(0.0) }, scale.undo(scale.apply(high) + margin)]
+            }
         };
         let step = tidy(10f64.powi((((to - from).log10() - 2.0).floor() as i32).max(-i32::from(decimals))));
-        let [from, to] = [(from / step + 1e-9).floor(), (to / step - 1e-9).ceil()].map(|steps| tidy(steps * step));
-        let grid = (0..POINTS).map(|point| from + (to - from) * point as f64 / (POINTS - 1) as f64).collect();
-        Some(Self { variable, range: [from, to], step, observed, grid })
+        let knee = match scale {
+            Scale::Linear => None,
+            Scale::Log => Some(low / 10.0),
+            Scale::LogWithZero { knee } => Some(knee),
+        };
+        let [from, to] = match knee {
+            Some(_) => [to_digits(from, 2).min(low), to_digits(to, 2).max(high)],
+            None => [(from / step + 1e-9).floor(), (to / step - 1e-9).ceil()].map(|steps| tidy(steps * step)),
+        };
+        let drawn = knee.map_or(Scale::Linear, |knee| Scale::LogWithZero { knee });
+        let along = |point: usize| {
+            drawn.apply(from) + (drawn.apply(to) - drawn.apply(from)) * point as f64 / (POINTS - 1) as f64
+        };
+        let grid = (0..POINTS).map(|point| drawn.undo(along(point))).collect();
+        Some(Self { variable, range: [from, to], step, observed, gaps: Vec::new(), knee, grid })
     }
 }
 

@@ -6,7 +6,8 @@ use jominy_data::dataset::Held;
 use jominy_learn::Prediction;
 use jominy_learn::gp::Posterior;
 use jominy_model::Pipeline;
-use jominy_plan::{Belief, Surrogate, Want, normal};
+use jominy_plan::{Axis, Belief, Surrogate, Want, normal};
+use jominy_table::Value;
 
 /// One target's calibrated model, on the target's scale. What is wanted of it must be taken onto that scale too.
 #[derive(Clone, Copy)]
@@ -51,45 +52,69 @@ pub(crate) fn correlation(rows: &Matrix, others: &Matrix, posterior: impl FnOnce
     Matrix::from_fn(rows.rows(), others.rows(), |row, other| columns[other][row])
 }
 
-/// The settings of the conditions at which an answer must hold: the ends and the middle of each range, crossed.
+/// The settings of the conditions at which an answer must hold: each level, or the ends and the middle of each range,
+/// crossed.
 #[derive(Clone, Debug)]
 pub struct Scenarios<'a> {
     schema: &'a Schema,
-    ranges: Vec<(usize, f64, f64)>,
+    /// The conditions that have more than one setting.
+    varied: Vec<(usize, Held)>,
 }
 
 impl<'a> Scenarios<'a> {
     pub fn new(schema: &'a Schema, conditions: &[(usize, Held)]) -> Self {
-        let range = |&(variable, held): &(usize, Held)| match held {
-            Held::Over(low, high) if low < high => Some((variable, low, high)),
-            _ => None,
-        };
-        Self { schema, ranges: conditions.iter().filter_map(range).collect() }
+        Self { schema, varied: conditions.iter().copied().filter(|(_, held)| held.settings().len() > 1).collect() }
     }
 
-    /// The rows under each setting. With no condition held over a range, just the rows.
+    /// Each condition that varies, with its settings.
+    pub fn axes(&self) -> Vec<(usize, Axis)> {
+        let axis = |&(variable, held): &(usize, Held)| {
+            let axis = if matches!(held, Held::Among(_)) { Axis::categories } else { Axis::levels };
+            Some((variable, axis(&held.settings())?.on(self.schema.variables[variable].scale)))
+        };
+        self.varied.iter().filter_map(axis).collect()
+    }
+
+    /// The header and the levels of each category that varies.
+    pub fn levels(&self) -> Vec<(String, Vec<Value>)> {
+        let levels = |&(at, held): &(usize, Held)| {
+            let variable = &self.schema.variables[at];
+            (variable.header.clone(), held.settings().into_iter().map(|level| variable.value(level)).collect())
+        };
+        self.varied.iter().filter(|(_, held)| matches!(held, Held::Among(_))).map(levels).collect()
+    }
+
+    /// The rows under each setting. With no condition that varies, just the rows.
     pub fn of(&self, rows: &Matrix) -> impl Iterator<Item = Matrix> {
-        (0..3usize.saturating_pow(self.ranges.len() as u32)).map(move |setting| {
-            let third = |place: usize| setting / 3usize.pow(place as u32) % 3;
-            self.set(rows, |place, _, low, high| [low.midpoint(high), low, high][third(place)])
+        let settings: Vec<Vec<f64>> = self.varied.iter().map(|(_, held)| held.settings()).collect();
+        (0..combinations(&settings)).map(move |number| {
+            self.set(rows, |place, _| {
+                settings[place][number / combinations(&settings[..place]) % settings[place].len()]
+            })
         })
     }
 
-    /// Moves each condition that is within its range to the middle, so that one recipe is one row.
+    /// Moves each condition that is at one of its settings to the first, so that one recipe is one row.
     pub fn centred(&self, rows: &Matrix) -> Matrix {
-        self.set(rows, |_, value, low, high| if (low..=high).contains(&value) { low.midpoint(high) } else { value })
+        self.set(rows, |place, value| {
+            Some(self.varied[place].1).filter(|held| held.covers(value)).map_or(value, Held::middle)
+        })
     }
 
-    fn set(&self, rows: &Matrix, value: impl Fn(usize, f64, f64, f64) -> f64) -> Matrix {
+    fn set(&self, rows: &Matrix, value: impl Fn(usize, f64) -> f64) -> Matrix {
         let mut rows = rows.clone();
-        for row in 0..if self.ranges.is_empty() { 0 } else { rows.rows() } {
-            for (place, &(variable, low, high)) in self.ranges.iter().enumerate() {
-                rows[(row, variable)] = value(place, rows[(row, variable)], low, high);
+        for row in 0..if self.varied.is_empty() { 0 } else { rows.rows() } {
+            for (place, &(variable, _)) in self.varied.iter().enumerate() {
+                rows[(row, variable)] = value(place, rows[(row, variable)]);
             }
             self.schema.complete(rows.row_mut(row));
         }
         rows
     }
+}
+
+fn combinations(settings: &[Vec<f64>]) -> usize {
+    settings.iter().map(Vec::len).fold(1, usize::saturating_mul)
 }
 
 /// A model at whichever setting of the conditions suits a goal least.
@@ -124,7 +149,7 @@ impl Worst<'_> {
 
 impl Surrogate for Worst<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
-        if self.scenarios.ranges.is_empty() { self.model.believe(rows) } else { self.cases(rows).1 }
+        if self.scenarios.varied.is_empty() { self.model.believe(rows) } else { self.cases(rows).1 }
     }
 
     fn correlation(&self, rows: &Matrix, others: &Matrix) -> Option<Matrix> {

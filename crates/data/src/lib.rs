@@ -7,6 +7,7 @@ pub mod init;
 pub mod inspect;
 pub mod observation;
 pub mod overrides;
+pub mod repertoire;
 
 pub mod schema;
 pub mod spec;

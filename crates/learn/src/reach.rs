@@ -14,6 +14,8 @@ use crate::{Data, Feature};
 pub const TOLERANCE: f64 = 0.05;
 /// A row is outside when it is this many times further from the data than 95 in 100 recipes are from the next.
 const LONELY: f64 = 1.5;
+/// However dense the table, a row this near to it, in ranges, is inside.
+const LEAST_LIMIT: f64 = 0.15;
 
 /// The range of one input. Descriptors have none: they follow from the composition.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,7 +84,7 @@ impl Reach {
         let points = Matrix::from_fn(extents.len(), count.next_multiple_of(LANES), |i, at| extents[i].share(kept(at)));
         let gaps: Vec<f64> =
             (0..count).map(|at| nearest(&points, &points.column(at).collect::<Vec<_>>(), 0.0)).collect();
-        Self { extents, constants, points, limit: LONELY * quantile(&gaps, 0.95).min(f64::MAX / LONELY) }
+        Self { extents, constants, points, limit: (LONELY * quantile(&gaps, 0.95)).clamp(LEAST_LIMIT, f64::MAX) }
     }
 
     /// `x` is in the caller's units.

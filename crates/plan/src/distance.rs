@@ -2,28 +2,29 @@
 
 use std::collections::HashSet;
 
-use jominy_base::Matrix;
+use jominy_base::statistics::range;
+use jominy_base::{Matrix, Scale};
 
 use crate::Dimension;
 
-/// Euclidean, with each number scaled by its range and each unlike category counted as one whole range.
-/// A blank differs from nothing.
+/// Euclidean, with each number as a share of its range on its scale, and each unlike category counted as one whole
+/// range. A blank differs from nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Distance {
-    /// Each variable with one over its range.
-    numbers: Vec<(usize, f64)>,
+    /// Each variable with its scale, and one over its range on that.
+    numbers: Vec<(usize, Scale, f64)>,
     categories: Vec<usize>,
 }
 
 impl Distance {
     /// Scales `numbers` by the ranges that they span in `tables`.
-    pub fn over_rows(tables: &[&Matrix], numbers: &[usize], categories: &[usize]) -> Self {
-        let range = |&variable: &usize| {
-            let values = tables.iter().flat_map(|table| table.column(variable));
-            let (low, high) = values.fold((f64::NAN, f64::NAN), |(low, high), value| (low.min(value), high.max(value)));
-            (high > low).then(|| (variable, 1.0 / (high - low)))
+    pub fn over_rows(tables: &[&Matrix], numbers: &[(usize, Scale)], categories: &[usize]) -> Self {
+        let weigh = |&(variable, scale): &(usize, Scale)| {
+            let values = tables.iter().flat_map(|table| table.column(variable)).map(|value| scale.apply(value));
+            let (low, high) = range(values.filter(|value| value.is_finite()));
+            (high > low).then(|| (variable, scale, 1.0 / (high - low)))
         };
-        Self { numbers: numbers.iter().filter_map(range).collect(), categories: categories.to_vec() }
+        Self { numbers: numbers.iter().filter_map(weigh).collect(), categories: categories.to_vec() }
     }
 
     pub(crate) fn over_dimensions(dimensions: &[Dimension]) -> Self {
@@ -32,7 +33,8 @@ impl Distance {
             match dimension {
                 Dimension::Chosen(axis) if axis.is_category() => distance.categories.push(variable),
                 Dimension::Chosen(axis) if axis.count() > 1 => {
-                    distance.numbers.push((variable, 1.0 / (axis.bounds().1 - axis.bounds().0)));
+                    let [low, high] = <[f64; 2]>::from(axis.bounds()).map(|end| axis.scale().apply(end));
+                    distance.numbers.push((variable, axis.scale(), 1.0 / (high - low)));
                 }
                 _ => {}
             }
@@ -64,8 +66,10 @@ impl Distance {
 
     fn terms(&self, a: &[f64], b: &[f64]) -> impl Iterator<Item = f64> {
         // `max` turns the NaN of a blank into zero.
-        let numbers =
-            self.numbers.iter().map(|&(variable, scale)| ((a[variable] - b[variable]) * scale).powi(2).max(0.0));
+        let term = |&(variable, scale, weight): &(usize, Scale, f64)| {
+            ((scale.apply(a[variable]) - scale.apply(b[variable])) * weight).powi(2).max(0.0)
+        };
+        let numbers = self.numbers.iter().map(term);
         numbers.chain(self.categories.iter().map(|&variable| f64::from((a[variable] - b[variable]).abs() > 0.5)))
     }
 }
@@ -112,7 +116,7 @@ mod tests {
     #[test]
     fn ranges_categories_and_blanks_count_as_stated() {
         let rows = Matrix::new(2, 3, vec![0.0, 0.0, 1.0, 200.0, 3.0, f64::NAN]);
-        let distance = Distance::over_rows(&[&rows], &[0, 2], &[1]);
+        let distance = Distance::over_rows(&[&rows], &[(0, Scale::Linear), (2, Scale::Linear)], &[1]);
         assert_eq!(distance.between(rows.row(0), rows.row(1)), 2f64.sqrt());
         assert!(
             distance.is_within(&[20.0, 0.0, 1.0], &rows, 0.11) && !distance.is_within(&[20.0, 0.0, 1.0], &rows, 0.09)

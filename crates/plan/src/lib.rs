@@ -19,6 +19,6 @@ pub use batch::{Brief, Candidates, Goal, Pick, Rule, Strategy, Want, choose};
 pub use distance::{Distance, Seen};
 pub use error::Error;
 pub use search::{Effort, Ranking};
-pub use space::{Axis, Constraint, Dimension, Space};
+pub use space::{Axis, Constraint, Dimension, IsNear, Space};
 pub use specification::{Requirement, Specification};
 pub use surrogate::{Belief, Sense, Surrogate};

@@ -69,7 +69,11 @@ function heldAt(study, { header, levels, held }) {
   const set = (value) => study.typed(() => study.put("conditions", header, value));
   const attributes = { id: `held-${header}`, "aria-label": `${header}: ${say("inputs.held")}` };
   const current = study.entry("conditions", header) ?? held;
-  if (levels.length) return choice(attributes, levels.map((name) => [name, name]), String(current), set);
+  if (levels.length) {
+    // Several levels, at each of which the answer must hold: all of them, or those that the study file lists.
+    const names = new Set([...levels, ...(levels.length > 1 ? [String(levels)] : []), String(current)]);
+    return choice(attributes, [...names].map((name) => [name, name]), String(current), set);
+  }
   const [low, high] = [current].flat();
   const ends = [low, high];
   const box = (at, more) => numberBox({ ...attributes, ...more }, ends[at], (value) => {

@@ -13,10 +13,15 @@ function along(input, target, curve) {
   return [...known, ...(isOnScale ? [{ ...target.prediction, at: input.value }] : [])].sort((a, b) => a.at - b.at);
 }
 
+/** Where a value lies along its slider, and back. A logarithmic one is even in ratios above its knee. */
+const place = ({ knee }, value) => (knee ? Math.asinh(value / knee) : value);
+const valueAt = ({ knee }, at) => (knee ? Number((knee * Math.sinh(at)).toPrecision(2)) : at);
+
 function chart(input, target, curve) {
   const count = input.levels.length;
   const [from, to] = count ? [-0.5, count - 0.5] : input.range;
-  const x = (value) => (LEFT + ((value - from) / (to - from || 1)) * (WIDTH - LEFT - 8)).toFixed(1);
+  const share = (value) => (place(input, value) - place(input, from)) / (place(input, to) - place(input, from) || 1);
+  const x = (value) => (LEFT + share(value) * (WIDTH - LEFT - 8)).toFixed(1);
   const [low, high] = target.range;
   const y = (value) => (BOTTOM - Math.min(1, Math.max(0, (value - low) / (high - low))) * (BOTTOM - TOP)).toFixed(1);
   const line = along(input, target, curve);
@@ -28,7 +33,7 @@ function chart(input, target, curve) {
     : line.length > 0 && [
       svg("path.band", { d: `M${[...points("low"), ...points("high").reverse()].join(" ")}z` }),
       svg("path.curve", { d: `M${points("mean").join(" ")}` })];
-  const beyond = count ? [] : [[from, input.observed[0]], [input.observed[1], to]].filter(([start, end]) => end > start);
+  const beyond = count ? [] : [[from, input.observed[0]], ...input.gaps, [input.observed[1], to]].filter(([start, end]) => end > start);
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${target.header}, ${input.header}` },
     beyond.map(([start, end]) => svg("path.beyond", { d: `M${x(start)} ${BOTTOM + 2}H${x(end)}` })),
     target.ticks.map(([value, text]) => [level("rule", value), svg("text", { x: LEFT - 5, y: Number(y(value)) + 3.5 }, text)]),
@@ -42,17 +47,19 @@ function chart(input, target, curve) {
 function panel(input, move) {
   const set = (value) => value != null && move(input.variable, Number(value));
   const name = { "aria-label": input.header };
-  const [min, max] = input.range;
+  const [min, max] = input.range.map((end) => place(input, end));
+  const step = input.knee ? (max - min) / 200 : input.step;
   const controls = input.levels.length
     ? [choice(name, input.levels.map((text, at) => [at, text]), input.value, set)]
-    : [numberBox(name, input.value, set), h("input", { ...name, type: "range", min, max, step: input.step, oninput: (event) => set(event.target.value) })];
+    : [numberBox(name, input.value, set), h("input", { ...name, type: "range", min, max, step, oninput: (event) => set(valueAt(input, Number(event.target.value))) })];
   const charts = h("div.charts");
   const element = h("div.panel", {},
     h("div.row.spread", {}, h("h3", { title: input.header }, input.header), controls[0]), charts,
     controls[1] && [controls[1], h("div.ends", {}, input.ends.map((end) => h("span", {}, end)))],
     input.levels.length > 0 && h("div.ends.named", {}, input.levels.map((text) => h("span", { title: text }, text))));
   const update = (now, targets, at) => {
-    controls.forEach((control) => control !== document.activeElement && (control.value = Number(now.value.toPrecision(5))));
+    const shown = [Number(now.value.toPrecision(5)), place(now, now.value)];
+    controls.forEach((control, at) => control !== document.activeElement && (control.value = shown[at]));
     element.classList.toggle("outside", now.beyond);
     fill(charts, targets.map((target) => [targets.length > 1 && h("h4", {}, target.header), chart(now, target, target.curves[at])]));
   };

@@ -145,6 +145,11 @@ impl Expr {
         Self::Binary(operator, Box::new(left), Box::new(right))
     }
 
+    /// Zero where there are no terms.
+    pub fn sum(terms: impl IntoIterator<Item = Self>) -> Self {
+        terms.into_iter().reduce(|sum, term| Self::binary(Operator::Add, sum, term)).unwrap_or(Self::Number(0.0))
+    }
+
     pub fn compare(comparison: Comparison, left: Self, right: Self) -> Self {
         Self::Compare(comparison, Box::new(left), Box::new(right))
     }

@@ -7,11 +7,13 @@ pub struct Name {
     pub spellings: Vec<String>,
     /// A category's levels; empty for a number.
     pub levels: Vec<String>,
+    /// For a name that stands for several variables, such as `rare_earths`. It means their sum.
+    pub members: Option<Vec<usize>>,
 }
 
 impl From<&str> for Name {
     fn from(name: &str) -> Self {
-        Self { spellings: vec![name.into()], levels: Vec::new() }
+        Self { spellings: vec![name.into()], ..Self::default() }
     }
 }
 

@@ -79,6 +79,18 @@ fn bounded(expr: Expr) -> Parsed {
     if height > MAX_HEIGHT || nodes > MAX_NODES { Err(TOO_LARGE) } else { Ok(expr) }
 }
 
+/// A category's level as its place among the levels of another, and as -1 where that has none of its name.
+fn translated(variable: usize, own: &[String], levels: &[String]) -> Expr {
+    let term = |(level, name): (usize, &String)| {
+        let place =
+            levels.iter().position(|other| other.to_lowercase() == name.to_lowercase()).map_or(0, |place| place + 1);
+        let is_at = Expr::compare(Comparison::Equal, Expr::Variable(variable), Expr::Number(level as f64));
+        Expr::binary(Operator::Multiply, Expr::Number(place as f64), is_at)
+    };
+    let counted_from_one = Expr::Call(Function::Max, own.iter().enumerate().map(term).collect());
+    Expr::binary(Operator::Subtract, counted_from_one, Expr::Number(1.0))
+}
+
 /// The digits of an unsigned number.
 fn number<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
     let mantissa = alt(((digit1, opt(('.', digit0))).void(), ('.', digit1).void()));
@@ -166,15 +178,35 @@ impl<'a> Reader<'a> {
         let position = self.position();
         self.skip(name.len());
         self.bracketed(|reader| {
-            let mut arguments = vec![reader.any()?];
+            let takes_many = matches!(function, Function::Nonzero | Function::Min | Function::Max);
+            let mut arguments = reader.arguments(takes_many)?;
             while reader.take(",") {
-                arguments.push(reader.any()?);
+                arguments.extend(reader.arguments(takes_many)?);
             }
-            if arguments.len() > 1 && !matches!(function, Function::Nonzero | Function::Min | Function::Max) {
+            if arguments.len() > 1 && !takes_many {
                 return Err(ExprError::ExprOneArgument { text: reader.text.into(), position, name: name.into() });
             }
             Ok(Expr::Call(function, arguments))
         })
+    }
+
+    /// One argument or, for a function that takes many, each member of a set that stands alone.
+    fn arguments(&mut self, takes_many: bool) -> Result<Vec<Expr>, ExprError> {
+        if let Some((length, Name { members: Some(members), .. })) = self.name_ahead()
+            && takes_many
+            && !members.is_empty()
+            && self.rest[length..].trim_start().starts_with([',', ')'])
+        {
+            self.skip(length);
+            return Ok(members.iter().copied().map(Expr::Variable).collect());
+        }
+        Ok(vec![self.any()?])
+    }
+
+    /// The bare name that comes next, with its length.
+    fn name_ahead(&self) -> Option<(usize, &'a Name)> {
+        let (length, found) = name::longest(self.rest, self.names.iter().map(|name| name.spellings.as_slice()))?;
+        Some((length, &self.names[found[0]]))
     }
 
     fn variable(&mut self) -> Parsed {
@@ -184,7 +216,10 @@ impl<'a> Reader<'a> {
         let (name, found) = self.look_up(names.iter().map(|name| name.spellings.as_slice()))?;
         let header = |name: &Name| name.spellings.first().cloned();
         match found[..] {
-            [index] if names[index].levels.is_empty() => Ok(Expr::Variable(index)),
+            [index] if names[index].levels.is_empty() => Ok(match &names[index].members {
+                Some(members) => Expr::sum(members.iter().copied().map(Expr::Variable)),
+                None => Expr::Variable(index),
+            }),
             [index] => self.category(index, name, position),
             [] if name.is_empty() => Err(ExprError::ExprValueExpected { text, position }),
             [] => {
@@ -204,7 +239,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A category can only be compared with one of its levels, which may go unquoted.
+    /// A category can only be compared with one of its levels, which may go unquoted, or with another category.
     fn category(&mut self, index: usize, name: String, position: usize) -> Parsed {
         let text = self.text.to_owned();
         let levels = &self.names[index].levels;
@@ -212,7 +247,21 @@ impl<'a> Reader<'a> {
             return Err(ExprError::ExprCategoryAsNumber { text, position, name, example: levels[0].clone() });
         };
         let position = self.position();
+        let start = self.rest;
+        let (other_name, others) = self.look_up(self.names.iter().map(|name| name.spellings.as_slice()))?;
+        let after_other = std::mem::replace(&mut self.rest, start);
         let (name, found) = self.look_up(levels.iter().map(std::slice::from_ref))?;
+        if let [other] = others[..]
+            && !self.names[other].levels.is_empty()
+            && (found.is_empty() || other_name.len() > name.len())
+        {
+            self.rest = after_other;
+            return Ok(Expr::compare(
+                comparison,
+                Expr::Variable(index),
+                translated(other, &self.names[other].levels, levels),
+            ));
+        }
         match found.first() {
             Some(&level) => Ok(Expr::compare(comparison, Expr::Variable(index), Expr::Number(level as f64))),
             None => Err(ExprError::ExprUnknownLevel { text, position, name, known: levels.clone() }),
@@ -289,7 +338,7 @@ impl<'a> Reader<'a> {
     }
 
     fn name_length(&self) -> usize {
-        name::longest(self.rest, self.names.iter().map(|name| name.spellings.as_slice())).map_or(0, |found| found.0)
+        self.name_ahead().map_or(0, |(length, _)| length)
     }
 
     fn position(&self) -> usize {

@@ -6,7 +6,7 @@ use super::*;
 const ROW: [f64; 9] = [0.9, 0.6, 0.0, 4.0, 1.0, 95.0, f64::NAN, 250.0, 7.0];
 
 fn parse(text: &str) -> Result<Expr, ExprError> {
-    let spelt = |spellings: [&str; 2]| Name { spellings: spellings.map(String::from).into(), levels: Vec::new() };
+    let spelt = |spellings: [&str; 2]| Name { spellings: spellings.map(String::from).into(), ..Name::default() };
     let class = Name { levels: vec!["Al alloy".into(), "Fe alloy".into()], .."class".into() };
     let names = [
         "Mg".into(),
@@ -102,4 +102,29 @@ proptest! {
             prop_assert!((sum - expr.eval(&ROW)).abs() <= 1e-9 * (1.0 + sum.abs()));
         }
     }
+}
+
+#[test]
+fn two_categories_are_compared_by_the_names_of_their_levels() {
+    let category = |name: &str, levels: &[&str]| Name {
+        levels: levels.iter().map(|&level| level.into()).collect(),
+        ..name.into()
+    };
+    let names = [category("first", &["air", "oil"]), category("second quench", &["water", "Oil", "air"])];
+    let same = Expr::parse("first == second quench", &names).unwrap();
+    let differ = Expr::parse("`second quench` != first", &names).unwrap();
+    for (row, is_same) in [([0.0, 0.0], false), ([0.0, 2.0], true), ([1.0, 1.0], true), ([1.0, 2.0], false)] {
+        assert_eq!([same.holds(&row), differ.holds(&row)], [is_same, !is_same], "{row:?}");
+    }
+    assert!(!same.holds(&[0.0, f64::NAN]) && !differ.holds(&[0.0, f64::NAN]));
+}
+
+#[test]
+fn a_set_is_the_sum_of_its_members_and_a_list_where_they_are_counted() {
+    let set = |name: &str, members: &[usize]| Name { members: Some(members.into()), ..name.into() };
+    let names = ["Gd".into(), "Y".into(), "Zn".into(), set("rare earths", &[0, 1]), set("precious metals", &[])];
+    let value = |text: &str| Expr::parse(text, &names).unwrap().eval(&[3.0, 2.0, 1.0]);
+    let texts =
+        ["2 * rare_earths", "nonzero(rare_earths, Zn)", "max(rare earths)", "max(rare_earths + 1)", "precious_metals"];
+    assert_eq!(texts.map(value), [10.0, 3.0, 3.0, 6.0, 0.0]);
 }

@@ -43,6 +43,8 @@ pub enum SpaceError {
 pub enum SpaceNotice {
     /// No range was declared for these, so they keep near to the table's rows.
     KeptNearData { inputs: Vec<String> },
+    /// What only a few odd rows have had, such as `Mo > 7`.
+    LeftClosed { limits: Vec<String>, more: Option<usize> },
     /// The constraints allow nothing near the table's rows.
     FarFromData,
     /// Too few combinations of the table's own levels are left untried.

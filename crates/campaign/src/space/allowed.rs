@@ -5,7 +5,8 @@ use jominy_data::spec::InputSpec;
 use jominy_data::{Dataset, Spec};
 use jominy_plan::{Axis, Constraint};
 
-use super::{constraints, declarations, declared_axis};
+use super::declared::declared_axis;
+use super::{constraints, declarations};
 use crate::Error;
 
 pub(crate) struct Allowed {
@@ -18,7 +19,7 @@ impl Allowed {
     pub fn new(dataset: &Dataset, spec: &Spec) -> Result<Self, Error> {
         let mut inputs = Vec::new();
         for (variable, input) in declarations(dataset, spec).into_iter().enumerate() {
-            inputs.extend(declared_axis(dataset, variable, &input)?.map(|axis| (variable, input, axis)));
+            inputs.extend(declared_axis(dataset, variable, &input, false)?.map(|axis| (variable, input, axis)));
         }
         Ok(Self { constraints: constraints::declared(dataset, spec)?, inputs })
     }

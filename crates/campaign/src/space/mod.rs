@@ -1,195 +1,206 @@
 //! The experiments open to a study: what its spec declares and, for the rest, what its table has done so far.
+//!
+//! The table's rules give way to the study's one at a time: first its families and gaps, then nearness, and last its routes.
 
 mod allowed;
 mod constraints;
+mod declared;
+mod layout;
+mod nearness;
 mod observed;
 
-use jominy_data::schema::{Kind, Role, Variable};
-use jominy_data::spec::{InputSpec, Level};
-use jominy_data::{Dataset, Spec};
-use jominy_plan::{Axis, Dimension, Seen, Space};
-use jominy_table::key;
+use std::sync::Arc;
 
-use crate::error::{SpaceError, SpaceNotice};
+use jominy_base::Matrix;
+use jominy_base::statistics::range;
+use jominy_data::repertoire::{Branch, Repertoire};
+use jominy_data::schema::to_digits;
+use jominy_data::{Dataset, Spec};
+use jominy_plan::{IsNear, Seen, Space};
+use rayon::prelude::*;
+
+use crate::error::SpaceNotice;
 use crate::{Error, Notice};
 
 pub(crate) use allowed::Allowed;
 pub use constraints::declared as declared_constraints;
+pub use declared::{declarations, shared};
+use layout::Layout;
+pub(crate) use nearness::{Nearness, squared_gap};
 
-/// Which values an undeclared input may take, where the table has only a few levels of it.
+/// Samples set out from at most this many rows, shared among the branches.
+const MOST_ANCHORS: usize = 1_000;
+/// The conditions count toward nearness where this share of the rows is still near once it is moved to them.
+const NEAR_THE_CONDITIONS: f64 = 0.25;
+const MOST_CLOSED_NAMED: usize = 6;
+
+/// Which values an undeclared input may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grain {
-    /// Those levels, as long as they leave so many rows that the table does not have.
+    /// The table's levels, where it has only a few and they leave so many rows that it does not have. Otherwise round.
     Levels { untried: usize },
-    /// Anything between them, at the printed precision.
-    Between,
+    /// As a shop would set them.
+    Round,
+    /// At the printed precision, for the ends of a window.
+    Fine,
 }
 
+/// The recipes that may be proposed.
 #[derive(Clone, Debug)]
 pub struct Open {
     /// Over the dataset's lab rows, with each condition at the middle of what it is held at.
     pub space: Space,
-    /// The same ranges and constraints, however far from the table's rows.
-    pub whole: Space,
-    pub notices: Vec<Notice>,
+    /// The inputs that keep near to the table's rows.
+    pub(crate) loose: Vec<usize>,
+    notices: Vec<SpaceNotice>,
+    /// For each of the space's branches, the limits on what only odd rows of it have had.
+    closed: Vec<Vec<String>>,
+}
+
+/// Every recipe of the table's families and routes, however far from its rows.
+pub fn whole(dataset: &Dataset, spec: &Spec, grain: Grain) -> Result<Space, Error> {
+    let layout = Layout::new(dataset, spec, grain)?;
+    Ok(whole_of(&layout, layout.whole()?, &Repertoire::new(dataset, spec)?))
+}
+
+fn whole_of(layout: &Layout, all: Space, repertoire: &Repertoire) -> Space {
+    let divided = |repertoire: &Repertoire| {
+        all.divided(branches(layout, repertoire).into_iter().map(|(space, _)| space).collect())
+    };
+    divided(repertoire).or_else(|| divided(&repertoire.without_families(layout.dataset))).unwrap_or(all)
+}
+
+/// Those that the study leaves open. Where it states a part of the composition, those that have had it, if any has.
+fn branches<'a>(layout: &Layout, repertoire: &'a Repertoire) -> Vec<(Space, &'a Branch)> {
+    let open = |branch: &'a Branch| Some((layout.branch(repertoire, branch)?, branch));
+    let mut open: Vec<(Space, &Branch)> = repertoire.branches.par_iter().filter_map(open).collect();
+    if open.iter().any(|(_, branch)| layout.suits(branch)) {
+        open.retain(|(_, branch)| layout.suits(branch));
+    }
+    open
 }
 
 impl Open {
     pub fn new(dataset: &Dataset, spec: &Spec, grain: Grain) -> Result<Self, Error> {
-        let Grain::Levels { untried } = grain else { return Self::on(dataset, spec, &[]) };
-        let declared = declarations(dataset, spec);
-        let stepped: Vec<usize> =
-            undeclared(dataset, &declared).filter(|&at| observed::has_levels(dataset, at)).collect();
-        if stepped.is_empty() {
-            return Self::on(dataset, spec, &[]);
-        }
+        let repertoire = Repertoire::new(dataset, spec)?;
+        let Grain::Levels { untried } = grain else { return Self::at(dataset, spec, &repertoire, grain) };
         let done = Seen::of(&[&dataset.rows]);
         let has_room = |open: &Self| {
             open.space.list().is_none_or(|rows| rows.iter_rows().filter(|row| !done.contains(row)).count() >= untried)
         };
-        if let Some(open) = Self::on(dataset, spec, &stepped).ok().filter(has_room) {
-            return Ok(open);
+        let on_levels = match Self::at(dataset, spec, &repertoire, grain) {
+            Ok(open) if has_room(&open) => return Ok(open),
+            other => other.ok(),
+        };
+        let mut open = Self::at(dataset, spec, &repertoire, Grain::Round)?;
+        if !has_room(&open) {
+            open = Self::at(dataset, spec, &repertoire.without_families(dataset), Grain::Round)?;
         }
-        let mut open = Self::on(dataset, spec, &[])?;
-        open.notices.push(SpaceNotice::BetweenLevels { inputs: names(dataset, &stepped) }.into());
+        let is_refined = |&at: &usize| {
+            let is_listed = |space: &Space| space.axis(at).is_some_and(|axis| axis.is_listed());
+            !is_listed(&open.space) && on_levels.as_ref().is_some_and(|levels| is_listed(&levels.space))
+        };
+        let refined: Vec<usize> = (0..dataset.rows.cols()).filter(is_refined).collect();
+        if !refined.is_empty() {
+            open.notices.push(SpaceNotice::BetweenLevels { inputs: names(dataset, &refined) });
+        }
         Ok(open)
     }
 
-    /// `stepped` are the undeclared inputs that keep to the table's levels.
-    fn on(dataset: &Dataset, spec: &Spec, stepped: &[usize]) -> Result<Self, Error> {
-        let declared = declarations(dataset, spec);
-        let loose: Vec<usize> = undeclared(dataset, &declared).collect();
-        let dimension = |(at, input): (usize, &InputSpec)| dimension(dataset, at, input, &loose, stepped.contains(&at));
-        let dimensions: Vec<Dimension> = declared.iter().enumerate().map(dimension).collect::<Result<_, _>>()?;
-        check_amounts(dataset, &declared, &dimensions)?;
-        let mut constraints = constraints::declared(dataset, spec)?;
-        constraints.extend(constraints::composition(dataset));
-        constraints.extend(constraints::observed(dataset, &loose));
-        let whole = Space::new(dimensions, constraints)?.sharing(shared(dataset, spec));
-
-        let varying: Vec<usize> =
-            loose.into_iter().filter(|&at| whole.axis(at).is_some_and(|axis| axis.count() > 1)).collect();
+    fn at(dataset: &Dataset, spec: &Spec, repertoire: &Repertoire, grain: Grain) -> Result<Self, Error> {
+        let layout = Layout::new(dataset, spec, grain)?;
+        let all = layout.whole()?;
+        let mut varying = layout.loose.clone();
+        varying.retain(|&at| all.axis(at).is_some_and(|axis| axis.count() > 1));
         if varying.is_empty() {
-            return Ok(Self { space: whole.clone(), whole, notices: vec![] });
+            return Ok(Self {
+                space: whole_of(&layout, all, repertoire),
+                loose: Vec::new(),
+                notices: Vec::new(),
+                closed: Vec::new(),
+            });
         }
-        let (space, notice) = match observed::near(&whole, dataset, &varying) {
-            Some(space) => (space, SpaceNotice::KeptNearData { inputs: names(dataset, &varying) }),
-            None => (whole.clone(), SpaceNotice::FarFromData),
+        let is_near = is_near(&layout, spec)?;
+        let near = |repertoire: &Repertoire| {
+            let near = |(space, branch): (Space, &Branch)| {
+                let rows = branch.rows.iter().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS));
+                let rows = Matrix::from_rows(dataset.rows.cols(), rows.map(|&row| dataset.rows.row(row)));
+                Some((space.near(&rows, is_near.clone())?, closed(&layout, repertoire, branch)))
+            };
+            let (spaces, closed) = branches(&layout, repertoire).into_iter().filter_map(near).unzip();
+            let notices = vec![SpaceNotice::KeptNearData { inputs: names(dataset, &varying) }];
+            Some(Self { space: all.divided(spaces)?, loose: varying.clone(), notices, closed })
         };
-        Ok(Self { space, whole, notices: vec![notice.into()] })
-    }
-}
-
-/// What the spec says of each variable. An input that goes by two names, as in a file and a flag, gets the later word.
-pub fn declarations(dataset: &Dataset, spec: &Spec) -> Vec<InputSpec> {
-    let mut declared = vec![InputSpec::default(); dataset.schema.variables.len()];
-    for (name, input) in &spec.inputs {
-        // A name that is no variable, such as a formula column's, only marks that column as an input.
-        let Ok(variable) = dataset.schema.find(name) else { continue };
-        let earlier = declared[variable].clone();
-        declared[variable] = InputSpec {
-            range: input.range.or(earlier.range),
-            step: input.step.or(earlier.step),
-            values: input.values.clone().or(earlier.values.filter(|_| input.range.is_none())),
-            or_zero: input.or_zero || earlier.or_zero,
-            tolerance: input.tolerance.or(earlier.tolerance),
-            same_in_batch: input.same_in_batch || earlier.same_in_batch,
-        };
-    }
-    declared
-}
-
-/// The variables on which all experiments of a batch agree.
-pub fn shared(dataset: &Dataset, spec: &Spec) -> Vec<usize> {
-    let declared = declarations(dataset, spec);
-    (0..declared.len()).filter(|&variable| declared[variable].same_in_batch).collect()
-}
-
-/// The free numbers with neither a range nor values.
-fn undeclared<'a>(dataset: &'a Dataset, declared: &'a [InputSpec]) -> impl Iterator<Item = usize> + 'a {
-    (0..declared.len()).filter(|&at| {
-        let variable = &dataset.schema.variables[at];
-        let input = &declared[at];
-        variable.role == Role::Free
-            && matches!(variable.kind, Kind::Number { .. })
-            && input.range.is_none()
-            && input.values.is_none()
-    })
-}
-
-/// No part of a composition may be given a range or a value below zero.
-fn check_amounts(dataset: &Dataset, declared: &[InputSpec], dimensions: &[Dimension]) -> Result<(), SpaceError> {
-    for &part in dataset.schema.composition.iter().flat_map(|composition| &composition.parts) {
-        let value = match &dimensions[part] {
-            Dimension::Chosen(axis) if declared[part].range.is_some() || declared[part].values.is_some() => {
-                axis.bounds().0
+        match near(repertoire).or_else(|| near(&repertoire.without_families(dataset))) {
+            Some(open) => Ok(open),
+            None => {
+                let space = whole_of(&layout, all, repertoire);
+                Ok(Self { space, loose: Vec::new(), notices: vec![SpaceNotice::FarFromData], closed: Vec::new() })
             }
-            Dimension::Fixed(value) => *value,
-            _ => continue,
-        };
-        if value < 0.0 {
-            return Err(SpaceError::NegativeAmount { name: dataset.schema.variables[part].header.clone(), value });
         }
     }
-    Ok(())
+
+    /// What the user should know of the space, and what was left closed in the branches that `proposed` rows lie in.
+    pub fn notices(&self, proposed: &Matrix) -> Vec<Notice> {
+        let mut limits: Vec<String> = Vec::new();
+        for (branch, closed) in self.space.branches().iter().zip(&self.closed) {
+            if proposed.iter_rows().any(|row| branch.allows(row)) {
+                limits.extend(closed.iter().filter(|limit| !limits.contains(limit)).cloned().collect::<Vec<_>>());
+            }
+        }
+        let more = limits.len().checked_sub(MOST_CLOSED_NAMED).filter(|&more| more > 0);
+        limits.truncate(MOST_CLOSED_NAMED);
+        let closed = (!limits.is_empty()).then_some(SpaceNotice::LeftClosed { limits, more });
+        self.notices.iter().cloned().chain(closed).map(Notice::from).collect()
+    }
+}
+
+/// Near in every input that the study has not opened. Where it holds a condition at which little was measured, no
+/// recipe is near, and the condition is left out too.
+fn is_near(layout: &Layout, spec: &Spec) -> Result<IsNear, Error> {
+    let dataset = layout.dataset;
+    let is_wanted = |target: &usize| !dataset.targets[*target].spec.wants().is_empty();
+    let has_wanted = (0..dataset.targets.len()).any(|target| is_wanted(&target));
+    let targets = (0..dataset.targets.len()).filter(|target| is_wanted(target) || !has_wanted);
+    let mut nearness = Nearness::new(dataset, spec, targets)?.ignoring(&layout.opened());
+    let held = dataset.rows.iter_rows().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS)).map(|row| {
+        let mut row = row.to_vec();
+        dataset.conditions.iter().for_each(|(at, held)| row[*at] = held.middle());
+        dataset.schema.complete(&mut row);
+        row
+    });
+    let cover = nearness.cover(&Matrix::from_rows(dataset.rows.cols(), held));
+    if (cover.iter().filter(|&&cover| cover >= 0.0).count() as f64) < NEAR_THE_CONDITIONS * cover.len() as f64 {
+        nearness = nearness.ignoring(&dataset.conditions.iter().map(|(at, _)| *at).collect::<Vec<_>>());
+    }
+    Ok(Arc::new(move |row| nearness.admits(row)))
+}
+
+/// Such as `Mo > 7`: what the branch's odd rows have had, the furthest from the rest first.
+fn closed(layout: &Layout, repertoire: &Repertoire, branch: &Branch) -> Vec<String> {
+    let dataset = layout.dataset;
+    let mut limits: Vec<(f64, String)> = Vec::new();
+    for &at in &layout.loose {
+        let name = &dataset.schema.variables[at].name;
+        let off = repertoire.steps.iter().find_map(|step| step.off(at));
+        let had = branch.rows.iter().map(|&row| dataset.rows[(row, at)]).filter(|&value| Some(value) != off);
+        let (lowest, highest) = range(had);
+        let (low, high) = range(branch.values[at].iter().copied());
+        let share = |closed: f64| closed / (highest - lowest);
+        if repertoire.left_out(branch.route, at).is_none() {
+            limits.extend((highest > high).then(|| (share(highest - high), format!("{name} > {}", written(high)))));
+            limits.extend((lowest < low).then(|| (share(low - lowest), format!("{name} < {}", written(low)))));
+        }
+    }
+    limits.sort_by(|a, b| b.0.total_cmp(&a.0));
+    limits.into_iter().map(|(_, limit)| limit).collect()
+}
+
+/// To four digits, with an exponent where it would be long.
+fn written(value: f64) -> String {
+    format!("{:?}", to_digits(value, 4)).trim_end_matches(".0").to_owned()
 }
 
 fn names(dataset: &Dataset, variables: &[usize]) -> Vec<String> {
     variables.iter().map(|&variable| dataset.schema.variables[variable].name.clone()).collect()
-}
-
-fn dimension(
-    dataset: &Dataset,
-    at: usize,
-    input: &InputSpec,
-    loose: &[usize],
-    stepped: bool,
-) -> Result<Dimension, Error> {
-    let variable = &dataset.schema.variables[at];
-    let axis = match &variable.role {
-        Role::Derived(expr) => return Ok(Dimension::Derived(expr.clone())),
-        Role::Condition => {
-            let held = dataset.conditions.iter().find(|(condition, _)| *condition == at);
-            return Ok(Dimension::Fixed(held.map_or(f64::NAN, |(_, held)| held.middle())));
-        }
-        Role::Balance if input.values.is_none() && input.step.is_none() => {
-            let [low, high] = input.range.unwrap_or_else(|| observed::balance(dataset, at, loose));
-            Axis::balance(low, high)
-        }
-        _ => match declared_axis(dataset, at, input)? {
-            Some(axis) => Some(axis),
-            None => observed::axis(dataset, at, input.step, stepped),
-        },
-    };
-    let axis = axis.ok_or_else(|| SpaceError::InputWithoutValues { name: variable.header.clone() })?;
-    Ok(Dimension::Chosen(if input.or_zero { axis.or_zero() } else { axis }))
-}
-
-/// None where the spec gives neither a range nor values.
-fn declared_axis(dataset: &Dataset, at: usize, input: &InputSpec) -> Result<Option<Axis>, SpaceError> {
-    let variable = &dataset.schema.variables[at];
-    let name = variable.header.clone();
-    match (&variable.kind, &input.values, input.range) {
-        (kind, Some(values), _) => {
-            let values: Vec<f64> = values.iter().map(|level| lab_value(variable, level)).collect::<Result<_, _>>()?;
-            Ok(if matches!(kind, Kind::Number { .. }) { Axis::levels(&values) } else { Axis::categories(&values) })
-        }
-        (Kind::Category { .. }, None, Some(_)) => Err(SpaceError::RangeOfCategory { name }),
-        (Kind::Number { .. }, None, Some([low, high])) => {
-            let unstepped =
-                || Axis::range(low, high, observed::decimals(dataset, at).min(observed::finest(high - low)));
-            let axis = input.step.map_or_else(unstepped, |step| Axis::steps(low, high, step));
-            axis.map(Some).ok_or(SpaceError::StepTooFine { name })
-        }
-        (_, None, None) => Ok(None),
-    }
-}
-
-fn lab_value(variable: &Variable, level: &Level) -> Result<f64, SpaceError> {
-    let word = level.to_string();
-    let value = match &variable.kind {
-        Kind::Category { levels } => levels.iter().position(|known| key(known) == key(&word)).map(|index| index as f64),
-        Kind::Number { .. } => jominy_table::Cell::parse(&word).number(),
-    };
-    value.ok_or_else(|| SpaceError::WordAmongNumbers { name: variable.header.clone(), word })
 }

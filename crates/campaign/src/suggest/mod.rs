@@ -10,7 +10,7 @@ use std::sync::Arc;
 use jominy_base::{Matrix, Progress};
 use jominy_data::{Dataset, Spec};
 use jominy_model::Pipeline;
-use jominy_plan::{Candidates, Space};
+use jominy_plan::{Candidates, Rule, Seen};
 use jominy_table::Table;
 use serde::Deserialize;
 
@@ -20,8 +20,9 @@ use pool::Pool;
 use crate::campaign::{Campaign, check_count};
 use crate::demands::Demands;
 use crate::error::{SuggestError, SuggestNotice};
+use crate::restraint::restrain;
 use crate::space::{Grain, Open};
-use crate::{Error, Notice};
+use crate::{Error, Notice, precedent};
 
 pub use jominy_plan::Strategy;
 
@@ -50,7 +51,7 @@ pub struct Choice<'a> {
 }
 
 enum Source<'a> {
-    Space(Box<Space>),
+    Space(Box<Open>),
     Pool(Pool, &'a Table),
 }
 
@@ -59,8 +60,8 @@ impl<'a> Choice<'a> {
     pub fn of_space(Campaign { spec, dataset, history, .. }: Campaign, count: usize) -> Result<Self, Error> {
         check_count(count)?;
         let untried = count + history.pending(dataset)?.rows() + history.failed(dataset)?.rows();
-        let Open { space, notices, .. } = Open::new(dataset, spec, Grain::Levels { untried })?;
-        Ok(Self { source: Source::Space(Box::new(space)), notices })
+        let open = Open::new(dataset, spec, Grain::Levels { untried })?;
+        Ok(Self { source: Source::Space(Box::new(open)), notices: Vec::new() })
     }
 
     /// The rows of a table, unchanged. Widens `dataset` by the levels and elements that only they have.
@@ -85,7 +86,7 @@ pub fn suggest(
     let failed = &history.failed(dataset)?;
     let adviser = Adviser { pipeline, spec, strategy: options.strategy, pending, failed };
     let candidates = match &choice.source {
-        Source::Space(space) => Candidates::Space(space),
+        Source::Space(open) => Candidates::Space(&open.space),
         Source::Pool(pool, _) => pool.candidates(),
     };
     let seed = spec.seed().label("suggest").index(history.next_round() as usize);
@@ -99,10 +100,18 @@ pub fn suggest(
         advice.push(SuggestNotice::PlannedAround { pending: pending.rows(), failed: failed.rows() });
     }
 
-    let picked = Matrix::from_rows(dataset.rows.cols(), picks.iter().map(|pick| &pick.row));
+    let mut picked = Matrix::from_rows(dataset.rows.cols(), picks.iter().map(|pick| &pick.row));
+    let mut notices = [dataset.notices_as(), choice.notices.clone()].concat();
     let (rows, inputs) = match &choice.source {
-        Source::Space(space) => {
-            let rows = outcome::at_hardest_conditions(pipeline, space, &picked);
+        Source::Space(open) => {
+            if options.strategy == Strategy::Auto
+                && picks.iter().all(|pick| !matches!(pick.rule, Rule::Gap | Rule::Doubt))
+            {
+                let tried = [&dataset.rows, pending, failed].map(|rows| demands.scenarios.centred(rows));
+                restrain(&demands, spec, open, &mut picked, &Seen::of(&tried.each_ref()))?;
+            }
+            notices.extend(open.notices(&picked));
+            let rows = outcome::at_hardest_conditions(pipeline, &open.space, &picked);
             let inputs = dataset.schema.sheet(&rows);
             (rows, inputs)
         }
@@ -112,7 +121,10 @@ pub fn suggest(
         }
     };
     let round = campaign.round(options.strategy.name(), &rows, Some(pipeline));
-    let notices =
-        [dataset.notices_as(), choice.notices.clone(), advice.into_iter().map(Notice::from).collect()].concat();
-    Ok(Outcome { notices, ..Outcome::new(&demands, options.strategy, &picks, &rows, inputs, round) })
+    notices.extend(advice.into_iter().map(Notice::from));
+    let mut outcome = Outcome { notices, ..Outcome::new(&demands, options.strategy, &picks, &rows, inputs, round) };
+    for (experiment, found) in outcome.experiments.iter_mut().zip(precedent::trace(&demands, spec, &rows, progress)?) {
+        experiment.recipe.precedent = Some(found);
+    }
+    Ok(outcome)
 }

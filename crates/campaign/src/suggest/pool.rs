@@ -46,6 +46,7 @@ impl Pool {
         let chosen = (0..variables.len()).filter(|&at| variables[at].role == Role::Free);
         let (numbers, categories): (Vec<_>, Vec<_>) =
             chosen.partition(|&at| matches!(variables[at].kind, Kind::Number { .. }));
+        let numbers: Vec<_> = numbers.into_iter().map(|at| (at, variables[at].scale)).collect();
         let distance = Distance::over_rows(&[&rows, &dataset.rows], &numbers, &categories);
         Self { rows, places, distance, shared: shared(dataset, spec) }
     }

@@ -13,11 +13,9 @@ use serde::Deserialize;
 
 use crate::demands::{Demands, USUAL_CHANCE, check_chance};
 use crate::error::DemandError;
+use crate::space::Nearness;
 use crate::{Campaign, Error};
 pub use outcome::{Found, Limit, Map, Outcome, Range, Standing};
-
-/// However dense the table, a point this near to one of its rows, in ranges, is within the data.
-const LEAST_REACH: f64 = 0.3;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -50,7 +48,9 @@ pub fn window(
     let space = scope::space(dataset, spec)?;
     let specification = demands.specification();
     let seed = Seed::new(spec.seed).label("window");
-    let cover = |rows: &Matrix| cover(&demands, rows);
+    let limited = (0..dataset.targets.len()).filter(|&target| dataset.targets[target].spec.has_limits());
+    let nearness = Nearness::new(dataset, spec, limited)?;
+    let cover = |rows: &Matrix| nearness.cover(rows);
     let score = |rows: &Matrix| -> Vec<f64> {
         let margins = demands.least(&specification, rows, |beliefs| specification.margin(beliefs));
         margins
@@ -69,7 +69,8 @@ pub fn window(
         specification: &specification,
         chance: options.chance,
         freedom,
-        conditions: dataset.ranges_held().collect(),
+        conditions: demands.scenarios.axes(),
+        slips: scope::slips(dataset),
         ratios: scope::ratios(dataset),
         cover: &cover,
         seed,
@@ -87,16 +88,4 @@ impl Options {
         check_chance(self.chance)?;
         if is_wanted(dataset) { Ok(()) } else { Err(DemandError::NoRequirement) }
     }
-}
-
-/// 1 on a row that every limited target was measured at, and 0 where one of them stops counting as near.
-fn cover(demands: &Demands, rows: &Matrix) -> Vec<f64> {
-    let x = demands.pipeline.encode(rows);
-    let mut cover = vec![1.0f64; rows.rows()];
-    for reach in demands.limited().map(|model| &model.predictor.reach) {
-        for (cover, far) in cover.iter_mut().zip(reach.measure(&x)) {
-            *cover = cover.min(1.0 - far.distance / reach.limit.max(LEAST_REACH));
-        }
-    }
-    cover
 }

@@ -1,8 +1,8 @@
 //! A window as the user gets it: ranges in the table's own terms, what limits them, and runs to confirm them.
 
 use indexmap::IndexMap;
-use jominy_base::Matrix;
 use jominy_base::statistics::range;
+use jominy_base::{Matrix, Scale};
 use jominy_data::Spec;
 use jominy_data::schema::{Role, Variable, tidy};
 use jominy_plan::window::{CONFIDENCE, Problem, Side, Window, grain};
@@ -48,6 +48,10 @@ pub struct Found {
     pub inputs: Vec<Range>,
     /// The level that each category is held at.
     pub levels: IndexMap<String, Value>,
+    /// The categories at each of whose levels it holds.
+    pub at_each: Vec<(String, Vec<Value>)>,
+    /// The inputs that matter and have least room, the most pressing first.
+    pub critical: Vec<String>,
     /// The product of the widths, each as a share of its input's range.
     pub volume: f64,
     /// By the model's best guess. It is above the chance wanted, by the allowance for the model's own error.
@@ -67,6 +71,10 @@ pub struct Range {
     pub centre: f64,
     /// What was open to a side.
     pub bounds: [f64; 2],
+    /// How much of that the range takes, on the input's scale. 1 for what is no side.
+    pub share: f64,
+    /// How far a usual slip in a side moves a limited target, in deviations of a measurement.
+    pub leverage: f64,
     pub tolerance: Option<f64>,
     /// Whether the tolerance, either way, fits inside.
     pub tolerance_fits: Option<bool>,
@@ -93,12 +101,6 @@ pub struct Map {
     pub chances: Vec<f64>,
 }
 
-impl Range {
-    pub fn share(&self) -> f64 {
-        (self.range[1] - self.range[0]) / (self.bounds[1] - self.bounds[0])
-    }
-}
-
 impl Outcome {
     /// `best` is the one row with the best chance.
     pub(super) fn refused(demands: &Demands, problem: &Problem, best: &Matrix) -> Self {
@@ -114,8 +116,7 @@ impl Outcome {
             (0..variables.len()).partition(|&at| variables[at].levels().is_empty());
         let numbers: Vec<usize> = numbers.into_iter().filter(|&at| !window.centre[at].is_nan()).collect();
         let runs = runs(problem, window);
-        let describe =
-            |&at: &usize| describe(at, &variables[at], declared[at].tolerance, problem, window, runs[(0, at)]);
+        let describe = |&at: &usize| describe(at, &variables[at], declared[at].tolerance, window, runs[(0, at)]);
         let inputs: Vec<Range> = numbers.iter().map(describe).collect();
         let is_listed = |(at, input): &(&usize, &Range)| {
             variables[**at].role != Role::Balance && input.standing != Standing::Condition
@@ -130,12 +131,19 @@ impl Outcome {
             let place = |&side: &usize| numbers.partition_point(|&at| at < window.sides[side].variable);
             Map { inputs: map.sides.iter().map(place).collect(), at: map.at.clone(), chances: map.chances.clone() }
         });
-        let levels =
-            categories.iter().map(|&at| (variables[at].header.clone(), variables[at].value(window.centre[at])));
+        let at_each = demands.scenarios.levels();
+        let held = categories.iter().map(|&at| (variables[at].header.clone(), variables[at].value(window.centre[at])));
+        let levels = held.filter(|(header, _)| at_each.iter().all(|(varied, _)| varied != header)).collect();
         let (limiting, worst_chance) = weakest(demands, problem, &window.checked);
         let found = Found {
             inputs,
-            levels: levels.collect(),
+            levels,
+            at_each,
+            critical: window
+                .critical
+                .iter()
+                .map(|&side| variables[window.sides[side].variable].header.clone())
+                .collect(),
             volume: window.volume,
             worst_chance,
             is_tight: window.is_tight,
@@ -180,19 +188,13 @@ fn weakest(demands: &Demands, problem: &Problem, rows: &Matrix) -> (Limit, f64) 
     (Limit { target, value: if is_lower { low } else { high }, is_lower }, specification.chance(worst))
 }
 
-fn describe(
-    at: usize,
-    variable: &Variable,
-    tolerance: Option<f64>,
-    problem: &Problem,
-    window: &Window,
-    centre: f64,
-) -> Range {
+fn describe(at: usize, variable: &Variable, tolerance: Option<f64>, window: &Window, centre: f64) -> Range {
     let (low, high) = range(window.checked.column(at));
-    let (standing, ends, bounds) = match window.sides.iter().find(|side| side.variable == at) {
+    let side = window.sides.iter().find(|side| side.variable == at);
+    let (standing, ends, bounds) = match side {
         Some(&Side { range, bounds, .. }) => (Standing::Side, range, bounds),
         None => {
-            let standing = match problem.space.dimensions()[at] {
+            let standing = match window.space.dimensions()[at] {
                 Dimension::Fixed(_) => Standing::Condition,
                 _ if low < high || variable.role != Role::Free => Standing::Follows,
                 _ => Standing::Held,
@@ -205,7 +207,20 @@ fn describe(
     let name = variable.name.clone();
     let tolerance = tolerance.filter(|_| standing == Standing::Side);
     let tolerance_fits = tolerance.map(|tolerance| 2.0 * tolerance <= (ends[1] - ends[0]) * (1.0 + 1e-9));
-    Range { input, name, standing, range: ends, centre: tidy(centre), bounds, tolerance, tolerance_fits }
+    let share = side.map_or(1.0, Side::share);
+    let leverage = side.map_or(0.0, |side| side.leverage);
+    Range {
+        input,
+        name,
+        standing,
+        range: ends,
+        centre: tidy(centre),
+        bounds,
+        share,
+        leverage,
+        tolerance,
+        tolerance_fits,
+    }
 }
 
 /// To about a hundredth of the width.
@@ -221,7 +236,7 @@ fn runs(problem: &Problem, window: &Window) -> Matrix {
     let settable = |row: &[f64]| {
         let mut snapped = row.to_vec();
         for side in window.sides.iter().filter(|side| side.range[0] < side.range[1]) {
-            let grain = grain(side.range);
+            let grain = grain(side.range, side.scale, row[side.variable]);
             let [low, high] = side.range;
             let inside = ((row[side.variable] / grain).round() * grain).clamp(low, high);
             snapped[side.variable] =
@@ -234,32 +249,22 @@ fn runs(problem: &Problem, window: &Window) -> Matrix {
             .map(|ratio| ratio.top)
             .filter(|&top| window.sides.iter().all(|side| side.variable != top))
         {
-            let grain = grain(range(window.checked.column(top)).into()) / 10.0;
+            let grain = grain(range(window.checked.column(top)).into(), Scale::Linear, row[top]) / 10.0;
             snapped[top] = (row[top] / grain).round() * grain;
         }
-        problem.space.snap(&mut snapped);
-        problem
-            .conditions
-            .iter()
-            .for_each(|&(variable, ..)| snapped[variable] = nearest_setting(row[variable], variable, problem));
-        problem.space.complete(&mut snapped);
+        window.space.snap(&mut snapped);
+        problem.conditions.iter().for_each(|(variable, settings)| snapped[*variable] = settings.snap(row[*variable]));
+        window.space.complete(&mut snapped);
         snapped
     };
     let is_allowed = |row: &Vec<f64>| {
         let is_inside = |side: &Side| (side.range[0] - 1e-9..=side.range[1] + 1e-9).contains(&row[side.variable]);
-        problem.space.constraints().iter().all(|constraint| constraint.holds(row)) && window.sides.iter().all(is_inside)
+        window.space.constraints().iter().all(|constraint| constraint.holds(row)) && window.sides.iter().all(is_inside)
     };
     let centre = Some(settable(&window.centre)).filter(is_allowed).unwrap_or_else(|| window.centre.clone());
     let rows = [centre].into_iter().chain(window.checked.iter_rows().map(settable).filter(is_allowed));
     let rows = Matrix::from_rows(window.centre.len(), rows);
     let widest = window.sides.iter().map(Side::share).fold(0.0, f64::max);
     let in_order = Ranking { scores: vec![0.0; rows.rows()], rows };
-    in_order.distinct(problem.space, 1 + CORNERS_TO_CONFIRM, (0.4 * widest).max(1e-9)).rows
-}
-
-/// The nearest of a condition's ends and middle.
-fn nearest_setting(value: f64, variable: usize, problem: &Problem) -> f64 {
-    let ends = problem.conditions.iter().filter(|(condition, ..)| *condition == variable);
-    let settings = ends.flat_map(|&(_, low, high)| [low, low.midpoint(high), high]);
-    settings.min_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs())).unwrap_or(value)
+    in_order.distinct(&window.space, 1 + CORNERS_TO_CONFIRM, (0.4 * widest).max(1e-9)).rows
 }

@@ -2,7 +2,7 @@
 
 use jominy_base::Expr;
 use jominy_base::expr::Operator;
-use jominy_base::statistics::range;
+use jominy_base::statistics::{deviation, range};
 use jominy_data::schema::Role;
 use jominy_data::spec::InputSpec;
 use jominy_data::{Dataset, Spec};
@@ -10,36 +10,37 @@ use jominy_plan::window::Ratio;
 use jominy_plan::{Axis, Constraint, Dimension, Space};
 
 use crate::Error;
-use crate::space::{Grain, Open, declarations};
+use crate::space::{self, Grain, declarations};
 
 /// With no step declared, a side may be this much finer than the table prints, or a narrow one would round to nothing.
 const FINER: f64 = 100.0;
+/// So many rows of a branch are tried for one that is left once it is cut.
+const STARTS: usize = 8;
 /// Whole numbers with fewer steps than this are counts, which stay whole.
 const MOST_COUNTED: usize = 20;
 
 pub(super) fn space(dataset: &Dataset, spec: &Spec) -> Result<Space, Error> {
-    let whole = Open::new(dataset, spec, Grain::Between)?.whole;
-    let declared = declarations(dataset, spec);
+    let whole = space::whole(dataset, spec, Grain::Fine)?;
+    let branches = whole.branches().iter().filter_map(|branch| cut(dataset, spec, branch)).collect();
+    // Constraints that hold only beyond the data are met there, and the window is then refused for its distance.
+    Ok(whole.divided(branches).unwrap_or(whole))
+}
+
+fn cut(dataset: &Dataset, spec: &Spec, branch: &Space) -> Option<Space> {
     let dimension = |(variable, input): (usize, &InputSpec)| {
-        let axis = whole.axis(variable).filter(|axis| !axis.is_category());
-        let changed = axis.and_then(|axis| match dataset.schema.variables[variable].role {
-            // The corners of a box push a balance past what any one row had.
-            Role::Balance => {
-                Axis::balance(0.0, dataset.schema.composition.as_ref()?.total?).filter(|_| input.range.is_none())
-            }
-            _ => within_data(axis, input, range(dataset.rows.column(variable))),
-        });
-        changed.map_or_else(|| whole.dimensions()[variable].clone(), Dimension::Chosen)
+        let axis = branch.axis(variable).filter(|axis| !axis.is_category() && !axis.is_balance());
+        let changed = axis
+            .and_then(|axis| Some(within_data(axis, input, range(dataset.rows.column(variable)))?.on(axis.scale())));
+        changed.map_or_else(|| branch.dimensions()[variable].clone(), Dimension::Chosen)
     };
-    let dimensions = declared.iter().enumerate().map(dimension).collect();
+    let dimensions = declarations(dataset, spec).iter().enumerate().map(dimension).collect();
     // Beside a balance, an addition that was absent may have a little room too, unless the user counts them.
     let has_rest = dataset.schema.has_rest();
     let is_kept = |test: &&Constraint| {
         !has_rest || test.counted().is_empty() || spec.constraints.iter().any(|own| own == test.text())
     };
-    let constraints = whole.constraints().iter().filter(is_kept).cloned().collect();
-    // Constraints that hold only beyond the data are met there, and the window is then refused for its distance.
-    Ok(Space::new(dimensions, constraints).unwrap_or(whole))
+    let constraints = branch.constraints().iter().filter(is_kept).cloned().collect();
+    Space::from_rows(dimensions, constraints, &branch.sample(STARTS, spec.seed()))
 }
 
 /// None where the axis has no value between `low` and `high`.
@@ -69,4 +70,10 @@ pub(super) fn ratios(dataset: &Dataset) -> Vec<Ratio> {
         Some(Ratio { variable, top, bottom, axis: Axis::steps((low / step).ceil() * step, high, step)? })
     };
     (0..dataset.schema.variables.len()).filter_map(ratio).collect()
+}
+
+/// How far each variable usually strays: as far as the table's rows do.
+pub(super) fn slips(dataset: &Dataset) -> Vec<f64> {
+    let known = |variable: usize| dataset.rows.column(variable).filter(|value| !value.is_nan()).collect::<Vec<_>>();
+    (0..dataset.rows.cols()).map(|variable| deviation(&known(variable))).collect()
 }

@@ -17,6 +17,8 @@ pub enum Held {
     At(f64),
     /// The answer must hold over this whole range.
     Over(f64, f64),
+    /// At each of these levels of a category: a bit for each.
+    Among(u128),
 }
 
 impl Held {
@@ -24,6 +26,7 @@ impl Held {
         match self {
             Self::At(wanted) => is_close(value, wanted),
             Self::Over(low, high) => (low..=high).contains(&value),
+            Self::Among(_) => self.settings().contains(&value),
         }
     }
 
@@ -31,6 +34,16 @@ impl Held {
         match self {
             Self::At(value) => value,
             Self::Over(low, high) => low.midpoint(high),
+            Self::Among(levels) => levels.trailing_zeros().into(),
+        }
+    }
+
+    /// Where an answer is checked, [`Self::middle`] first: each level, or the middle and the ends of a range.
+    pub fn settings(self) -> Vec<f64> {
+        match self {
+            Self::Over(low, high) if low < high => vec![self.middle(), low, high],
+            Self::Among(levels) => (0..u128::BITS).filter(|level| levels >> level & 1 == 1).map(f64::from).collect(),
+            _ => vec![self.middle()],
         }
     }
 }
@@ -112,16 +125,20 @@ fn as_told(variable: &Variable, condition: &ConditionSpec) -> Result<Held, DataE
     let column = variable.header.clone();
     match (&variable.kind, condition) {
         (Kind::Category { levels }, ConditionSpec::At(level)) => {
-            let value = level.to_string();
-            let found = levels
-                .iter()
-                .position(|known| *known == value)
-                .or_else(|| levels.iter().position(|known| key(known) == key(&value)));
-            found.map(|index| Held::At(index as f64)).ok_or_else(|| DataError::UnknownConditionLevel {
-                column,
-                value,
-                known: levels.clone(),
-            })
+            // A level may have a comma in its own name.
+            let text = level.to_string();
+            let listed = || text.split([',', '，', '、']).map(|name| name.trim().to_owned()).collect();
+            at_levels(&column, levels, vec![text.clone()]).or_else(|_| at_levels(&column, levels, listed()))
+        }
+        (Kind::Category { levels }, ConditionSpec::Over(codes)) => {
+            at_levels(&column, levels, codes.map(|code| code.to_string()).into())
+        }
+        (Kind::Category { levels }, ConditionSpec::Each(each)) => {
+            at_levels(&column, levels, each.iter().map(Level::to_string).collect())
+        }
+        (_, ConditionSpec::Each(each)) => {
+            let values: Vec<String> = each.iter().map(Level::to_string).collect();
+            Err(DataError::BadConditionValue { column, value: values.join(", ") })
         }
         (_, ConditionSpec::At(Level::Number(value))) if value.is_finite() => Ok(Held::At(*value)),
         (_, ConditionSpec::At(level)) => {
@@ -136,5 +153,21 @@ fn as_told(variable: &Variable, condition: &ConditionSpec) -> Result<Held, DataE
         (_, ConditionSpec::Over([low, high])) => {
             Err(DataError::BadConditionValue { column, value: format!("{low}..{high}") })
         }
+    }
+}
+
+fn at_levels(column: &str, levels: &[String], names: Vec<String>) -> Result<Held, DataError> {
+    let unknown = |value| DataError::UnknownConditionLevel { column: column.into(), value, known: levels.to_vec() };
+    let find = |name: &String| {
+        let exact = levels.iter().position(|known| known == name);
+        exact.or_else(|| levels.iter().position(|known| key(known) == key(name))).ok_or_else(|| unknown(name.clone()))
+    };
+    match names.iter().map(find).collect::<Result<Vec<usize>, _>>()?[..] {
+        [] => Err(unknown(String::new())),
+        [only] => Ok(Held::At(only as f64)),
+        ref several if several.iter().any(|&level| level >= u128::BITS as usize) => {
+            Err(DataError::TooManyLevelsToHold { column: column.into(), most: u128::BITS as usize })
+        }
+        ref several => Ok(Held::Among(several.iter().fold(0, |bits, level| bits | 1 << level))),
     }
 }

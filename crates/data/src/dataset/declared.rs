@@ -95,8 +95,11 @@ pub(crate) fn schema(spec: &Spec) -> Result<Schema, Error> {
     for (name, condition) in spec.conditions.iter().filter(|(name, _)| !spec.inputs.contains_key(*name)) {
         let kind = match condition {
             ConditionSpec::At(Level::Text(text)) if jominy_table::Cell::parse(text).number().is_none() => {
-                Kind::Category { levels: vec![text.clone()] }
+                Kind::Category {
+                    levels: text.split([',', '，', '、']).map(|level| level.trim().to_owned()).collect()
+                }
             }
+            ConditionSpec::Each(levels) => Kind::Category { levels: levels.iter().map(Level::to_string).collect() },
             ConditionSpec::At(Level::Number(number)) => Kind::Number { decimals: decimals([*number].into_iter()) },
             ConditionSpec::Over(ends) => Kind::Number { decimals: decimals(ends.iter().copied()) },
             ConditionSpec::At(Level::Text(_)) => Kind::Number { decimals: 2 },

@@ -111,8 +111,7 @@ impl Inputs {
                 if cells.kind == jominy_table::Kind::Number { Vec::new() } else { other_levels(table, column).0 };
             Variable::of(&cells.header, Kind::Category { levels }).spellings()
         };
-        let names = [self.schema.names(), others.iter().map(name).collect()].concat();
-        Ok((Expr::parse(text, &names)?, others))
+        Ok((self.schema.expression_with(text, others.iter().map(name).collect())?, others))
     }
 
     /// The value in each row of an expression from [`Self::expression`]. A bound counts as its limit.

@@ -11,6 +11,7 @@ mod inputs;
 mod numbered;
 mod order;
 mod pool;
+pub mod prices;
 mod replicates;
 mod roles;
 mod run_outs;
@@ -109,7 +110,7 @@ impl Dataset {
     pub fn new(table: &Table, spec: &Spec, candidates: Option<&Table>) -> Result<Self, Error> {
         let mut tally = Tally::default();
         let table = selection::prepare(table, spec, &mut tally)?;
-        Self::build(&table, spec, candidates, true, tally)
+        prices::with_cost(Self::build(&table, spec, candidates, true, tally)?, spec)
     }
 
     /// As [`Self::new`], but a table without inputs is no error: it can still be looked at. Gives the rows in use too.
@@ -125,7 +126,7 @@ impl Dataset {
         let rows = Matrix::zeros(0, schema.variables.len());
         let conditions = conditions::hold(&mut schema, &rows, spec, &mut Vec::new())?;
         let mut dataset = Self { schema, rows, conditions, ..Self::default() };
-        for (name, wish) in &spec.targets {
+        for (name, wish) in spec.targets.iter().filter(|(name, _)| !prices::is_cost(spec, name)) {
             let known = dataset.targets.iter_mut().find(|target| declared::is_same_name(&target.header, name));
             match (spec.derived.iter().find(|(derived, _)| declared::is_same_name(name, derived)), known) {
                 (Some((name, text)), _) => dataset.computed.push(Computed {
@@ -138,7 +139,7 @@ impl Dataset {
             }
         }
         dataset.choose_scales(spec)?;
-        Ok(dataset)
+        prices::with_cost(dataset, spec)
     }
 
     /// Whether a model can be fitted to every target.
@@ -201,7 +202,7 @@ impl Dataset {
     pub fn ranges_held(&self) -> impl Iterator<Item = (usize, f64, f64)> {
         self.conditions.iter().filter_map(|&(variable, held)| match held {
             Held::Over(low, high) => Some((variable, low, high)),
-            Held::At(_) => None,
+            Held::At(_) | Held::Among(_) => None,
         })
     }
 

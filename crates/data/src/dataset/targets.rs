@@ -141,6 +141,7 @@ pub(crate) fn wanted(table: &Table, spec: &Spec) -> Result<Vec<Wanted>, DataErro
         .targets
         .iter()
         .filter(|(name, _)| !spec.derived.keys().any(|derived| declared::is_same_name(name, derived)))
+        .filter(|(name, _)| !super::prices::is_cost(spec, name))
     {
         let found = lookup::column(table, name);
         let is_named = |&column: &usize| {

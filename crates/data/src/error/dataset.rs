@@ -75,6 +75,25 @@ pub enum DataError {
         first: u32,
         last: u32,
     },
+    /// It is a category, follows from other inputs, or belongs to another step.
+    BadStepInput {
+        step: String,
+        column: String,
+    },
+    UnknownRouteStep {
+        name: String,
+        known: Vec<String>,
+    },
+    FamilyIsNoTest {
+        name: String,
+    },
+    TooManyLevelsToHold {
+        column: String,
+        most: usize,
+    },
+    PriceOfCategory {
+        column: String,
+    },
     FilterIsNoCondition {
         text: String,
     },
@@ -161,6 +180,7 @@ pub enum DataNotice {
     PropertiesLeftOut { columns: Vec<String> },
     ColumnsLeftOut { columns: Vec<String> },
     PoolColumnsUnused { columns: Vec<String> },
+    Unpriced { columns: Vec<String> },
     ConditionsHeld { settings: Vec<String> },
     ConditionAssumed { column: String, value: String },
     OneGroup { column: String },

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::dataset::{ColumnRole, Reason, Use, holds_codes};
 use crate::error::Oddity;
+use crate::repertoire::{Repertoire, Summary};
 use crate::schema::values::{self, Tally};
 use crate::{Dataset, Error, Notice, Spec};
 
@@ -22,6 +23,7 @@ pub struct Outcome {
     pub span: [u32; 2],
     pub columns: Vec<ColumnSummary>,
     pub composition: Option<CompositionSummary>,
+    pub repertoire: Summary,
     pub oddities: Vec<Oddity>,
     pub notices: Vec<Notice>,
 }
@@ -87,6 +89,7 @@ impl Outcome {
                 .map(|(column, role)| ColumnSummary::new(&table, column, role))
                 .collect(),
             composition,
+            repertoire: Repertoire::new(&dataset, spec)?.summary(&dataset),
             oddities: oddities::find(&table, &dataset),
             notices: dataset.notices,
         })

@@ -3,6 +3,7 @@
 //! A category is its level's index, a blank is NaN, and a formula column is one variable for each element.
 
 pub mod amounts;
+mod element_sets;
 pub(crate) mod formulas;
 pub mod lookup;
 pub(crate) mod read;
@@ -136,7 +137,7 @@ impl Variable {
         let mut spellings = vec![self.header.clone(), self.name.clone()];
         spellings.extend(self.element.map(|element| element.symbol().to_owned()));
         spellings.dedup();
-        Name { spellings, levels: self.levels().to_vec() }
+        Name { spellings, levels: self.levels().to_vec(), members: None }
     }
 }
 
@@ -164,11 +165,32 @@ impl Schema {
 
     /// An expression over lab rows.
     pub fn expression(&self, text: &str) -> Result<Expr, Error> {
-        Ok(Expr::parse(text, &self.names())?)
+        self.expression_with(text, Vec::new())
+    }
+
+    /// The same with more names, which are numbered on from the variables.
+    pub fn expression_with(&self, text: &str, more: Vec<Name>) -> Result<Expr, Error> {
+        let mut names = [self.names(), more].concat();
+        names.extend(element_sets::names(self, &names));
+        Ok(Expr::parse(text, &names)?)
     }
 
     pub fn names(&self) -> Vec<Name> {
         self.variables.iter().map(Variable::spellings).collect()
+    }
+
+    /// The variables of the composition, if there is one.
+    pub fn parts(&self) -> &[usize] {
+        self.composition.as_ref().map_or(&[], |composition| &composition.parts)
+    }
+
+    /// The variables that an expression reads, with each derived one traced back to its own.
+    pub fn sources_of(&self, expr: &Expr) -> Vec<usize> {
+        let traced = |at: usize| match self.variables.get(at).map(|variable| &variable.role) {
+            Some(Role::Derived(own)) if !own.variables().contains(&at) => self.sources_of(own),
+            _ => vec![at],
+        };
+        expr.variables().into_iter().flat_map(traced).collect()
     }
 
     pub fn balance(&self) -> Option<usize> {

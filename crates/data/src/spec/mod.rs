@@ -24,18 +24,26 @@ pub struct Spec {
     pub data: Option<PathBuf>,
     /// What every suggested experiment must satisfy, such as "Fe + Mn <= 0.7".
     pub constraints: Vec<String>,
+    /// The combinations of steps that can be carried out, such as [["hardening", "tempering"], []]. By default, the table's.
+    pub routes: Vec<Vec<String>>,
     /// Fixes every random draw, so that results repeat.
     pub seed: u64,
     pub table: TableSpec,
     pub composition: CompositionSpec,
     /// Columns that are inputs whatever their name suggests, and the values open to each.
     pub inputs: IndexMap<String, InputSpec>,
+    /// Optional steps, each with the values that its inputs have where it is left out, such as { TT = 30, Tt = 0 }.
+    pub steps: IndexMap<String, IndexMap<String, f64>>,
+    /// Kinds of alloy that proposals keep to, each with its test, such as "Cr >= 11 and Fe > 50". By default, the table's.
+    pub families: IndexMap<String, String>,
     /// Inputs that affect the result but are not ours to choose, and the value that the answer must hold at.
     pub conditions: IndexMap<String, ConditionSpec>,
     /// Columns computed from others, such as "Mg / Si".
     pub derived: IndexMap<String, String>,
     /// Columns that vary in equal ratios, or in equal steps, whatever their values suggest.
     pub scales: IndexMap<String, ScaleName>,
+    /// The price of a unit of weight of each element or ingredient, or of a unit of any other input. They give `cost`.
+    pub prices: IndexMap<String, f64>,
     /// The properties to model, and what is wanted of each.
     pub targets: IndexMap<String, TargetSpec>,
     pub model: ModelSpec,
@@ -122,6 +130,8 @@ pub struct InputSpec {
     pub step: Option<f64>,
     /// The only values allowed.
     pub values: Option<Vec<Level>>,
+    /// Stretches of the range that are not allowed, each between two values that are.
+    pub gaps: Option<Vec<[f64; 2]>>,
     /// Zero is allowed as well as the range.
     pub or_zero: bool,
     /// How closely the input can be held, either way.
@@ -143,6 +153,8 @@ pub enum ConditionSpec {
     At(Level),
     /// The answer must hold over this whole range.
     Over([f64; 2]),
+    /// The answer must hold at each of these levels.
+    Each(Vec<Level>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

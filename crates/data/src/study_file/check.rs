@@ -24,8 +24,11 @@ pub(super) fn at_lines(spec: &Spec, lines: Lines) -> Result<(), StudyFileError> 
             ConditionSpec::At(Level::Number(value)) if !value.is_finite() => {
                 return Err(bad_value(lines(&path), &path));
             }
-            ConditionSpec::At(_) => {}
+            ConditionSpec::At(_) | ConditionSpec::Each(_) => {}
         }
+    }
+    if let Some((name, _)) = spec.prices.iter().find(|(_, price)| !price.is_finite()) {
+        return Err(bad_value(lines(&["prices", name]), &["prices", name]));
     }
     for (name, target) in &spec.targets {
         Subject { path: &["targets", name], lines }.target(target)?;
@@ -73,6 +76,9 @@ impl<'a> Subject<'a> {
             if values.is_empty() || values.iter().enumerate().any(is_bad) {
                 return Err(bad_value(self.line("values"), &self.key("values")));
             }
+        }
+        for &gap in input.gaps.iter().flatten() {
+            ordered(gap, &self.name(), &self.key("gaps"), self.lines)?;
         }
         let Some([low, high]) = input.range else { return Ok(()) };
         ordered([low, high], &self.name(), &self.key("range"), self.lines)?;

@@ -26,3 +26,4 @@ mod tune;
 mod window;
 
 mod optimize;
+mod proposals;

@@ -2,6 +2,7 @@
 
 use jominy_base::caps::Cap;
 use jominy_base::statistics::{correlation, known_pairs, median};
+use jominy_data::repertoire::steps;
 use jominy_data::schema::tidy;
 use serde::Serialize;
 
@@ -35,6 +36,10 @@ pub enum Caveat {
         input: String,
         levels: Vec<String>,
     },
+    /// Each has one value in each route, so its effect is the whole route's.
+    MarksRoute {
+        inputs: Vec<String>,
+    },
     /// No row lies between the two values.
     Gap {
         input: String,
@@ -60,11 +65,21 @@ pub(super) fn find(players: &Players) -> Vec<Caveat> {
     let seldom = seldom.iter().map(|input| input.name.clone()).collect::<Vec<_>>();
     let mut caveats = Vec::new();
     caveats.extend((rows < ROWS_AN_INPUT * inputs.len()).then_some(Caveat::FewRows { rows, inputs: inputs.len() }));
+    caveats.extend(route_markers(players));
     caveats.extend(correlated(&varied, rows));
     caveats.extend((!seldom.is_empty()).then_some(Caveat::SeldomVaried { inputs: seldom }));
     caveats.extend(categories.into_iter().filter_map(rare_levels));
     caveats.extend(varied.into_iter().filter(|input| input.variable.is_some()).filter_map(gap));
     caveats
+}
+
+fn route_markers(players: &Players) -> Option<Caveat> {
+    let pipeline = players.subject.pipeline;
+    let markers = steps::markers(&pipeline.schema, &pipeline.rows);
+    let marking =
+        players.inputs.iter().filter(|input| input.variable.is_some_and(|variable| markers.contains(&variable)));
+    let inputs: Vec<String> = marking.map(|input| input.name.clone()).collect();
+    (!inputs.is_empty()).then_some(Caveat::MarksRoute { inputs })
 }
 
 /// How many rows differ from the middle value.

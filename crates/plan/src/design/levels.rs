@@ -72,12 +72,15 @@ pub(super) fn factorial(space: &Space, request: &Request) -> Result<Matrix, Erro
     }
 }
 
-/// Listed values are all used, and a range gives evenly spaced ones with both its ends.
+/// Listed values are all used, and a range gives ones evenly spaced on its scale, with both its ends.
 fn levels(space: &Space, per_range: usize) -> Vec<Vec<f64>> {
     let of_axis = |(_, axis): (usize, &Axis)| {
         let count = if axis.is_listed() { axis.count() } else { per_range.clamp(2, MOST_RUNS).min(axis.count()) };
         let gap = (axis.count() - 1) as f64 / (count - 1) as f64;
-        (0..count).map(|level| axis.value((level as f64 * gap).round() as usize)).collect()
+        let by_place = (0..count).map(|level| axis.value((level as f64 * gap).round() as usize));
+        let by_scale: Vec<f64> =
+            (0..count).map(|level| axis.snap(axis.along(level as f64 / (count - 1) as f64))).collect();
+        if axis.is_even() || !by_scale.is_sorted_by(|a, b| a < b) { by_place.collect() } else { by_scale }
     };
     space.axes().map(of_axis).collect()
 }

@@ -43,9 +43,7 @@ impl Terms {
             if axis.is_category() {
                 terms.extend((1..axis.count()).map(|level| f64::from(row[variable] == axis.value(level))));
             } else {
-                let (low, high) = axis.bounds();
-                let scaled =
-                    if row[variable].is_nan() { 0.0 } else { 2.0 * (row[variable] - low) / (high - low) - 1.0 };
+                let scaled = if row[variable].is_nan() { 0.0 } else { 2.0 * axis.share(row[variable]) - 1.0 };
                 terms.push(scaled);
                 squares.extend((axis.count() > 2 && self != Self::Linear).then_some(scaled * scaled));
             }

@@ -1,7 +1,9 @@
 //! The values open to one input. Every axis is discrete, so what is checked is what is printed.
 
-use jominy_base::Generator;
+use jominy_base::{Generator, Scale};
 use rand::RngExt;
+
+use super::rounding::round_values;
 
 /// A balance takes whatever the other parts leave, to this many decimals.
 const BALANCE_DECIMALS: i32 = 9;
@@ -12,29 +14,37 @@ pub struct Axis {
     values: Values,
     /// Zero is open as well, apart from `values`.
     zero: bool,
+    /// On which draws are even and distances are measured.
+    scale: Scale,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 enum Values {
-    /// `scale` is the power of ten that makes every value whole.
+    /// `whole` is the power of ten that makes every value whole.
     Steps {
         low: f64,
         step: f64,
         count: usize,
-        scale: f64,
+        whole: f64,
     },
+    /// A range, at the values that a shop would set.
+    Round(Vec<f64>),
     Levels(Vec<f64>),
     Categories(Vec<f64>),
 }
 
 impl Axis {
+    fn of(values: Values) -> Self {
+        Self { values, zero: false, scale: Scale::Linear }
+    }
+
     /// From `low` in steps, up to `high` at most. None unless the ends are in order and the step is positive.
     pub fn steps(low: f64, high: f64, step: f64) -> Option<Self> {
         let intervals = (high - low) / step;
-        let scale = 10f64.powi(decimals(low, 0).max(decimals(step, 0)));
+        let whole = 10f64.powi(decimals(low, 0).max(decimals(step, 0)));
         (step > 0.0 && step.is_finite() && (0.0..MOST_STEPS).contains(&intervals)).then(|| {
             let count = (intervals + 1e-6).floor() as usize + 1;
-            Self { values: Values::Steps { low, step, count, scale }, zero: false }
+            Self::of(Values::Steps { low, step, count, whole })
         })
     }
 
@@ -47,6 +57,15 @@ impl Axis {
         Self::steps(low, high, 10f64.powi(-fine.max(least_decimals).max(ends)))
     }
 
+    /// The round values from `low` to `high`, and `ends` with them. None where that leaves no value.
+    ///
+    /// `printed` is the unit of the last digit that is written down. Whole numbers stay whole.
+    pub fn round([low, high]: [f64; 2], ends: &[f64], printed: f64, scale: Scale) -> Option<Self> {
+        let scale = reaching(scale, low, (high - low) / 1e3);
+        let values = [&round_values(low, high, printed, scale), ends].concat();
+        Some(Self::of(Values::Round(distinct(&values)?)).on(scale))
+    }
+
     /// For the part that makes up a total. Its step is so fine that it is the one solved for.
     pub fn balance(low: f64, high: f64) -> Option<Self> {
         let scale = 10f64.powi(BALANCE_DECIMALS);
@@ -55,12 +74,33 @@ impl Axis {
 
     /// None for an empty list.
     pub fn levels(values: &[f64]) -> Option<Self> {
-        Some(Self { values: Values::Levels(distinct(values)?), zero: false })
+        Some(Self::of(Values::Levels(distinct(values)?)))
     }
 
     /// Values with no order, each as far from any other.
     pub fn categories(values: &[f64]) -> Option<Self> {
-        Some(Self { values: Values::Categories(distinct(values)?), zero: false })
+        Some(Self::of(Values::Categories(distinct(values)?)))
+    }
+
+    /// The same values, spaced on another scale.
+    pub fn on(self, scale: Scale) -> Self {
+        let scale = reaching(scale, self.bounds().0, self.value(1.min(self.count() - 1)));
+        Self { scale, ..self }
+    }
+
+    pub fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    /// How far along the axis a value lies, on its scale: 0 at the lowest and 1 at the highest.
+    pub fn share(&self, value: f64) -> f64 {
+        let [low, high] = <[f64; 2]>::from(self.bounds()).map(|end| self.scale.apply(end));
+        (self.scale.apply(value) - low) / (high - low)
+    }
+
+    /// The reverse of [`Self::share`]. The value need not be an open one.
+    pub fn along(&self, share: f64) -> f64 {
+        between(self.scale, self.bounds(), share)
     }
 
     /// Opens zero too. Leaving an addition out is a choice of its own, so random draws make it half the time.
@@ -73,11 +113,12 @@ impl Axis {
             let second = self.inner(1);
             match &mut self.values {
                 Values::Steps { low, count, .. } => (*low, *count) = (second, *count - 1),
-                Values::Levels(list) | Values::Categories(list) => drop(list.remove(0)),
+                Values::Round(list) | Values::Levels(list) | Values::Categories(list) => drop(list.remove(0)),
             }
         }
         self.zero = !self.contains(0.0);
-        self
+        let scale = self.scale;
+        self.on(scale)
     }
 
     pub fn count(&self) -> usize {
@@ -112,22 +153,34 @@ impl Axis {
         (first < end).then(|| [first, end - 1])
     }
 
+    pub fn is_balance(&self) -> bool {
+        matches!(self.values, Values::Steps { step, .. } if step == 1.0 / 10f64.powi(BALANCE_DECIMALS))
+    }
+
     pub fn is_category(&self) -> bool {
         matches!(self.values, Values::Categories(_))
     }
 
     /// Whether the values were listed one by one.
     pub fn is_listed(&self) -> bool {
-        !matches!(self.values, Values::Steps { .. })
+        matches!(self.values, Values::Levels(_) | Values::Categories(_))
     }
 
     /// The mean gap between neighbouring values.
     pub fn step(&self) -> f64 {
         match &self.values {
             Values::Steps { step, .. } => *step,
-            Values::Levels(list) | Values::Categories(list) => {
+            Values::Round(list) | Values::Levels(list) | Values::Categories(list) => {
                 (list[list.len() - 1] - list[0]) / (list.len() - 1).max(1) as f64
             }
+        }
+    }
+
+    /// The unit of the last digit that any of its values needs.
+    pub fn last_digit(&self) -> f64 {
+        match &self.values {
+            Values::Steps { whole, .. } => 1.0 / whole,
+            _ => 10f64.powi(-(0..self.count()).map(|index| decimals(self.value(index), 0)).max().unwrap_or(0)),
         }
     }
 
@@ -145,7 +198,18 @@ impl Axis {
     pub fn at(&self, share: f64) -> f64 {
         let share = if self.zero { 2.0 * share - 1.0 } else { share };
         let count = self.inner_len();
-        if share < 0.0 { 0.0 } else { self.inner(((share * count as f64) as usize).min(count - 1)) }
+        if share < 0.0 {
+            0.0
+        } else if self.is_even() {
+            self.inner(((share * count as f64) as usize).min(count - 1))
+        } else {
+            self.inner(self.place(between(self.scale, (self.inner(0), self.inner(count - 1)), share)))
+        }
+    }
+
+    /// Whether each value stands for as much of the axis as any other.
+    pub(crate) fn is_even(&self) -> bool {
+        self.is_listed() || matches!(self.values, Values::Steps { .. }) && self.scale == Scale::Linear
     }
 
     pub(crate) fn draw(&self, rng: &mut Generator) -> f64 {
@@ -166,26 +230,44 @@ impl Axis {
     fn inner_len(&self) -> usize {
         match &self.values {
             Values::Steps { count, .. } => *count,
-            Values::Levels(list) | Values::Categories(list) => list.len(),
+            Values::Round(list) | Values::Levels(list) | Values::Categories(list) => list.len(),
         }
     }
 
     fn inner(&self, place: usize) -> f64 {
         match &self.values {
             // Adding zero turns -0 into 0.
-            Values::Steps { low, step, scale, .. } => ((low + place as f64 * step) * scale).round() / scale + 0.0,
-            Values::Levels(list) | Values::Categories(list) => list[place],
+            Values::Steps { low, step, whole, .. } => ((low + place as f64 * step) * whole).round() / whole + 0.0,
+            Values::Round(list) | Values::Levels(list) | Values::Categories(list) => list[place],
         }
     }
 
     fn place(&self, value: f64) -> usize {
         match &self.values {
             Values::Steps { low, step, count, .. } => (((value - low) / step + 0.5) as usize).min(count - 1),
-            Values::Levels(list) | Values::Categories(list) => {
+            Values::Round(list) | Values::Levels(list) | Values::Categories(list) => {
                 let above = list.partition_point(|&level| level < value).min(list.len() - 1);
                 above - usize::from(above > 0 && value - list[above - 1] < list[above] - value)
             }
         }
+    }
+}
+
+/// A scale that has a place for `lowest`. A logarithm gets one for zero, with equal steps below `knee`.
+fn reaching(scale: Scale, lowest: f64, knee: f64) -> Scale {
+    match scale {
+        Scale::Log if lowest == 0.0 && knee > 0.0 => Scale::LogWithZero { knee },
+        Scale::Log if lowest <= 0.0 => Scale::Linear,
+        _ => scale,
+    }
+}
+
+/// The ends themselves are exact, which a logarithm and its inverse would not leave them.
+fn between(scale: Scale, (low, high): (f64, f64), share: f64) -> f64 {
+    match share {
+        0.0 => low,
+        1.0 => high,
+        _ => scale.undo(scale.apply(low) * (1.0 - share) + scale.apply(high) * share),
     }
 }
 
@@ -228,6 +310,14 @@ mod tests {
             assert_eq!(axis.bounds(), (low, high));
             assert!(low == high || axis.count() > 40);
         }
+    }
+
+    #[test]
+    fn draws_are_even_on_the_scale() {
+        let hours = Axis::round([0.25, 128.0], &[0.25, 128.0], 0.01, Scale::Log).unwrap();
+        assert_eq!([0.0, 1.0 / 3.0, 2.0 / 3.0, 1.0].map(|share| hours.at(share)), [0.25, 2.0, 16.0, 128.0]);
+        assert!((hours.share(2.0) - 1.0 / 3.0).abs() < 1e-12);
+        assert_eq!(hours.or_zero().share(0.0), 0.0);
     }
 
     #[test]

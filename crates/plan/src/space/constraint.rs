@@ -22,8 +22,8 @@ impl Constraint {
 
     /// Compares the sum of some variables with a total.
     pub fn total(text: impl Into<String>, parts: &[usize], comparison: Comparison, total: f64) -> Self {
-        let sum = parts.iter().map(|&part| Expr::Variable(part)).reduce(|a, b| Expr::binary(Operator::Add, a, b));
-        Self::new(text, Expr::compare(comparison, sum.unwrap_or(Expr::Number(0.0)), Expr::Number(total)))
+        let sum = Expr::sum(parts.iter().copied().map(Expr::Variable));
+        Self::new(text, Expr::compare(comparison, sum, Expr::Number(total)))
     }
 
     pub fn text(&self) -> &str {

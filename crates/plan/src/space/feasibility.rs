@@ -1,7 +1,8 @@
 //! Finds one row that meets every constraint or, failing that, the constraints that clash.
 
-use jominy_base::{Generator, Seed};
+use jominy_base::{Generator, Matrix, Seed};
 use rand::RngExt;
+use rayon::prelude::*;
 
 use super::Space;
 
@@ -16,14 +17,24 @@ impl Space {
         annealed.or_else(|| self.list()?.iter_rows().next().map(<[f64]>::to_vec))
     }
 
-    pub(super) fn find_home_nearby(&self) -> Option<Vec<f64>> {
+    pub(super) fn find_home_from(&self, rows: &Matrix) -> Option<Vec<f64>> {
         let mut rng = Seed::default().label("home").rng();
-        let rows = &self.near.as_ref()?.rows;
-        rows.iter_rows().take(500).find_map(|row| self.mend(row, &mut rng))
+        let mut some = rows.iter_rows().step_by(rows.rows().div_ceil(RESTARTS).max(1));
+        let mended = some.find_map(|row| self.mend(row, &mut rng));
+        mended.or_else(|| self.anneal(self.draw(&mut rng), STEPS_A_VARIABLE, &mut rng).filter(|row| self.admits(row)))
+    }
+
+    /// An allowed row for each of `rows` that has one close by.
+    pub(super) fn mend_each(&self, rows: &Matrix) -> Vec<Vec<f64>> {
+        let mend = |row: usize| self.mend(rows.row(row), &mut Seed::default().label("near").index(row).rng());
+        (0..rows.rows()).into_par_iter().filter_map(mend).collect()
     }
 
     /// An allowed row close to any row, if a short search finds one.
     pub fn mend(&self, row: &[f64], rng: &mut Generator) -> Option<Vec<f64>> {
+        if !self.branches.is_empty() {
+            return self.mend_in_a_branch(row, rng);
+        }
         let mut snapped = row.to_vec();
         self.snap(&mut snapped);
         self.anneal(snapped, STEPS_A_VARIABLE / 20, rng).filter(|row| self.admits(row))

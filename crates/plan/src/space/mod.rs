@@ -1,10 +1,12 @@
 //! The experiments that can be made. A point is a lab row: one number for each variable, in the user's units.
 
 mod axis;
+mod branches;
 mod constraint;
 mod equations;
 mod feasibility;
 mod moves;
+mod rounding;
 mod sampling;
 
 use std::sync::Arc;
@@ -15,7 +17,7 @@ pub use axis::Axis;
 pub use constraint::Constraint;
 use equations::Solved;
 
-use crate::{Distance, Error};
+use crate::{Distance, Error, Seen};
 
 /// A space of more points than this is searched, not listed.
 const MOST_LISTED: f64 = 50_000.0;
@@ -45,14 +47,24 @@ pub struct Space {
     near: Option<Arc<Neighbourhood>>,
     /// One allowed row, from which walks start.
     home: Vec<f64>,
+    /// Empty unless the space is divided.
+    branches: Vec<Space>,
 }
 
+/// Tells whether a row is near enough to what has been measured.
+pub type IsNear = Arc<dyn Fn(&[f64]) -> bool + Send + Sync>;
+
 /// The surroundings of some rows.
-#[derive(Debug)]
 struct Neighbourhood {
+    /// Allowed rows, from which samples set out.
     rows: Matrix,
-    radius: f64,
-    distance: Distance,
+    is_near: IsNear,
+}
+
+impl std::fmt::Debug for Neighbourhood {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Neighbourhood").field("rows", &self.rows).finish_non_exhaustive()
+    }
 }
 
 impl Space {
@@ -63,6 +75,12 @@ impl Space {
             Some(home) => Ok(Self { home, ..space }),
             None => Err(Error::ConstraintsClash { constraints: space.clash() }),
         }
+    }
+
+    /// The same where `rows` are likely to be allowed or nearly so. None, and soon, where no row is found.
+    pub fn from_rows(dimensions: Vec<Dimension>, constraints: Vec<Constraint>, rows: &Matrix) -> Option<Self> {
+        let space = Self::unchecked(dimensions, constraints);
+        Some(Self { home: space.find_home_from(rows)?, ..space })
     }
 
     pub(crate) fn unchecked(mut dimensions: Vec<Dimension>, constraints: Vec<Constraint>) -> Self {
@@ -85,7 +103,18 @@ impl Space {
         };
         let home = dimensions.iter().map(first).collect();
         let distance = Distance::over_dimensions(&dimensions);
-        Self { dimensions, constraints, solved, free, varying, shared: vec![], distance, near: None, home }
+        Self {
+            dimensions,
+            constraints,
+            solved,
+            free,
+            varying,
+            shared: vec![],
+            distance,
+            near: None,
+            home,
+            branches: vec![],
+        }
     }
 
     /// Makes all experiments of one batch agree on these variables.
@@ -93,19 +122,33 @@ impl Space {
         Self { shared, ..self }
     }
 
-    /// Keeps to within `radius` of one of `rows`, by `distance`. None where no allowed row is found that near.
-    pub fn near(&self, rows: Matrix, distance: Distance, radius: f64) -> Option<Self> {
-        let near = Neighbourhood { rows, radius, distance };
-        let space = Self { near: Some(Arc::new(near)), ..self.clone() };
-        Some(Self { home: space.find_home_nearby()?, ..space })
+    /// Keeps an undivided space to the rows that pass `is_near`, which lie around `rows`. None where none is found.
+    pub fn near(&self, rows: &Matrix, is_near: IsNear) -> Option<Self> {
+        let mut mended = self.mend_each(rows);
+        mended.retain(|row| is_near(row));
+        let home = mended.first()?.clone();
+        let near = Neighbourhood { rows: Matrix::from_rows(home.len(), mended), is_near };
+        Some(Self { near: Some(Arc::new(near)), home, ..self.clone() })
     }
 
     /// What is left to the rest of a batch that holds the allowed row `first`.
     pub fn beside(&self, first: &[f64]) -> Self {
-        let mut dimensions = self.dimensions.clone();
-        self.shared.iter().for_each(|&variable| dimensions[variable] = Dimension::Fixed(first[variable]));
-        let narrowed = Self::unchecked(dimensions, self.constraints.clone());
-        Self { home: first.to_vec(), near: self.near.clone(), distance: self.distance.clone(), ..narrowed }
+        let held = |space: &Self| {
+            let mut dimensions = space.dimensions.clone();
+            self.shared.iter().for_each(|&variable| dimensions[variable] = Dimension::Fixed(first[variable]));
+            let narrowed = Self::unchecked(dimensions, space.constraints.clone());
+            Self { home: first.to_vec(), near: space.near.clone(), distance: space.distance.clone(), ..narrowed }
+        };
+        let is_open = |branch: &&Self| {
+            self.shared.iter().all(|&variable| branch.axis(variable).is_none_or(|axis| axis.contains(first[variable])))
+        };
+        let settled = |branch: &Self| {
+            let narrowed = held(branch);
+            let starts = Matrix::from_rows(first.len(), [first, &branch.home]);
+            Some(Self { home: narrowed.find_home_from(&starts)?, ..narrowed })
+        };
+        let whole = held(self);
+        whole.divided(self.branches.iter().filter(is_open).filter_map(settled).collect()).unwrap_or(whole)
     }
 
     pub fn dimensions(&self) -> &[Dimension] {
@@ -145,7 +188,8 @@ impl Space {
 
     /// How many rows there are before the constraints have their say.
     pub fn size(&self) -> f64 {
-        self.axes().map(|(_, axis)| axis.count() as f64).product()
+        let size = |branch: &Self| branch.axes().map(|(_, axis)| axis.count() as f64).product::<f64>();
+        self.branches().iter().map(size).sum()
     }
 
     /// Fills in the variables that follow from the free ones. A solved variable stays on its axis, so where its
@@ -163,6 +207,10 @@ impl Space {
 
     /// Moves each value to the nearest open one, and completes the row. It may still break a constraint.
     pub fn snap(&self, row: &mut [f64]) {
+        let nearest = self.nearest_branches(row).next();
+        if let Some(branch) = nearest {
+            return branch.snap(row);
+        }
         for (variable, dimension) in self.dimensions.iter().enumerate() {
             match dimension {
                 Dimension::Chosen(_) if row[variable].is_nan() => row[variable] = self.home[variable],
@@ -176,26 +224,37 @@ impl Space {
 
     /// Whether a completed row is in the space.
     pub fn allows(&self, row: &[f64]) -> bool {
+        self.branches().iter().any(|branch| branch.is_on_axes(row) && branch.admits(row))
+    }
+
+    fn is_on_axes(&self, row: &[f64]) -> bool {
         let open = |(dimension, &value): (&Dimension, &f64)| match dimension {
             Dimension::Chosen(axis) => axis.contains(value),
             Dimension::Fixed(fixed) => value == *fixed || fixed.is_nan(),
             Dimension::Derived(_) => true,
         };
-        self.dimensions.iter().zip(row).all(open) && self.admits(row)
+        self.dimensions.iter().zip(row).all(open)
     }
 
     /// [`Self::allows`], for a row whose values are known to be on their axes.
     fn admits(&self, row: &[f64]) -> bool {
+        self.meets_constraints(row) && self.near.as_ref().is_none_or(|near| (near.is_near)(row))
+    }
+
+    fn meets_constraints(&self, row: &[f64]) -> bool {
         self.constraints.iter().all(|constraint| constraint.holds(row))
-            && self.near.as_ref().is_none_or(|near| near.distance.is_within(row, &near.rows, near.radius))
     }
 
     /// Every allowed row, where there are few enough to list.
     pub fn list(&self) -> Option<Matrix> {
+        let list = |branch: &Self| {
+            let levels = |(_, axis): (usize, &Axis)| (0..axis.count()).map(|index| axis.value(index)).collect();
+            branch.cross(&branch.axes().map(levels).collect::<Vec<_>>())
+        };
         (self.size() <= MOST_LISTED).then(|| {
-            let levels: Vec<Vec<f64>> =
-                self.axes().map(|(_, axis)| (0..axis.count()).map(|index| axis.value(index)).collect()).collect();
-            self.cross(&levels)
+            let lists: Vec<Matrix> = self.branches().iter().map(list).collect();
+            let mut seen = Seen::default();
+            Matrix::from_rows(self.home.len(), lists.iter().flat_map(Matrix::iter_rows).filter(|row| seen.insert(row)))
         })
     }
 

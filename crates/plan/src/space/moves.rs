@@ -33,6 +33,9 @@ impl Space {
     /// An allowed row close to `row`, or None where this try found none. It favours the ends of ranges, where the
     /// best rows often lie.
     pub fn neighbour(&self, row: &[f64], rng: &mut Generator) -> Option<Vec<f64>> {
+        if !self.branches.is_empty() {
+            return self.branch_of(row)?.neighbour(row, rng);
+        }
         let mut next = row.to_vec();
         if rng.random_ratio(1, 8) {
             let (variable, axis) = self.any(&self.free, rng)?;

@@ -13,8 +13,12 @@ const MOST_DRAWS_A_ROW: usize = 40;
 
 impl Space {
     /// Allowed rows, repeats possible. Each is as likely as any other, except that a zero that stands apart weighs as
-    /// much as its whole range, and that a space near some rows is sampled around each of them alike.
+    /// much as its whole range, and that a space near some rows is sampled around each of them alike. So
+    /// is each branch.
     pub fn sample(&self, count: usize, seed: Seed) -> Matrix {
+        if !self.branches.is_empty() {
+            return self.sample_branches(count, seed);
+        }
         let share = count.div_ceil(WALKS);
         let part = |walk: usize| {
             let mut rng = seed.index(walk).rng();

@@ -5,7 +5,7 @@ use jominy_base::Matrix;
 use super::limits::Limits;
 use super::{Problem, Ratio, Side, caution, grain};
 use crate::normal::quantile;
-use crate::{Axis, Constraint, Dimension, Space};
+use crate::{Axis, Belief, Constraint, Dimension, Space};
 
 /// What a whole range of cover or of a constraint counts for, beside deviations of a measurement.
 pub(super) const RANGE: f64 = 60.0;
@@ -15,6 +15,8 @@ pub(super) type Extent = Vec<[f64; 2]>;
 
 pub(super) struct Frame<'a> {
     pub problem: &'a Problem<'a>,
+    /// The one that holds `start`.
+    pub branch: &'a Space,
     /// With categories and absent additions held as in `start`.
     space: Space,
     start: Vec<f64>,
@@ -31,14 +33,15 @@ pub(super) fn point(extent: &Extent, spot: &[f64]) -> Vec<f64> {
 impl<'a> Frame<'a> {
     /// None where the ratio cannot stand in for its top.
     pub fn new(problem: &'a Problem<'a>, start: &[f64], ratio: Option<&'a Ratio>) -> Option<Self> {
-        let space = around(problem.space, start)?;
+        let branch = problem.space.branch_of(start)?;
+        let space = around(branch, start)?;
         let mut axes: Vec<(usize, Axis)> = space.axes().map(|(variable, axis)| (variable, axis.clone())).collect();
         if let Some(Ratio { variable, top, bottom, axis }) = ratio {
             let is_positive = axes.iter().any(|(side, axis)| side == bottom && axis.bounds().0 > 0.0);
             *axes.iter_mut().find(|(side, _)| side == top && is_positive)? = (*variable, axis.clone());
         }
         let limits = Limits::new(&space, &axes.iter().map(|(variable, _)| *variable).collect::<Vec<_>>());
-        Some(Self { problem, space, start: start.to_vec(), ratio, axes, limits })
+        Some(Self { problem, branch, space, start: start.to_vec(), ratio, axes, limits })
     }
 
     /// How many sides can be moved.
@@ -54,13 +57,11 @@ impl<'a> Frame<'a> {
     }
 
     pub fn value(&self, side: usize, share: f64) -> f64 {
-        let (low, high) = self.axes[side].1.bounds();
-        low * (1.0 - share) + high * share
+        self.axes[side].1.along(share)
     }
 
     fn share(&self, side: usize, value: f64) -> f64 {
-        let (low, high) = self.axes[side].1.bounds();
-        (value - low) / (high - low)
+        self.axes[side].1.share(value)
     }
 
     /// Moves each end inward to an open value, a round one if it can. A side with none inside it closes on the nearest.
@@ -71,13 +72,13 @@ impl<'a> Frame<'a> {
             let inside = axis.within(self.value(side, low - 1e-9), self.value(side, high + 1e-9));
             let nearest = axis.snap(self.value(side, low.midpoint(high)));
             let [low, high] = inside.map_or([nearest; 2], |ends| ends.map(|index| axis.value(index)));
-            let grain = grain([low, high]);
             let bounds = axis.bounds();
-            let round = |end: f64, steps: f64| {
-                let is_kept = end == bounds.0 || end == bounds.1 || !axis.contains(steps * grain);
-                if is_kept { end } else { steps * grain }
+            let round = |end: f64, inward: fn(f64) -> f64| {
+                let grain = grain([low, high], axis.scale(), end);
+                let round = inward(end / grain) * grain;
+                if end == bounds.0 || end == bounds.1 || !axis.contains(round) { end } else { round }
             };
-            let ends = [round(low, (low / grain - 1e-6).ceil()), round(high, (high / grain + 1e-6).floor())];
+            let ends = [round(low, |steps| (steps - 1e-6).ceil()), round(high, |steps| (steps + 1e-6).floor())];
             snapped[side] = ends.map(|value| self.share(side, value));
         }
         snapped
@@ -89,8 +90,24 @@ impl<'a> Frame<'a> {
             variable: *variable,
             range: extent[side].map(|share| axis.snap(self.value(side, share))),
             bounds: axis.bounds().into(),
+            scale: axis.scale(),
+            leverage: self.leverage(extent, side),
         };
         self.axes.iter().enumerate().map(side).collect()
+    }
+
+    fn leverage(&self, extent: &Extent, side: usize) -> f64 {
+        let (variable, axis) = &self.axes[side];
+        let centre = point(extent, &vec![0.5; extent.len()]);
+        let (low, high) = axis.bounds();
+        let slipped = |way: f64| {
+            let mut point = centre.clone();
+            point[side] = axis.share((axis.along(centre[side]) + way * self.problem.slips[*variable]).clamp(low, high));
+            point
+        };
+        let beliefs = self.problem.specification.believe(&self.rows([0.0, -1.0, 1.0].into_iter().map(slipped)));
+        let moved = |(from, to): (&Belief, &Belief)| (to.mean - from.mean).abs() / from.total_sd();
+        beliefs[1..].iter().flat_map(|slipped| beliefs[0].iter().zip(slipped).map(moved)).fold(0.0, f64::max)
     }
 
     /// As a share of the inputs' own ranges, whether or not a ratio stands in for one. Each width gains `padding`.
@@ -107,8 +124,8 @@ impl<'a> Frame<'a> {
         let row = |point: Vec<f64>| {
             let mut row = self.start.clone();
             (0..self.movable()).for_each(|side| row[self.axes[side].0] = self.value(side, point[side]));
-            for (&(variable, low, high), share) in self.problem.conditions.iter().zip(&point[self.movable()..]) {
-                row[variable] = low * (1.0 - share) + high * share;
+            for ((variable, axis), &share) in self.problem.conditions.iter().zip(&point[self.movable()..]) {
+                row[*variable] = if axis.is_category() { axis.at(share) } else { axis.along(share) };
             }
             if let Some(ratio) = self.ratio {
                 row[ratio.top] = row[ratio.variable] * row[ratio.bottom];

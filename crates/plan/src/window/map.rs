@@ -1,7 +1,7 @@
-//! The assured chance around a window, over its two tightest sides or its only one, with the others at their worst.
+//! The assured chance around a window, over its two most pressing sides or its only one, with the others at their worst.
 
 use super::frame::{Extent, Frame, point};
-use super::{Side, probe};
+use super::probe;
 use crate::normal::cdf;
 
 /// Along each side: the points that are predicted, and how many times finer the map is drawn.
@@ -19,17 +19,15 @@ pub struct Map {
 }
 
 impl Map {
-    /// `weakest` are spots of the window, the worst first.
+    /// `pressing` are the sides and `weakest` some spots of the window, each with the worst first.
     pub(super) fn new(
         frame: &Frame,
         extent: &Extent,
-        sides: &[Side],
+        pressing: &[usize],
         weakest: &[Vec<f64>],
         caution: f64,
     ) -> Option<Self> {
-        let mut tightest: Vec<usize> = (0..sides.len()).collect();
-        tightest.sort_by(|&a, &b| sides[a].share().total_cmp(&sides[b].share()));
-        tightest.truncate(2);
+        let tightest: Vec<usize> = pressing.iter().copied().take(2).collect();
         let steps: Vec<Vec<f64>> = tightest.iter().map(|&side| steps_around(extent[side])).collect();
         let others = |spot: &Vec<f64>| -> Vec<f64> {
             (0..spot.len()).map(|side| if tightest.contains(&side) { 0.0 } else { spot[side] }).collect()

@@ -12,7 +12,7 @@ mod map;
 mod probe;
 
 use frame::Frame;
-use jominy_base::{Cancelled, Matrix, Progress, Seed};
+use jominy_base::{Cancelled, Matrix, Progress, Scale, Seed};
 pub use map::Map;
 use rayon::prelude::*;
 
@@ -20,6 +20,10 @@ use crate::normal::quantile;
 use crate::{Axis, Space, Specification};
 
 pub const CONFIDENCE: f64 = 0.95;
+/// A side with more of its range than this is no restriction.
+pub const WHOLE: f64 = 0.97;
+/// Nor is one whose slip is lost in the scatter, or beside another side's. Only the data narrow it.
+const LEAST_LEVERAGE: f64 = 0.15;
 const STARTS: usize = 3;
 const MOST_RATIOS: usize = 3;
 
@@ -30,9 +34,11 @@ pub struct Problem<'a> {
     pub chance: f64,
     /// The degrees of freedom with which the scatter of a measurement is known.
     pub freedom: f64,
-    /// Fixed variables of the space that the window must hold over, each with its range.
-    pub conditions: Vec<(usize, f64, f64)>,
+    /// Fixed variables of the space that the window must hold over, each with its levels or the ends of its range.
+    pub conditions: Vec<(usize, Axis)>,
     pub ratios: Vec<Ratio>,
+    /// How far each variable usually strays.
+    pub slips: Vec<f64>,
     /// How well each row lies within the data: 1 on a measured row, and below 0 outside.
     pub cover: &'a (dyn Fn(&Matrix) -> Vec<f64> + Sync),
     pub seed: Seed,
@@ -49,7 +55,11 @@ pub struct Ratio {
 
 #[derive(Clone, Debug)]
 pub struct Window {
+    /// The branch of the problem's space that it lies in.
+    pub space: Space,
     pub sides: Vec<Side>,
+    /// The places among `sides` of those that matter and are narrowed, the most pressing first.
+    pub critical: Vec<usize>,
     /// The product of the sides' widths, each as a share of its input's range.
     pub volume: f64,
     pub centre: Vec<f64>,
@@ -66,17 +76,22 @@ pub struct Side {
     pub range: [f64; 2],
     /// What was open to it.
     pub bounds: [f64; 2],
+    pub scale: Scale,
+    /// How far a usual slip from the centre moves a limited property, in deviations of a measurement.
+    pub leverage: f64,
 }
 
 impl Side {
     pub fn share(&self) -> f64 {
-        (self.range[1] - self.range[0]) / (self.bounds[1] - self.bounds[0])
+        let width = |[low, high]: [f64; 2]| self.scale.apply(high) - self.scale.apply(low);
+        width(self.range) / width(self.bounds)
     }
 }
 
-/// The power of ten that cuts a range into 50 to 500 steps.
-pub fn grain([low, high]: [f64; 2]) -> f64 {
-    10f64.powi(((high - low) / 50.0).max(1e-100).log10().floor() as i32)
+/// The power of ten that, at `value`, cuts a range into 50 to 500 steps on its scale.
+pub fn grain([low, high]: [f64; 2], scale: Scale, value: f64) -> f64 {
+    let step = scale.undo(scale.apply(value) + (scale.apply(high) - scale.apply(low)) / 50.0) - value;
+    10f64.powi((step * (1.0 + 1e-9)).max(1e-100).log10().floor() as i32)
 }
 
 impl Problem<'_> {
@@ -123,12 +138,19 @@ fn describe(draft: &growth::Draft) -> Window {
     let order = crate::search::best_first(&margins.iter().map(|margin| -margin).collect::<Vec<_>>());
     let sides = frame.sides_of(extent);
     let weakest: Vec<Vec<f64>> = order.iter().map(|&spot| spots[spot].clone()).collect();
+    let mut pressing: Vec<usize> = (0..sides.len()).collect();
+    let pressure = |side: usize| sides[side].leverage * (1.001 - sides[side].share());
+    pressing.sort_by(|&a, &b| pressure(b).total_cmp(&pressure(a)));
+    let least = LEAST_LEVERAGE * sides.iter().map(|side| side.leverage).fold(1.0, f64::max);
+    let is_critical = |&side: &usize| sides[side].share() < WHOLE && sides[side].leverage >= least;
     Window {
+        critical: pressing.iter().copied().filter(is_critical).collect(),
+        space: frame.branch.clone(),
         volume: frame.volume(extent, 0.0),
         centre: frame.rows_at(extent, &[vec![0.5; extent.len()]]).into_values(),
         checked: rows.select_rows(&order),
         is_tight: margins[order[0]] < quantile(frame.problem.chance) + 1.0,
-        map: Map::new(frame, extent, &sides, &weakest, *caution),
+        map: Map::new(frame, extent, &pressing, &weakest, *caution),
         sides,
     }
 }

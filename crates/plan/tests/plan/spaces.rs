@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_plan::{Axis, Dimension, Effort, Error};
 
@@ -79,8 +81,25 @@ fn search_finds_a_constrained_peak_among_10_to_the_15_rows() {
 fn a_space_near_some_rows_stays_near_them() {
     let rows = Matrix::new(2, 4, vec![0.1, 0.1, 0.1, 0.1, 0.9, 0.9, 0.9, 0.9]);
     let whole = cube(4, 0.01);
-    let space = whole.near(rows.clone(), whole.distance().clone(), 0.2).unwrap();
+    let distance = whole.distance().clone();
+    let anchors = rows.clone();
+    let space = whole.near(&rows, Arc::new(move |row| distance.is_within(row, &anchors, 0.2))).unwrap();
     let sample = space.sample(300, Seed::new(1));
     assert!(sample.iter_rows().all(|row| space.distance().to_nearest(row, &rows) <= 0.2 + 1e-12));
     assert!((mean(sample.column(0)) - 0.5).abs() < 0.1);
+}
+
+#[test]
+fn every_row_of_a_divided_space_lies_wholly_in_one_branch() {
+    let corner = |low: f64| space(vec![steps(low, low + 0.3, 0.01); 4], &[]).unwrap();
+    let divided = cube(4, 0.01).divided(vec![corner(0.0), corner(0.7)]).unwrap();
+    let is_high = |row: &[f64]| row.iter().all(|&value| value >= 0.7);
+    let is_whole = |row: &[f64]| is_high(row) || row.iter().all(|&value| value <= 0.3);
+    assert_eq!(divided.sample(100, Seed::new(1)).iter_rows().filter(|row| is_high(row)).count(), 50);
+
+    let mixed = |rows: &Matrix| rows.iter_rows().map(|row| row[0] + row[1] + row[2] - row[3]).collect();
+    let found = divided.search(&mixed, &Matrix::default(), Effort::default(), Seed::new(1), &Progress::new()).unwrap();
+    assert_eq!(found.rows.row(0), [1.0, 1.0, 1.0, 0.7]);
+    assert!(found.rows.iter_rows().all(is_whole));
+    assert!(divided.sharing(vec![0]).beside(found.rows.row(0)).sample(20, Seed::new(1)).iter_rows().all(is_high));
 }

@@ -48,7 +48,7 @@ impl<'a> Inputs<'a> {
 }
 
 /// A setting is shown in full. Only a computed value, such as a ratio, is long enough to be cut.
-fn cell(value: Value) -> String {
+pub(super) fn cell(value: Value) -> String {
     match value {
         Value::Blank => MISSING.into(),
         Value::Number(number) => {

@@ -23,7 +23,8 @@ impl Describe for Outcome {
             )
             .note(words.get("inspect.overrule"));
         let odd = Section::new(words.get("inspect.odd")).notices(&self.oddities, words);
-        vec![read, if self.oddities.is_empty() { odd.paragraph(words.get("inspect.nothing_odd")) } else { odd }]
+        let odd = if self.oddities.is_empty() { odd.paragraph(words.get("inspect.nothing_odd")) } else { odd };
+        [read].into_iter().chain(super::repertoire::section(&self.repertoire, words)).chain([odd]).collect()
     }
 
     fn notices(&self) -> Vec<Notice> {

@@ -15,8 +15,10 @@ mod experiments;
 mod suggest;
 
 mod optimize;
+mod precedent;
 mod predict;
 mod recipes;
+mod repertoire;
 mod run;
 mod select;
 mod tune;

@@ -130,6 +130,12 @@ fn method(outcome: &Outcome, words: &Words) -> String {
     let over = outcome.over.iter().map(|(name, [low, high])| {
         words.fill("optimize.method.over", json!({ "name": name, "low": low, "high": high }))
     });
+    let each = outcome
+        .at_each
+        .iter()
+        .map(|(name, levels)| words.fill("optimize.method.each", json!({ "name": name, "levels": levels })));
     let compromise = (!outcome.front.is_empty()).then(|| words.get("optimize.method.compromise"));
-    words.sentences(compromise.into_iter().chain(held).chain(over).chain([words.get("optimize.method.hopeful")]))
+    words.sentences(
+        compromise.into_iter().chain(held).chain(over).chain(each).chain([words.get("optimize.method.hopeful")]),
+    )
 }

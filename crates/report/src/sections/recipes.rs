@@ -7,6 +7,7 @@ use jominy_table::{Sheet, Value};
 use serde_json::json;
 
 use super::experiments::{Inputs, with_blank_results, with_ids};
+use super::precedent;
 use super::predict::{self, PARTS};
 use crate::figure::Bars;
 use crate::numbers::{label, number, percent, rounded, with_unit};
@@ -47,7 +48,7 @@ impl Listed<'_> {
         };
         let inputs = Inputs::new(self.inputs);
         let outside = self.recipes.iter().filter(|recipe| recipe.outside).count();
-        section
+        let section = section
             .table(inputs.table(self.ids.iter()))
             .paragraph(inputs.common(words))
             .table(Table::new(headers).rows(self.recipes.iter().enumerate().map(row)))
@@ -55,7 +56,8 @@ impl Listed<'_> {
                 words.fill("suggest.outside_note", json!({ "rows": outside }))
             } else {
                 String::new()
-            })
+            });
+        precedent::table(section, &self.ids, &self.recipes, words)
     }
 
     /// With blank columns for the results, so that it can be filled in.

@@ -5,6 +5,7 @@ use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
 
+use super::precedent;
 use super::recipes::{Listed, best_measured};
 use crate::numbers::{interval, rounded, with_unit};
 use crate::{Describe, Figure, Section, Tone, Words, caps};
@@ -30,7 +31,10 @@ impl Describe for Outcome {
 
     fn sheet(&self, words: &Words) -> Option<Sheet> {
         let mut sheet = listed(self).sheet();
-        sheet.add_result("reason", reasons(self, words));
+        let in_full = |(each, reason): (&Experiment, String)| {
+            reason + &precedent::in_full(&each.recipe, words).unwrap_or_default()
+        };
+        sheet.add_result("reason", self.experiments.iter().zip(reasons(self, words)).map(in_full));
         Some(sheet)
     }
 
@@ -45,7 +49,11 @@ fn listed(outcome: &Outcome) -> Listed<'_> {
 }
 
 fn reasons(outcome: &Outcome, words: &Words) -> Vec<String> {
-    outcome.experiments.iter().map(|each| words.fill("suggest.because", json!({ "reason": each.reason }))).collect()
+    let reason = |each: &Experiment| {
+        let own = each.recipe.precedent.as_ref().and_then(|found| precedent::reason(found, words));
+        words.fill("suggest.because", json!({ "reason": each.reason, "own": own }))
+    };
+    outcome.experiments.iter().map(reason).collect()
 }
 
 fn verdict(outcome: &Outcome, words: &Words) -> String {

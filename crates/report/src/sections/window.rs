@@ -1,6 +1,7 @@
 //! Within which ranges does a part meet the specification?
 
 use jominy_campaign::window::{Found, Map, Outcome, Range, Standing};
+use jominy_plan::window::WHOLE;
 use jominy_study::Notice;
 use jominy_table::{Sheet, Value};
 use serde_json::json;
@@ -10,8 +11,6 @@ use crate::figure::{Axis, Chart, Colour, HeatMap, Layer, Palette, Xy};
 use crate::numbers::{MISSING, exact, number, percent, significant, with_unit};
 use crate::{Describe, Figure, Section, Table, Tone, Words, caps};
 
-/// A side with more of its range than this is no restriction worth naming.
-const WHOLE: f64 = 0.97;
 const MOST_NAMED: usize = 3;
 
 impl Describe for Outcome {
@@ -51,7 +50,7 @@ impl Describe for Outcome {
     }
 }
 
-/// The window's tightest ranges, or that there is none.
+/// The window's most pressing ranges, or that there is none.
 pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
     let best = outcome.runs.recipes.first();
     let mut fields = json!({
@@ -71,17 +70,17 @@ pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
             words.sentences([words.fill(&format!("window.verdict.{key}"), fields)].into_iter().chain(blind)),
         );
     };
-    let mut tight: Vec<&Range> = sides(found).filter(|side| side.share() < WHOLE).collect();
-    tight.sort_by(|a, b| a.share().total_cmp(&b.share()));
+    let narrowed = sides(found).filter(|side| side.share < WHOLE).count();
+    let critical = found.critical.iter().filter_map(|header| sides(found).find(|side| side.input == *header));
     let at = |name: &str, value: String| words.fill("window.at", json!({ "input": name, "value": value }));
-    let named = tight.iter().take(MOST_NAMED).map(|side| at(&side.input, span(side.range)));
-    let named: Vec<String> = named.chain(found.levels.iter().map(|(name, level)| at(name, text(level)))).collect();
-    let key = if named.is_empty() {
-        "anywhere"
-    } else if tight.len() > MOST_NAMED || found.inputs.iter().any(is_left_out) {
-        "found_and_more"
-    } else {
-        "found"
+    let mut named: Vec<String> = critical.take(MOST_NAMED).map(|side| at(&side.input, span(side.range))).collect();
+    let has_more = narrowed > named.len() || found.inputs.iter().any(is_left_out);
+    named.extend(found.levels.iter().map(|(name, level)| at(name, text(level))));
+    let key = match (named.is_empty(), has_more) {
+        (true, _) if narrowed == 0 => "anywhere",
+        (true, _) => "within_table",
+        (false, true) => "found_and_more",
+        (false, false) => "found",
     };
     fields["ranges"] = json!(named);
     let tolerances = tolerances(found, words);
@@ -136,7 +135,7 @@ fn ranges(found: &Found, words: &Words) -> Table {
     let row = |input: &Range| {
         let standing = match input.standing {
             Standing::Side => {
-                words.fill("window.standing.side", json!({ "share": input.share(), "bounds": span(input.bounds) }))
+                words.fill("window.standing.side", json!({ "share": input.share, "bounds": span(input.bounds) }))
             }
             Standing::Follows => words.get("window.standing.follows"),
             Standing::Held => words.get("window.standing.held"),
@@ -155,9 +154,12 @@ fn ranges(found: &Found, words: &Words) -> Table {
         .levels
         .iter()
         .map(|(name, level)| vec![name.clone(), text(level), String::new(), words.get("window.standing.held")]);
+    let each = found.at_each.iter().map(|(name, levels)| {
+        vec![name.clone(), words.list(levels.iter().map(text)), String::new(), words.get("window.standing.condition")]
+    });
     let headers = ["explain.input", "window.range", "window.centre", "window.share"].into_iter();
     let headers = headers.chain(has_tolerances.then_some("window.tolerances.header")).map(|key| words.get(key));
-    Table::new(headers).rows(found.inputs.iter().filter(|input| !is_left_out(input)).map(row).chain(levels))
+    Table::new(headers).rows(found.inputs.iter().filter(|input| !is_left_out(input)).map(row).chain(levels).chain(each))
 }
 
 fn map(outcome: &Outcome, found: &Found, words: &Words) -> Figure {

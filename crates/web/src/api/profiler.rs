@@ -32,13 +32,15 @@ pub fn profile(call: &Call) -> Answer {
         "targets": targets,
         "chance": found.chance.map(numbers::percent),
         "specification": words.list(limits),
-        "followers": followers(study.dataset()?, &found.row, words),
+        "followers": followers(study.dataset()?, &found, words),
         "warnings": warnings(&pipeline, &found, words),
     }))
 }
 
 fn is_beyond(input: &Input, row: &[f64]) -> bool {
-    !(input.observed[0] - 1e-9..=input.observed[1] + 1e-9).contains(&row[input.variable])
+    let value = row[input.variable];
+    let is_in_gap = input.gaps.iter().any(|&[from, to]| from + 1e-9 < value && value < to - 1e-9);
+    is_in_gap || !(input.observed[0] - 1e-9..=input.observed[1] + 1e-9).contains(&value)
 }
 
 fn input(input: &Input, pipeline: &Pipeline, row: &[f64]) -> Value {
@@ -86,8 +88,8 @@ fn limits((model, response): (&TargetModel, &Response)) -> Option<String> {
     }
 }
 
-/// What follows from the sliders: the balance, derived inputs and computed targets.
-fn followers(dataset: &Dataset, row: &[f64], words: &Words) -> Vec<Value> {
+/// What follows from the sliders: the balance, derived inputs, labels and computed targets.
+fn followers(dataset: &Dataset, Outcome { row, labels, .. }: &Outcome, words: &Words) -> Vec<Value> {
     let entry =
         |header: &str, value: f64, note| json!({ "header": header, "text": numbers::number(value), "note": note });
     let variables = dataset.schema.variables.iter().zip(row).filter_map(|(variable, &value)| match variable.role {
@@ -95,7 +97,14 @@ fn followers(dataset: &Dataset, row: &[f64], words: &Words) -> Vec<Value> {
         Role::Derived(_) => Some(entry(&variable.header, value, None)),
         Role::Free | Role::Condition => None,
     });
-    variables.chain(dataset.computed.iter().map(|each| entry(&each.name, each.expr.eval(row), None))).collect()
+    let label = |&at: &usize| {
+        let variable = &dataset.schema.variables[at];
+        json!({ "header": variable.header, "text": variable.value(row[at]), "note": words.get("repertoire.label") })
+    };
+    variables
+        .chain(labels.iter().map(label))
+        .chain(dataset.computed.iter().map(|each| entry(&each.name, each.expr.eval(row), None)))
+        .collect()
 }
 
 fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> {
@@ -106,5 +115,10 @@ fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> 
         true => found.targets.iter().any(|target| target.prediction.outside).then(|| words.get("web.profiler.far")),
     };
     let broken = found.broken.iter().map(|text| words.fill("web.profiler.broken", json!({ "text": text })));
-    outside.into_iter().chain(broken).chain(found.capped.map(|capped| caps::said([&capped], words))).collect()
+    outside
+        .into_iter()
+        .chain((!found.has_route).then(|| words.get("repertoire.no_route")))
+        .chain(broken)
+        .chain(found.capped.map(|capped| caps::said([&capped], words)))
+        .collect()
 }

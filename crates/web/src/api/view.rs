@@ -1,7 +1,7 @@
 //! A study as the page shows it: its spec, what that makes of the table, and what is wrong with it.
 
 use jominy_base::statistics::{mean, range};
-use jominy_campaign::space::{self, Grain, Open};
+use jominy_campaign::space::{self, Grain};
 use jominy_data::dataset::{self, Held, Reason, Use};
 use jominy_data::inspect::{self, ColumnSummary, Values};
 use jominy_data::schema::Role;
@@ -34,7 +34,7 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
     let is_empty = spec.data.is_none() && spec.inputs.is_empty();
     let problem = dataset.and_then(|dataset| {
         dataset.targets.iter().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
-        Ok(Open::new(dataset, spec, Grain::Between).map(drop)?)
+        Ok(space::whole(dataset, spec, Grain::Round).map(drop)?)
     });
     let message = |fault: Option<Fault>| fault.map(|fault| fault.message(words));
     json!({
@@ -164,6 +164,7 @@ fn variables(dataset: &Dataset) -> Vec<Value> {
         let held = dataset.conditions.iter().find(|(at, _)| *at == index).map(|(_, held)| match *held {
             Held::At(value) => json!(variable.value(value)),
             Held::Over(low, high) => json!([low, high]),
+            Held::Among(_) => held.settings().into_iter().map(|level| json!(variable.value(level))).collect(),
         });
         let role = match variable.role {
             Role::Free => "free",

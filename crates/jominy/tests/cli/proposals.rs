@@ -1,0 +1,230 @@
+//! Proposals keep to what can be made, and say what stands behind them. Every table is simulated.
+
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, uniform};
+
+fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
+    (0..rows).fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
+}
+
+fn between(stream: usize, row: usize, low: f64, high: f64) -> f64 {
+    low + (high - low) * uniform(stream, row)
+}
+
+/// What `suggest`, `optimize` or `design` proposes.
+fn proposed(found: &Value) -> &[Value] {
+    found["experiments"].as_array().or(found["recipes"].as_array()).unwrap()
+}
+
+fn numbers<const N: usize>(found: &Value, names: [&str; N]) -> Vec<[f64; N]> {
+    proposed(found).iter().map(|each| names.map(|name| each["inputs"][name].as_f64().unwrap())).collect()
+}
+
+/// Parts are hardened, hardened and tempered, or left as they are. A step that was left out reads 30 °C for 0 minutes.
+/// Half a step would look best: strength rises with the hardening temperature, and falls with its time.
+fn heat_treatments() -> String {
+    table("HT,Ht,TT,Tt,feed,strength", 45, |row| {
+        let [ht, minutes] =
+            if row % 3 > 0 { [between(0, row, 820.0, 900.0), between(1, row, 20.0, 60.0)] } else { [30.0, 0.0] };
+        let [tt, held] = if row % 3 > 1 { [between(2, row, 450.0, 650.0), 60.0] } else { [30.0, 0.0] };
+        let feed = 0.08 + 0.01 * (row * 5 % 9) as f64;
+        let strength = 400.0 + 0.5 * ht - 2.0 * minutes - 0.2 * tt + 3.0 * held - 4e4 * (feed - 0.125).powi(2);
+        format!("{ht:.3},{minutes:.0},{tt:.0},{held},{feed:.2},{:.1}", strength + 4.0 * uniform(3, row))
+    })
+}
+
+#[test]
+fn steps_are_taken_whole_by_routes_that_exist_and_at_round_values() {
+    let bench = Bench::new();
+    bench.write("t.csv", heat_treatments());
+    let found = &bench.json("inspect t.csv --target strength")["repertoire"];
+    assert_eq!(found["steps"][0], json!({ "name": "HT/Ht", "left_out": { "Ht": 0.0, "HT": 30.0 } }));
+    assert_eq!(found["routes"].as_array().unwrap().len(), 3);
+    for line in [
+        "suggest t.csv --maximize strength",
+        "optimize t.csv --maximize strength --model gp",
+        "design t.csv --target strength",
+    ] {
+        for recipe @ [ht, minutes, tt, held, feed] in numbers(&bench.json(line), ["HT", "Ht", "TT", "Tt", "feed"]) {
+            let is_hardened = ht >= 820.0 && minutes >= 20.0;
+            assert!(is_hardened || [ht, minutes] == [30.0, 0.0], "{line}: {recipe:?}");
+            assert!(is_hardened && tt >= 450.0 && held == 60.0 || [tt, held] == [30.0, 0.0], "{line}: {recipe:?}");
+            assert!(ht == ht.round() && feed.to_string().len() <= 5, "{line}: {recipe:?}");
+        }
+    }
+    let window = bench.json("window t.csv --require strength>=600 --model gp");
+    assert!(
+        window["ranges"]["HT"][0].as_f64() >= Some(820.0) && window["ranges"]["Ht"][0].as_f64() >= Some(20.0),
+        "{window}"
+    );
+    bench.run("fit t.csv --target strength --model ridge -o m.jominy");
+    assert!(bench.run("explain m.jominy").contains("Tt has one value in each route"));
+}
+
+#[test]
+fn a_study_declares_its_steps_routes_and_gaps_before_it_has_data() {
+    let bench = Bench::new();
+    let study = "routes = [['solution', 'ageing'], ['solution']]
+        [inputs]
+        ST = { range = [480, 540] }
+        St = { range = [1, 4] }
+        AT = { range = [100, 220], gaps = [[130, 170]] }
+        At = { range = [2, 24] }
+        [steps]
+        solution = { ST = 25, St = 0 }
+        ageing = { AT = 25, At = 0 }
+        [targets]
+        hardness = {}";
+    bench.write("s.toml", study);
+    let runs = numbers(&bench.json("design s.toml -n 12"), ["ST", "St", "AT", "At"]);
+    let is_aged =
+        |&[_, _, at, hours]: &[f64; 4]| (100.0..=220.0).contains(&at) && !(131.0..170.0).contains(&at) && hours >= 2.0;
+    assert!(runs.iter().all(|run| run[0] >= 480.0 && (is_aged(run) || run[2..] == [25.0, 0.0])), "{runs:?}");
+    assert!(runs.iter().any(is_aged) && !runs.iter().all(is_aged), "{runs:?}");
+    bench.write("s.toml", study.replace("['solution']]", "['annealing']]"));
+    assert!(bench.refusal("design s.toml").contains("`annealing`, which is no step"));
+}
+
+/// Twelve papers on steels with up to 4% Mo, and four on nickel alloys with up to 16%. One more paper has steels with
+/// 30%, and another is alone in adding copper. Both help.
+fn literature() -> String {
+    table("reference,Fe,Ni,Cr,Mo,Cu,class,Epit", 72, |row| {
+        let paper = row / 4;
+        let cr = between(0, row, 15.0, 24.0).round();
+        let mo = match paper {
+            0..4 => between(1, row, 8.0, 16.0),
+            4 => 30.0,
+            _ => between(1, row, 0.0, 4.0),
+        };
+        let mo = (mo * 10.0).round() / 10.0;
+        let cu = if paper == 5 { 2.0 } else { 0.0 };
+        let minor = between(2, row, 5.0, 12.0).round();
+        let rest = 100.0 - cr - mo - cu - minor;
+        let (fe, ni, class) = if paper < 4 { (minor, rest, "nickel alloy") } else { (rest, minor, "steel") };
+        let epit = 20.0 * cr + 30.0 * mo + 100.0 * cu - 6.0 * ni + 10.0 * uniform(3, row);
+        format!("paper {paper},{fe:.1},{ni:.1},{cr},{mo},{cu},{class},{epit:.0}")
+    })
+}
+
+#[test]
+fn a_proposal_keeps_to_one_family_until_the_user_opens_it() {
+    let bench = Bench::new();
+    bench.write("t.csv", literature());
+    let line = "optimize t.csv --maximize Epit --input class --model ridge";
+    let found = bench.json(line);
+    for (each, recipe @ [fe, ni, cr, mo, cu]) in
+        proposed(&found).iter().zip(numbers(&found, ["Fe", "Ni", "Cr", "Mo", "Cu"]))
+    {
+        assert_eq!(each["inputs"]["class"], if fe > ni { "steel" } else { "nickel alloy" }, "{recipe:?}");
+        assert!(mo <= if fe > ni { 4.0 } else { 16.0 } && cu == 0.0 && each["outside"] == false, "{recipe:?}");
+        assert!((fe + ni + cr + mo + cu - 100.0).abs() < 1e-9, "{recipe:?}");
+    }
+    assert!(found["notices"].to_string().contains("Cu > 0"), "{}", found["notices"]);
+    assert!(numbers(&bench.json(&format!("{line} --range Cu=0..3")), ["Cu"])[0][0] > 2.0);
+    assert!(numbers(&bench.json(&format!("{line} --constraint Mo>=25")), ["Mo"]).iter().all(|[mo]| *mo >= 25.0));
+
+    bench.write("s.toml", "data = 't.csv'\ninputs.class = {}\n[families]\nnickel = 'Ni > 50'");
+    let declared = bench.json("optimize s.toml --maximize Epit --model ridge");
+    assert!(numbers(&declared, ["Ni"]).iter().all(|[ni]| *ni > 50.0));
+}
+
+#[test]
+fn a_proposal_shows_its_nearest_rows_and_the_one_source_that_it_rests_on() {
+    let bench = Bench::new();
+    bench.write("t.csv", literature());
+    let line = "suggest t.csv --maximize Epit --range Cu=0..2 --constraint Fe>60 -n 2";
+    let found = bench.json(line);
+    let precedent = &proposed(&found)[0]["precedent"];
+    let nearest = &precedent["nearest"][0];
+    let row = literature().lines().nth(nearest["row"].as_u64().unwrap() as usize - 1).unwrap().to_owned();
+    assert!(
+        row.starts_with("paper 5,")
+            && row.ends_with(&format!(",{}", nearest["results"]["Epit"]["value"].as_f64().unwrap())),
+        "{row}"
+    );
+    assert!(precedent["lever"]["effect"].as_f64() > Some(0.0), "{precedent}");
+    assert_eq!(precedent["rests_on"]["source"], "paper 5", "{precedent}");
+    let broad = bench.json("optimize t.csv --maximize Epit --model ridge");
+    assert_eq!(proposed(&broad)[0]["precedent"]["rests_on"], Value::Null);
+}
+
+#[test]
+fn prices_give_a_cost_and_kinds_of_element_have_names() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let [gd, y, zn] = [0, 1, 2].map(|stream| between(stream, row, 0.0, 6.0));
+        format!("{gd:.1},{y:.1},{zn:.1},{:.0}", 150.0 + 20.0 * gd + 15.0 * y + 5.0 * zn + uniform(3, row))
+    };
+    bench.write("t.csv", table("Gd (wt%),Y (wt%),Zn (wt%),strength", 30, line));
+    bench.write(
+        "s.toml",
+        "data = 't.csv'\ncomposition.balance = 'Mg'\n[prices]\nMg = 2\nGd = 50\nY = 30\nZn = 3\nRe = 4000",
+    );
+    let line = "optimize s.toml --maximize strength --model ridge";
+    let names = ["Gd (wt%)", "Y (wt%)", "Zn (wt%)"];
+    let found = bench.json(&format!("{line} --require cost<=4"));
+    let [gd, y, zn] = numbers(&found, names)[0];
+    let cost = (50.0 * gd + 30.0 * y + 3.0 * zn + 2.0 * (100.0 - gd - y - zn)) / 100.0;
+    assert!(
+        (3.9..=4.0 + 1e-9).contains(&cost)
+            && (found["recipes"][0]["computed"]["cost"].as_f64().unwrap() - cost).abs() < 1e-9
+    );
+    let [gd, y, _] = numbers(&bench.json(&format!("{line} --constraint rare_earths<=5")), names)[0];
+    assert!((4.5..=5.0 + 1e-9).contains(&(gd + y)), "{gd} {y}");
+}
+
+#[test]
+fn an_answer_holds_at_each_level_of_a_condition() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let [feed, idle] = [0, 1].map(|stream| uniform(stream, row));
+        let roughness = [1.0 + feed, 2.0 - feed, 9.0][row % 3] + 0.02 * uniform(2, row);
+        format!("{feed:.2},{idle:.2},{},{roughness:.3}", ["New", "Worn", "Broken"][row % 3])
+    };
+    bench.write("t.csv", table("feed,speed,tool,Ra", 60, line));
+    let found = bench.json("optimize t.csv --minimize Ra --at tool=New,Worn --model gp");
+    assert!((numbers(&found, ["feed"])[0][0] - 0.5).abs() < 0.06, "{}", found["recipes"][0]);
+    let window = bench.json("window t.csv --require Ra<=1.8 --at tool=New,Worn --model gp");
+    let [low, high]: [f64; 2] = serde_json::from_value(window["ranges"]["feed"].clone()).unwrap();
+    assert!((0.2..0.35).contains(&low) && (0.65..0.8).contains(&high), "{low} {high}");
+    assert_eq!(window["window"]["critical"], json!(["feed"]));
+    assert!(bench.refusal("optimize t.csv --minimize Ra --at tool=New,Blunt").contains("Blunt"));
+}
+
+#[test]
+fn no_corner_of_a_window_is_marked_as_outside() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let a = uniform(0, row);
+        let b = a + 0.2 * uniform(1, row);
+        format!("{a:.3},{b:.3},{:.3}", a + 0.05 * uniform(2, row))
+    };
+    bench.write("t.csv", table("a,b,y", 80, line));
+    let ranges = &bench.json("window t.csv --require y>=0.2 --model gp")["ranges"];
+    bench.write(
+        "corners.csv",
+        table("a,b", 4, |corner| format!("{},{}", ranges["a"][corner % 2], ranges["b"][corner / 2])),
+    );
+    bench.run("fit t.csv --target y --model gp -o m.jominy");
+    bench.run("predict m.jominy corners.csv -o out.csv");
+    let written = bench.read("out.csv");
+    let column = written.lines().next().unwrap().split(',').position(|header| header.ends_with("outside")).unwrap();
+    assert!(written.lines().skip(1).all(|line| line.split(',').nth(column) == Some("0")), "{written}");
+}
+
+#[test]
+fn inputs_that_gain_nothing_stay_as_in_the_nearest_row() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let settings: Vec<f64> = (0..12).map(|input| (20.0 * uniform(input, row)).round()).collect();
+        let y = settings[0] + settings[1] + 0.1 * uniform(12, row);
+        settings.iter().chain([&y]).map(f64::to_string).collect::<Vec<_>>().join(",")
+    };
+    bench.write("t.csv", table("a,b,c,d,e,f,g,h,i,j,k,l,y", 60, line));
+    let found = bench.json("optimize t.csv --maximize y --model ridge");
+    assert!(numbers(&found, ["a", "b"]).iter().all(|[a, b]| a + b >= 39.0), "{found}");
+    let changes = |each: &Value| each["precedent"]["differences"].as_array().unwrap().len();
+    let changes: Vec<usize> = proposed(&found).iter().map(changes).collect();
+    assert!(changes.iter().min() <= Some(&3) && changes.iter().max() <= Some(&6), "{changes:?}");
+}
