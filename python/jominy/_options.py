@@ -19,6 +19,7 @@ class Running(TypedDict, total=False):
 
 class General(Running, total=False):
     report: Path
+    tables: Path
     force: bool
 
 
@@ -124,8 +125,10 @@ class Suggest(Run, total=False):
     candidates: Any
 
 
-class Predict(Reading, Writing):
-    pass
+class Predict(Reading, Writing, total=False):
+    column: Pairs
+    unknown: Texts
+    figures: Path
 
 
 class Compare(Validating, total=False):

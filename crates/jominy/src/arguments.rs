@@ -34,6 +34,8 @@ pub(crate) struct General {
     pub json: bool,
     #[arg(long, global = true, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    #[arg(long, global = true, value_name = "FILE.xlsx", value_parser = workbook)]
+    pub tables: Option<PathBuf>,
     #[arg(long, global = true, value_name = "DIR")]
     pub figures: Option<PathBuf>,
     #[arg(long, global = true)]
@@ -44,6 +46,10 @@ pub(crate) struct General {
     threads: Option<u16>,
     #[arg(long, global = true, value_name = "en|zh", value_parser = |name: &str| Language::parse(name).ok_or("en, zh"))]
     lang: Option<Language>,
+}
+
+fn workbook(name: &str) -> Result<PathBuf, &'static str> {
+    name.to_lowercase().ends_with(".xlsx").then(|| name.into()).ok_or("FILE.xlsx")
 }
 
 /// One command with its arguments checked, ready to run.

@@ -9,7 +9,7 @@ use jominy_base::Progress;
 use jominy_data::spec::ModelSpec;
 use jominy_data::study_file;
 use jominy_model::Pipeline;
-use jominy_report::{Describe, Words, figure, files};
+use jominy_report::{Describe, Words, figure, files, workbook};
 use jominy_study::{Error, Need, Planned, Study};
 use jominy_table::{Format, ReadOptions, Table};
 use serde::Serialize;
@@ -187,17 +187,21 @@ impl Context {
         study.issue(plan, &self.progress)
     }
 
-    /// Does the work, and writes what `--report` and `--figures` ask for.
+    /// Does the work, and writes what `--report`, `--tables` and `--figures` ask for.
     pub fn with_report(
         &self,
         work: impl FnOnce() -> Result<Box<dyn Outcome>, Error>,
     ) -> Result<Box<dyn Outcome>, Error> {
-        let General { report, figures, .. } = &self.general;
-        report.iter().try_for_each(|path| self.check_free(path))?;
+        let General { report, tables, figures, .. } = &self.general;
+        report.iter().chain(tables).try_for_each(|path| self.check_free(path))?;
         figures.iter().try_for_each(|folder| files::check_folder(folder))?;
         let outcome = work()?;
         if let Some(path) = report {
             jominy_table::write_atomically(path, files::page(&*outcome, &self.words).as_bytes(), self.force)?;
+        }
+        if let Some(path) = tables {
+            let bytes = workbook::tables(&outcome.sections(&self.words), &self.words);
+            jominy_table::write_atomically(path, &bytes, self.force)?;
         }
         if let Some(folder) = figures {
             files::write_all(folder, &figure::files(&outcome.sections(&self.words), &self.words), self.force)?;

@@ -17,11 +17,12 @@ pub fn is_foreign(command: &str, flag: &str) -> bool {
         "fit" => &[SPACE],
         "compare" | "tune" | "select" => &[SPACE, &["at"]],
         "descriptors" => &[SPACE, TARGETS, &["at", "group", "scale", "figures", "seed"]],
-        "predict" | "record" => &[&["fill-down", "figures", "seed"]],
+        "predict" => &[&["fill-down", "seed"]],
+        "record" => &[&["fill-down", "figures", "seed"]],
         "export" => &[&["figures", "seed"]],
         "init" => &[&["figures"]],
         "backtest" => &[&["cv"]],
-        "serve" => &[&["json", "report", "figures", "force", "seed"]],
+        "serve" => &[&["json", "report", "tables", "figures", "force", "seed"]],
         _ => &[],
     };
     groups.iter().any(|group| group.contains(&flag))

@@ -16,6 +16,7 @@ mod model_file;
 pub mod nested;
 pub mod pipeline;
 pub mod predict;
+pub mod scoring;
 pub mod select;
 pub mod tune;
 

@@ -1,10 +1,25 @@
 //! `predict`: every row of a table again, with predictions and intervals.
 
+use std::borrow::Cow;
+
+use jominy_data::error::DataNotice;
+use jominy_data::schema::Rows;
+use jominy_data::schema::lookup::{self, Entry};
 use jominy_learn::Prediction;
-use jominy_table::{Sheet, Table};
+use jominy_table::{Header, Sheet, Table};
 use serde::Serialize;
 
+use crate::pipeline::TargetModel;
+use crate::scoring::Score;
 use crate::{Error, Notice, Pipeline};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// An input or target of the model, and the column that holds it here.
+    pub columns: Vec<(String, String)>,
+    /// Inputs to take as blank.
+    pub unknown: Vec<String>,
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
@@ -25,15 +40,32 @@ pub struct Outcome {
 #[derive(Clone, Debug, Serialize)]
 pub struct Predicted {
     pub target: String,
+    pub name: String,
+    pub unit: Option<String>,
     pub predictions: Vec<Prediction>,
+    /// Against the table's own measurements, if it has any.
+    pub score: Option<Score>,
+    /// Why those could not be read. The predictions do not need them.
+    pub unscored: Option<Error>,
 }
 
-pub fn predict(pipeline: &Pipeline, table: &Table) -> Result<Outcome, Error> {
-    let rows = pipeline.schema.read(table)?;
+pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<Outcome, Error> {
+    let table = &*renamed(pipeline, given, &options.columns)?;
+    let rows = read(pipeline, table, &options.unknown)?;
     let groups = pipeline.known_groups.as_ref().map(|known| known.find(table)).unwrap_or_default();
     let predictions = pipeline.predict_in_groups(&rows.schema, &rows.values, &groups);
     let outside = (0..table.rows()).map(|row| predictions.iter().any(|target| target[row].outside)).collect();
-    let targets = pipeline.targets.iter().zip(predictions);
+    let scored = |(target, predictions): (&TargetModel, Vec<Prediction>)| {
+        let score = Score::new(pipeline, target, (table, &rows.values), &predictions);
+        Predicted {
+            target: target.header.clone(),
+            name: target.name.clone(),
+            unit: target.unit.clone(),
+            predictions,
+            unscored: score.as_ref().err().cloned(),
+            score: score.ok().flatten(),
+        }
+    };
     let computed = pipeline
         .computed
         .iter()
@@ -41,9 +73,7 @@ pub fn predict(pipeline: &Pipeline, table: &Table) -> Result<Outcome, Error> {
     Ok(Outcome {
         rows: table.rows(),
         outside,
-        targets: targets
-            .map(|(target, predictions)| Predicted { target: target.header.clone(), predictions })
-            .collect(),
+        targets: pipeline.targets.iter().zip(predictions).map(scored).collect(),
         computed: computed.collect(),
         notices: rows
             .notices
@@ -51,7 +81,47 @@ pub fn predict(pipeline: &Pipeline, table: &Table) -> Result<Outcome, Error> {
             .map(Notice::from)
             .chain(pipeline.features.filled_in(&rows.schema).into_iter().map(Notice::from))
             .collect(),
-        given: table.sheet(),
+        given: given.sheet(),
         sheet_rows: table.sheet_rows.clone(),
     })
+}
+
+/// The table with the model's headers over the columns that the user named. Each keeps its unit, to be checked.
+fn renamed<'a>(pipeline: &Pipeline, table: &'a Table, columns: &[(String, String)]) -> Result<Cow<'a, Table>, Error> {
+    let inputs = pipeline.schema.sheet(&pipeline.rows.select_rows(&[]));
+    let known = inputs.headers().iter().chain(pipeline.targets.iter().map(|target| &target.header));
+    let known: Vec<Header> = known.map(|header| Header::parse(header)).collect();
+    let entries: Vec<Entry> = known.iter().map(|own| Entry::new(&own.text, &own.name, own.unit.as_deref())).collect();
+    // Only scores rest on a target's column, so `YS` may be read from `YS (0.2% offset)`.
+    let loosely = pipeline.targets.iter().filter_map(|target| {
+        let mut namesakes = table.columns.iter().filter(|column| column.header.name == target.header);
+        let only = namesakes.next().filter(|_| namesakes.next().is_none())?;
+        (only.header.text != target.header).then(|| (target.header.clone(), only.header.text.clone()))
+    });
+    let mut renamed = Cow::Borrowed(table);
+    for (name, column) in loosely.collect::<Vec<_>>().iter().chain(columns) {
+        let header = &known[lookup::find(name, &entries)?];
+        let at = lookup::column(table, column)?;
+        if let Some(namesake) = lookup::pair(&[Entry::new(&header.text, &header.name, None)], &renamed)?[0] {
+            renamed.to_mut().columns[namesake].header = Header::default();
+        }
+        renamed.to_mut().columns[at].header = Header { unit: table.columns[at].header.unit.clone(), ..header.clone() };
+    }
+    Ok(renamed)
+}
+
+/// An unknown input is held at a blank, as a condition without a column is held at its value.
+fn read(pipeline: &Pipeline, table: &Table, unknown: &[String]) -> Result<Rows, Error> {
+    let unknown: Vec<usize> = unknown.iter().map(|name| pipeline.schema.find(name)).collect::<Result<_, _>>()?;
+    let mut schema = pipeline.schema.clone();
+    schema.held.extend(unknown.iter().map(|&variable| (variable, f64::NAN)));
+    let mut rows = schema.read(table)?;
+    for &variable in &unknown {
+        (0..rows.values.rows()).for_each(|row| rows.values[(row, variable)] = f64::NAN);
+        let header = &schema.variables[variable].header;
+        rows.notices.retain(|notice| {
+            !matches!(notice, jominy_data::Notice::Data(DataNotice::ConditionAssumed { column, .. }) if column == header)
+        });
+    }
+    Ok(rows)
 }

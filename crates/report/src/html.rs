@@ -147,7 +147,7 @@ fn figure(figure: &Figure, words: &Words) -> Markup {
     html! {
         figure {
             h4 { (figure.title) }
-            (PreEscaped(figure.inline_svg(words)))
+            (PreEscaped(figure.svg(words)))
             @if !figure.caption.is_empty() { figcaption { (prose(&figure.caption)) } }
         }
     }

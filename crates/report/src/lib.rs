@@ -12,6 +12,7 @@ mod run_files;
 mod sections;
 pub mod text;
 mod words;
+pub mod workbook;
 
 pub use document::{Block, Describe, Fact, Section, Table, Tone};
 pub use figure::Figure;

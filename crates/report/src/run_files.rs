@@ -1,4 +1,4 @@
-//! A run as a folder: its reports, its model and its figures. All are made before any is written.
+//! A run as a folder: its reports, its tables, its model and its figures. All are made before any is written.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use jominy_study::run::Outcome;
 use jominy_study::{Error, Planned};
 use rayon::prelude::*;
 
-use crate::{Describe, Words, figure, files};
+use crate::{Describe, Words, figure, files, workbook};
 
 pub struct RunFiles {
     pub outcome: Outcome,
@@ -22,16 +22,19 @@ impl Planned for RunFiles {
 
 impl RunFiles {
     pub const MODEL: &str = "model.jominy";
+    pub const TABLES: &str = "tables.xlsx";
     pub const FIGURES: &str = "figures";
 
     /// `reports` gives each report's name and language, and `words` the figures' language.
     pub fn new(outcome: Outcome, reports: &[(String, Words)], words: &Words) -> Self {
         let report = |(name, words): &(String, Words)| (name.clone(), files::page(&outcome, words).into_bytes());
+        let sections = outcome.sections(words);
         let (reports, figures): (Vec<_>, _) =
-            rayon::join(|| reports.par_iter().map(report).collect(), || figure::files(&outcome.sections(words), words));
+            rayon::join(|| reports.par_iter().map(report).collect(), || figure::files(&sections, words));
         let figures = figures.into_iter().map(|(name, bytes)| (format!("{}/{name}", Self::FIGURES), bytes));
         let model = (Self::MODEL.into(), outcome.fit.pipeline.to_bytes());
-        Self { files: figures.chain([model]).chain(reports).collect(), outcome }
+        let tables = (Self::TABLES.into(), workbook::tables(&sections, words));
+        Self { files: figures.chain([model, tables]).chain(reports).collect(), outcome }
     }
 
     /// Within the folder.
@@ -47,13 +50,13 @@ impl RunFiles {
     }
 }
 
-/// Clears away an earlier run's figures, which would pass for the new one's. A figure is known by having all three
+/// Clears away an earlier run's figures, which would pass for the new one's. A figure is known by having these three
 /// forms, so files that the user put here stay.
 fn remove_figures(folder: &Path) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         let forms = ["svg", "png", "csv"].map(|extension| entry.path().with_extension(extension));
         if forms.iter().all(|form| form.is_file()) {
-            forms.iter().for_each(|form| _ = std::fs::remove_file(form));
+            forms.iter().chain([&entry.path().with_extension("pdf")]).for_each(|form| _ = std::fs::remove_file(form));
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jominy_model::predict::{Outcome, predict};
+use jominy_model::predict::{Options, Outcome, predict};
 use jominy_study::Error;
 
 use crate::context::{Context, Output};
@@ -13,10 +13,18 @@ pub struct Predict {
     model_file: PathBuf,
     #[arg(value_name = "TABLE")]
     table: PathBuf,
+    #[arg(long, value_name = "NAME=COLUMN", value_parser = pair)]
+    column: Vec<(String, String)>,
+    #[arg(long, value_name = "INPUT")]
+    unknown: Vec<String>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
     reading: Reading,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, column)| (name.into(), column.into())).ok_or("NAME=COLUMN")
 }
 
 impl Predict {
@@ -24,7 +32,7 @@ impl Predict {
         context.with_sheet(&self.output, || {
             let pipeline = context.pipeline(&self.model_file)?;
             let table = context.sole_table(&self.table, &self.reading)?;
-            Ok(predict(&pipeline, &table)?)
+            Ok(predict(&pipeline, &table, &Options { columns: self.column, unknown: self.unknown })?)
         })
     }
 }

@@ -44,7 +44,9 @@ impl Run {
         context.check_models([choice::for_batch(&study.spec().model, strategy)])?;
         let options = Options { next: suggest::Options { count: self.count, strategy, candidates: None } };
         let folder = self.output.unwrap_or_else(|| unused_folder(&study.name()));
-        [REPORT, NEXT, RunFiles::MODEL].into_iter().try_for_each(|name| context.check_free(&folder.join(name)))?;
+        [REPORT, NEXT, RunFiles::TABLES, RunFiles::MODEL]
+            .into_iter()
+            .try_for_each(|name| context.check_free(&folder.join(name)))?;
 
         let plan = |study: &Study| {
             let outcome = study.run(&options, progress)?;
@@ -58,7 +60,7 @@ impl Run {
         made.write(&folder, *force)?;
 
         let next = (!matches!(made.outcome.next, Next::Exhausted)).then_some(NEXT);
-        let names = [Some(REPORT), next, Some(RunFiles::MODEL), Some(RunFiles::FIGURES)];
+        let names = [Some(REPORT), next, Some(RunFiles::TABLES), Some(RunFiles::MODEL), Some(RunFiles::FIGURES)];
         let files = names.into_iter().flatten().map(|name| folder.join(name).display().to_string()).collect();
         Ok(Saved { outcome: made.outcome, files })
     }

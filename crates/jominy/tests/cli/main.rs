@@ -21,6 +21,7 @@ mod run;
 
 mod inspect;
 mod ledger;
+mod scoring;
 mod select;
 mod tune;
 mod window;

@@ -106,7 +106,6 @@ pub struct Font {
 pub const TICK: Font = Font { size: 11.5, colour: SOFT, bold: false };
 pub const LABEL: Font = Font { size: 12.5, colour: INK, bold: false };
 pub const SUBTITLE: Font = Font { bold: true, ..LABEL };
-pub const TITLE: Font = Font { size: 15.0, ..SUBTITLE };
 
 impl Font {
     pub fn width(self, text: &str) -> f64 {

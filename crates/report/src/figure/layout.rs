@@ -1,6 +1,6 @@
-//! Lays a figure's title, legend and panels out as one SVG.
+//! Lays a figure's legend and panels out as one SVG.
 
-use super::canvas::{Align, Canvas, FONTS, LABEL, SUBTITLE, TITLE, escaped};
+use super::canvas::{Align, Canvas, FONTS, LABEL, SUBTITLE, escaped};
 use super::legend::Legend;
 use super::scale::extent;
 use super::{Chart, Figure};
@@ -8,20 +8,12 @@ use crate::Words;
 
 /// In CSS pixels. Printed across A4 or Letter, the smallest text is still 7 points.
 const FULL_WIDTH: f64 = 800.0;
+const MARGIN: f64 = 6.0;
 const GUTTER: f64 = 20.0;
 
 impl Figure {
-    /// A file that stands alone, with the title.
+    /// It has no title: a page gives that, and so does a journal's caption.
     pub fn svg(&self, words: &Words) -> String {
-        self.drawn(&self.title, 16.0, words)
-    }
-
-    /// For a page, which gives the title itself.
-    pub(crate) fn inline_svg(&self, words: &Words) -> String {
-        self.drawn("", 3.0, words)
-    }
-
-    fn drawn(&self, title: &str, margin: f64, words: &Words) -> String {
         let (columns, panel_width) = self.grid();
         let width = columns as f64 * (panel_width + GUTTER) - GUTTER;
         let mut panels = Canvas::default();
@@ -30,13 +22,11 @@ impl Figure {
         let mut legend = Legend::default();
         let panels_height = self.draw_panels(&mut panels, &mut legend, words);
 
-        let mut top = margin + whole.lines(&TITLE.lines(title, width, 3), [margin, margin], TITLE, Align::Start);
-        top += if title.is_empty() { 0.0 } else { 8.0 };
         let key_height = legend.draw(&mut key, width);
-        whole.place(&key, [margin, top]);
-        whole.place(&panels, [margin, top + key_height]);
-        let width = (width + 2.0 * margin).ceil();
-        let height = (top + key_height + panels_height + margin).ceil();
+        whole.place(&key, [MARGIN, MARGIN]);
+        whole.place(&panels, [MARGIN, MARGIN + key_height]);
+        let width = (width + 2.0 * MARGIN).ceil();
+        let height = (key_height + panels_height + 2.0 * MARGIN).ceil();
         let language = words.language.tag();
         let label = escaped(&self.title);
         format!(

@@ -19,6 +19,7 @@ mod layer;
 mod layout;
 mod legend;
 mod map;
+mod pdf;
 mod plot;
 mod png;
 mod rows;
@@ -27,6 +28,7 @@ mod sheet;
 
 pub use charts::{Axis, Bars, Beeswarm, Chart, HeatMap, Palette, Series, Swarm, Waterfall, Xy};
 pub use files::files;
+pub(crate) use files::named;
 pub use layer::{Colour, Layer, Mark, Points};
 pub use scale::ticks;
 

@@ -53,10 +53,14 @@ impl FontResolver for Fonts {
     }
 }
 
-pub fn from_svg(svg: &str) -> Option<Vec<u8>> {
+/// With its text set in outlines.
+pub fn lettered(svg: &str) -> Option<usvg::Tree> {
     static INSTALLED: LazyLock<Fonts> = LazyLock::new(Fonts::installed);
     let resolvers = usvg::Resolvers { font: &*INSTALLED, ..Default::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).ok()?;
+    usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).ok()
+}
+
+pub fn from_tree(tree: &usvg::Tree) -> Option<Vec<u8>> {
     let scale = (DOTS_AN_INCH / 96.0).min(MOST_PIXELS_HIGH / tree.size().height());
     let size = tree.size().to_int_size();
     let [width, height] = [size.width(), size.height()].map(|pixels| (pixels as f32 * scale) as u32);
@@ -78,7 +82,7 @@ pub fn from_svg(svg: &str) -> Option<Vec<u8>> {
     for top in (0..height).step_by(STRIP_HIGH as usize) {
         strip.fill(Color::WHITE);
         let place = Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32));
-        resvg::render(&tree, place, &mut strip.as_mut());
+        resvg::render(tree, place, &mut strip.as_mut());
         rows.write_all(&strip.data()[..(4 * width * STRIP_HIGH.min(height - top)) as usize]).ok()?;
     }
     rows.finish().ok()?;

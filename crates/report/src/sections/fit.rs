@@ -232,7 +232,7 @@ pub(super) fn metric_cells(metrics: &Metrics) -> [(&'static str, String); 10] {
         ("median_error", significant(metrics.median_error, 3)),
         ("max_error", significant(metrics.max_error, 3)),
         ("error_sd", significant(metrics.error_sd, 3)),
-        ("mse", significant(metrics.mse, 3)),
+        ("mse", significant(if metrics.mse.is_finite() { metrics.mse } else { f64::NAN }, 3)),
         ("r2", fixed(metrics.r2, 3)),
         ("explained_variance", fixed(metrics.explained_variance, 3)),
         ("mean_relative_error", percent(metrics.mean_relative_error.unwrap_or(f64::NAN))),

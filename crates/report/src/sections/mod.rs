@@ -20,6 +20,7 @@ mod predict;
 mod recipes;
 mod repertoire;
 mod run;
+mod scoring;
 mod select;
 mod tune;
 mod window;

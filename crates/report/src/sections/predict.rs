@@ -6,6 +6,7 @@ use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
 
+use super::scoring;
 use crate::numbers::{interval, rounded};
 use crate::{Describe, Section, Table, Tone, Words};
 
@@ -41,7 +42,15 @@ impl Describe for Outcome {
         if self.rows > ROWS_SHOWN {
             section = section.note(words.fill("predict.more", json!({ "rows": self.rows - ROWS_SHOWN })));
         }
-        vec![section]
+        let mut scores = Vec::new();
+        for target in &self.targets {
+            scores.extend(target.score.iter().map(|score| scoring::section(target, score, &self.sheet_rows, words)));
+            if let Some(error) = &target.unscored {
+                let unscored = words.fill("scoring.unscored", json!({ "target": target.target }));
+                section = section.note(words.sentences([unscored, words.error(error).sentence(words)]));
+            }
+        }
+        [vec![section], scores].concat()
     }
 
     fn sheet(&self, _: &Words) -> Option<Sheet> {
@@ -53,6 +62,10 @@ impl Describe for Outcome {
         }
         self.computed.iter().for_each(|(name, values)| sheet.add_result(name, values.iter().copied()));
         sheet.add_result("outside", self.outside.iter().map(|&outside| f64::from(outside)));
+        for (target, score) in self.targets.iter().filter_map(|target| Some((&target.target, target.score.as_ref()?))) {
+            sheet.add_result(format!("{target}_pred_error"), score.errors.iter().copied());
+            sheet.add_result(format!("{target}_pred_error_percent"), score.percent_errors.iter().copied());
+        }
         Some(sheet)
     }
 

@@ -79,14 +79,17 @@ fn odd_numbers_and_uneven_lengths_still_draw() {
 }
 
 #[test]
-fn each_figure_gives_three_files_under_a_safe_name_of_its_own() {
+fn each_figure_gives_four_untitled_files_under_a_safe_name_of_its_own() {
     let chart = Xy::new(Axis::new("quench").categories(["water", "air"]), "HV");
     let chart = chart.layer(Layer::points([0.0, 1.0], [95.5, 80.0]).error_bars([90.0, 75.0], [101.0, 85.0]));
-    let section = Section::new("").figure(Figure::new("../硬度 (HV)", "", chart.clone()));
+    let section = Section::new("").figure(Figure::new("../硬度 (HV)", "Title", chart.clone()));
     let section = section.detail(Section::new("").figure(Figure::new("硬度/hv", "", chart)));
     let files = figure::files(&[section], &Words::default());
     let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
-    assert_eq!(names, ["硬度-HV.svg", "硬度-HV.png", "硬度-HV.csv", "硬度-hv-2.svg", "硬度-hv-2.png", "硬度-hv-2.csv"]);
+    let forms = ["硬度-HV", "硬度-hv-2"].map(|stem| ["svg", "png", "csv", "pdf"].map(|form| format!("{stem}.{form}")));
+    assert_eq!(names, forms.concat());
+    assert!(!String::from_utf8_lossy(&files[0].1).contains(">Title<"));
+    assert!(files[3].1.starts_with(b"%PDF-") && files[3].1 == files[7].1);
 
     let png = png::Decoder::new(std::io::Cursor::new(&files[1].1)).read_info().unwrap();
     assert_eq!(png.info().pixel_dims.map(|dots| (f64::from(dots.xppu) * 0.0254).round()), Some(300.0));
@@ -104,7 +107,7 @@ fn the_gallery_is_written_out() {
     for (language, rows) in [(Language::En, 12), (Language::Zh, 1000)] {
         let sections = [gallery(language, rows).into_iter().fold(Section::new(""), Section::figure)];
         let files = figure::files(&sections, &Words::new(language));
-        assert_eq!(files.len(), 3 * sections[0].blocks.len());
+        assert_eq!(files.len(), 4 * sections[0].blocks.len());
         for (name, bytes) in files {
             std::fs::write(folder.join(format!("{}-{name}", language.code())), bytes).unwrap();
         }
