@@ -21,6 +21,7 @@ class General(Running, total=False):
     report: Path
     tables: Path
     force: bool
+    yes: bool
 
 
 class Writing(General, total=False):
@@ -167,6 +168,8 @@ class Design(Roles, Space, Drawing, total=False):
 
 class Record(Reading, General, total=False):
     undo: bool
+    redo: bool
+    relabel: bool
 
 
 class Optimize(Plan, total=False):

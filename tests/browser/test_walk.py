@@ -120,7 +120,7 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
     assert "R2-03" in texts and hardness in texts and "shelf" not in texts
     filled = f"id,{hardness}\nR2-01,103\nR2-02,failed\n".encode()
     page.locator("#upload-results").set_input_files({"name": "filled.csv", "mimeType": "text/csv", "buffer": filled})
-    expect(page.locator(".entry tbody th")).to_have_text(["R2-03"])
+    expect(page.locator(".entry tbody tr:not(.finished) th")).to_have_text(["R2-03"])
 
     page.locator("#tab-report").click()
     expect(page.locator("#run-again")).to_be_visible()
@@ -177,10 +177,10 @@ def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, complaints):
     expect(result_boxes(other).first).to_have_value("99")
     result_boxes(page).first.fill("101")
     page.locator("#save-results").click()
-    expect(result_boxes(page)).to_have_count(1)
+    expect(page.locator(".entry .finished")).to_have_count(1)
 
     other.locator("#save-results").click()
-    expect(other.locator("#alert")).to_contain_text("keeps what you typed")
+    expect(other.locator("#refusal")).to_contain_text("keeps what you typed")
     expect(result_boxes(other).first).to_have_value("99")
     expect(other.locator(".entry")).to_contain_text("recorded: 101")
     assert "422" in complaints.pop()

@@ -31,11 +31,15 @@ pub(crate) fn merit(spec: &TargetSpec, value: f64) -> Option<f64> {
 /// What meets its limits comes first. A bound is worth its limit, and wins a tie, only if it points the wanted way.
 fn rank(spec: &TargetSpec, seen: Observation) -> Option<(bool, bool, f64, bool)> {
     let merit = merit(spec, seen.number()).filter(|merit| !merit.is_nan())?;
-    let is_telling = match (seen.bound(), spec.goal) {
+    Some((spec.is_met_by(seen), is_telling(spec, seen), merit, seen.bound().is_some()))
+}
+
+/// Whether the truth is at least as good as the number: `<130` is no 130 to someone who wants more.
+pub(crate) fn is_telling(spec: &TargetSpec, seen: Observation) -> bool {
+    match (seen.bound(), spec.goal) {
         (None, _) | (Some(Bound::Above), Some(Goal::Maximize)) | (Some(Bound::Below), Some(Goal::Minimize)) => true,
         _ => spec.sense().is_none() && spec.is_met_by(seen),
-    };
-    Some((spec.is_met_by(seen), is_telling, merit, seen.bound().is_some()))
+    }
 }
 
 impl<'a> Standings<'a> {

@@ -40,6 +40,8 @@ pub(crate) struct General {
     pub figures: Option<PathBuf>,
     #[arg(long, global = true)]
     pub force: bool,
+    #[arg(long, global = true)]
+    pub yes: bool,
     #[arg(long, global = true, value_name = "N")]
     pub seed: Option<u64>,
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]

@@ -48,6 +48,8 @@ pub struct Context {
     pub words: Words,
     pub progress: Progress,
     pub force: bool,
+    /// Whether to take the best guess wherever there would be a question.
+    pub yes: bool,
     pub typed: Typed,
     general: General,
     given: Given,
@@ -56,7 +58,8 @@ pub struct Context {
 
 impl Context {
     pub fn new(words: Words, general: General, typed: Typed, given: Given, progress: Progress) -> Self {
-        Self { words, progress, force: general.force, typed, general, given, claims: Claims::default() }
+        let yes = general.yes || std::env::var_os("JOMINY_YES").is_some_and(|value| !value.is_empty() && value != "0");
+        Self { words, progress, yes, force: general.force, typed, general, given, claims: Claims::default() }
     }
 
     /// The study that `data` names, with its flags and any others laid over it.

@@ -43,6 +43,11 @@ impl Readings {
         Self { squares: self.squares / (by * by), ..self }
     }
 
+    /// The error that was stated, as in `95.3 ± 2.1`.
+    pub fn stated_error(self) -> Option<f64> {
+        (self.has_scatter() && !self.is_mean()).then(|| (self.squares / self.freedom).sqrt())
+    }
+
     pub fn has_scatter(self) -> bool {
         self.freedom > 0.0
     }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use jominy_campaign::ledger::SheetFile;
-use jominy_study::Error;
-use jominy_table::{Format, write_atomically};
+use jominy_study::{Error, Planned};
+use jominy_table::{Format, Value, write_atomically};
 
 use crate::{Describe, Section, Words, html};
 
@@ -26,9 +26,18 @@ pub fn page(outcome: &dyn Describe, words: &Words) -> String {
 }
 
 /// The result's sheet, in the format that the path names. None where it has none.
-pub fn sheet(outcome: &dyn Describe, path: PathBuf, force: bool, words: &Words) -> Result<Option<SheetFile>, Error> {
-    let Some(sheet) = outcome.sheet(words) else { return Ok(None) };
-    Ok(Some(SheetFile { bytes: sheet.to_bytes(Format::of(&path)?)?, path, force }))
+pub fn sheet(
+    outcome: &(impl Describe + Planned),
+    path: PathBuf,
+    force: bool,
+    words: &Words,
+) -> Result<Option<SheetFile>, Error> {
+    let Some(mut sheet) = outcome.sheet(words) else { return Ok(None) };
+    outcome.round().inspect(|round| round.stamp(&mut sheet));
+    let is_filled = |&column: &usize| (0..sheet.rows()).any(|row| sheet.value(row, column) != Value::Blank);
+    let prefilled =
+        (0..sheet.headers().len()).filter(is_filled).map(|column| sheet.headers()[column].clone()).collect();
+    Ok(Some(SheetFile { bytes: sheet.to_bytes(Format::of(&path)?)?, path, force, prefilled }))
 }
 
 /// Refuses a file that exists before the work is done, and not only after it.

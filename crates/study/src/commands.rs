@@ -5,7 +5,8 @@ use std::path::Path;
 
 use jominy_base::Progress;
 use jominy_campaign::error::{LedgerError, SuggestNotice};
-use jominy_campaign::ledger::{Ledger, NewRound, SheetFile};
+use jominy_campaign::ledger::{Ledger, NewRound, Renames, STAMP_HEADER, SheetFile};
+use jominy_campaign::record::Typed;
 use jominy_campaign::suggest::{Choice, Strategy};
 use jominy_campaign::{analyze, backtest, design, optimize, profile, record, status, suggest, window};
 use jominy_data::error::{DataError, DataNotice};
@@ -55,7 +56,8 @@ impl Study {
         if let Some(table) = self.table()? {
             return Ok(descriptors::descriptors(self.spec(), table, options)?);
         }
-        let sheet = status::sheet(self.history()?, self.dataset()?);
+        let mut sheet = self.history()?.sheet(self.dataset()?);
+        sheet.remove_column(STAMP_HEADER);
         if sheet.rows() == 0 {
             return Err(DataError::NoData.into());
         }
@@ -143,14 +145,34 @@ impl Study {
     }
 
     pub fn record(&self, sheet: &Table, options: &record::Options) -> Result<record::Outcome, Error> {
-        let ledger = self.ledger().ok_or(LedgerError::NeedsStudyFile)?;
-        Ok(record::record(ledger, &self.table_dataset(None)?, sheet, options)?)
+        Ok(record::record(self.own_ledger()?, &self.table_dataset(None)?, sheet, options)?)
     }
 
+    /// `source` is what the ledger's history calls the place where they were typed.
+    pub fn enter(&self, typed: &[Typed], source: &str, options: &record::Options) -> Result<record::Outcome, Error> {
+        Ok(record::enter(self.own_ledger()?, &self.table_dataset(None)?, typed, source, options)?)
+    }
+
+    /// A mistake in the study file or the table does not stand in its way.
     pub fn undo(&self, options: &record::Options) -> Result<record::Outcome, Error> {
-        let ledger = self.ledger().ok_or(LedgerError::NeedsStudyFile)?;
-        // A mistake in the study file or the table must not stand in the way.
-        Ok(record::undo(ledger, &self.table_dataset(None).unwrap_or_default(), options)?)
+        Ok(record::undo(self.own_ledger()?, &self.table_dataset(None).unwrap_or_default(), options)?)
+    }
+
+    pub fn redo(&self, options: &record::Options) -> Result<record::Outcome, Error> {
+        Ok(record::redo(self.own_ledger()?, &self.table_dataset(None).unwrap_or_default(), options)?)
+    }
+
+    pub fn relabel(&self, renames: &Renames, options: &record::Options) -> Result<record::Outcome, Error> {
+        Ok(record::relabel(self.own_ledger()?, &self.table_dataset(None)?, renames, options)?)
+    }
+
+    fn own_ledger(&self) -> Result<&Ledger, LedgerError> {
+        self.ledger().ok_or(LedgerError::NeedsStudyFile)
+    }
+
+    /// Refuses to lose a filled sheet that was never recorded, even by force.
+    pub fn check_replaceable(&self, path: &Path) -> Result<(), Error> {
+        Ok(record::check_replaceable(path, self.dataset()?, self.history()?)?)
     }
 
     /// Enters the round that `plan` gives and writes its sheet: both or neither. With no round, as for a bare table, only
@@ -164,6 +186,7 @@ impl Study {
         for _ in 0..MOST_TRIES {
             let (outcome, sheet) = plan(&study)?;
             progress.check()?;
+            sheet.iter().try_for_each(|sheet| study.check_replaceable(&sheet.path))?;
             let Some((ledger, round)) = self.ledger().zip(outcome.round()) else {
                 sheet.map(|sheet| write_atomically(&sheet.path, &sheet.bytes, sheet.force)).transpose()?;
                 return Ok(outcome);

@@ -83,6 +83,13 @@ impl<'a> Layout<'a> {
         })
     }
 
+    pub fn row_naming(&self, names: &[&str]) -> Option<Range<usize>> {
+        let rows = if names.is_empty() { 0 } else { self.grid.rows.len().min(SAMPLED) };
+        let has_name =
+            |&row: &usize| self.filled(row).any(|column| names.contains(&&*crate::key(&self.text(row, column))));
+        (0..rows).find(has_name).map(|row| row..row + 1)
+    }
+
     fn find_header(&self) -> Range<usize> {
         let rows: Vec<Profile> = (0..self.grid.rows.len().min(SAMPLED)).map(|row| self.profile(row)).collect();
         let mut widths: Vec<usize> = rows.iter().map(|row| row.filled).collect();

@@ -18,6 +18,7 @@ mod ods;
 mod sheet;
 mod summary;
 mod table;
+mod typed;
 mod unit;
 mod workbook;
 mod write;
@@ -31,6 +32,7 @@ pub use header::{Header, key, plain};
 pub use number::Decimal;
 pub use sheet::Sheet;
 pub use table::{ReadOptions, Source, Table};
+pub use typed::read_typed;
 pub use unit::{is_unit, same_unit};
 pub use write::Format;
 

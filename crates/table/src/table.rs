@@ -21,6 +21,8 @@ pub struct ReadOptions {
     /// A sheet's name, or its position from 1. By default, the first that holds a table.
     pub sheet: Option<String>,
     pub header_rows: Option<usize>,
+    /// The first row with one of these names, as [`key`] spells them, is the whole header.
+    pub header_names: &'static [&'static str],
     /// A label such as `gbk`. By default it is detected.
     pub encoding: Option<String>,
     /// Settles `1,234`. By default the file's other numbers do.
@@ -180,7 +182,7 @@ impl Table {
             return Err(Error::EmptyFile { at: source.place });
         }
         let layout = Layout::new(&grid);
-        let header = layout.header_rows(options.header_rows);
+        let header = layout.row_naming(options.header_names).unwrap_or_else(|| layout.header_rows(options.header_rows));
         let headers = layout.headers(&header);
         let mut notices = Vec::from_iter(header.is_empty().then_some(Notice::NoHeader));
         let rows = Body::new(&layout, header.clone(), &headers).rows(&source.place, &mut notices)?;

@@ -1,6 +1,7 @@
 // Draws the header and the page that the address names.
 
 import { dataPage } from "./data.js";
+import { Drafts } from "./drafts.js";
 import { fill, h, message, warn } from "./elements.js";
 import { experimentsPage } from "./experiments.js";
 import { goalsPage } from "./goals.js";
@@ -8,7 +9,7 @@ import { homePage } from "./home.js";
 import { profilerPage } from "./profiler.js";
 import { reportPage, windowPage } from "./results.js";
 import { Refused, language, say, speak } from "./server.js";
-import { Study, hasDrafts } from "./study.js";
+import { Study } from "./study.js";
 
 const PAGES = {
   data: dataPage,
@@ -52,7 +53,7 @@ async function draw(focus) {
     throw error;
   });
   if (drawing !== drawings) return;
-  focus ??= document.activeElement.id;
+  const { id, selectionStart, selectionEnd } = document.activeElement;
   const scrolls = [...main.querySelectorAll(".scroll")].map((box) => [box.scrollLeft, box.scrollTop]);
   document.title = study ? `${study.view.title} · jominy` : "jominy";
   fill(document.getElementById("header"), header());
@@ -61,7 +62,9 @@ async function draw(focus) {
   fill(main, content);
   if (isSamePage) main.querySelectorAll(".scroll").forEach((box, at) => box.scrollTo(...(scrolls[at] ?? [0, 0])));
   else scrollTo(0, 0);
-  document.getElementById(focus)?.focus({ preventScroll: true });
+  const focused = document.getElementById(focus ?? id);
+  focused?.focus({ preventScroll: true });
+  if (focused?.id === id && selectionStart != null) focused.setSelectionRange(selectionStart, selectionEnd);
 }
 
 async function route() {
@@ -86,7 +89,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refused) event.preventDefault();
   report(event.reason);
 });
-addEventListener("beforeunload", (event) => (study?.unsaved || hasDrafts()) && event.preventDefault());
+addEventListener("beforeunload", (event) => (study?.unsaved || Drafts.any()) && event.preventDefault());
 // A file dropped beside the target would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

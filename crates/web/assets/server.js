@@ -7,9 +7,10 @@ export let language = query.get("lang");
 
 /** A refusal by the server, already worded. */
 export class Refused extends Error {
-  constructor(problem) {
+  /** `entries` are the id and the header of each typed result that is at fault. */
+  constructor(problem, entries = []) {
     super(problem.text);
-    this.problem = problem;
+    Object.assign(this, { problem, entries });
   }
 }
 
@@ -22,11 +23,10 @@ export function address(path, parameters = {}) {
 export async function call(action, parameters = {}, body = {}) {
   if (body instanceof Blob && body.size > phrases.upload_limit) throw new Refused(phrases.too_large);
   const request = { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
-  const response = await fetch(address(`/api/${action}`, parameters), request).catch(() => {
-    throw new Refused({ code: "server_gone", text: say("server_gone"), hint: say("server_gone_hint") });
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Refused(answer.problem);
+  const gone = () => Promise.reject(new Refused({ code: "server_gone", text: say("server_gone"), hint: say("server_gone_hint") }));
+  const response = await fetch(address(`/api/${action}`, parameters), request).catch(gone);
+  const answer = await response.json().catch(gone);
+  if (!response.ok) throw new Refused(answer.problem, answer.entries);
   return answer;
 }
 

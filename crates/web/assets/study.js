@@ -1,17 +1,11 @@
 // The open study: its spec as it is being edited, the server's view of it, and its job.
 
+import { Drafts } from "./drafts.js";
 import { fill, h, warn } from "./elements.js";
 import { Refused, address, call, say } from "./server.js";
 
 const TYPING_PAUSE = 300;
 const POLLING_PAUSE = 200;
-
-/** Each study's typed results that are not saved yet. They outlast a visit to another study. */
-const allDrafts = new Map();
-
-export function hasDrafts() {
-  return [...allDrafts.values()].some((drafts) => drafts.size > 0);
-}
 
 export class Study {
   /** Called after each check of the spec, by the page that is showing. */
@@ -21,12 +15,16 @@ export class Study {
   #dirty = false;
 
   constructor(name, redraw) {
-    if (!allDrafts.has(name)) allDrafts.set(name, new Map());
-    Object.assign(this, { name, redraw, job: null, drafts: allDrafts.get(name), halfRanges: new Map() });
+    Object.assign(this, { name, redraw, job: null, drafts: Drafts.of(name), halfRanges: new Map() });
   }
 
   call(action, body, parameters) {
     return call(action, { study: this.name, ...parameters }, body);
+  }
+
+  /** Sends a file, with what would otherwise be the body beside it. */
+  send(action, file, options = {}, parameters = {}) {
+    return this.call(action, file, { name: file.name, options: JSON.stringify(options), ...parameters });
   }
 
   file(name) {
@@ -105,11 +103,12 @@ export class Study {
   }
 
   /** Starts a job on the spec as this tab shows it. Gives its result. */
-  async start(action, options = {}) {
+  async start(action, options = {}, file = null) {
     await this.flush();
     if (!this.view.saved) throw new Refused(this.view.problem);
     warn(null);
-    return this.follow(await this.call(action, { ...options, revision: this.view.revision }));
+    const request = { ...options, revision: this.view.revision };
+    return this.follow(await (file ? this.send(action, file, request) : this.call(action, request)));
   }
 
   /** Shows a job's progress until it ends. Gives its result, or nothing if it was cancelled. */

@@ -1,6 +1,7 @@
 //! Why a request was not carried out.
 
 use axum::http::StatusCode;
+use jominy_campaign::error::LedgerError;
 use jominy_report::{Message, Words};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -52,6 +53,21 @@ impl Fault {
             Self::Web(Refusal::JobCrashed) => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Study(_) => StatusCode::UNPROCESSABLE_ENTITY,
         }
+    }
+
+    /// The id and the header of each entry that it is about, for the page to mark.
+    pub fn entries(&self) -> Vec<[&str; 2]> {
+        use LedgerError::{EntriesAgainstStatus, EntriesAmbiguous, EntriesUnread, RecordNeedsConsent};
+        let Self::Study(error) = self else { return Vec::new() };
+        let jominy_study::Error::Campaign(jominy_campaign::Error::Ledger(error)) = &**error else { return Vec::new() };
+        let (EntriesUnread { entries, .. }
+        | EntriesAmbiguous { entries }
+        | EntriesAgainstStatus { entries }
+        | RecordNeedsConsent { surprising: entries, .. }) = error
+        else {
+            return Vec::new();
+        };
+        entries.iter().map(|entry| [&*entry.id, &*entry.column]).collect()
     }
 
     pub fn message(&self, words: &Words) -> Message {

@@ -23,8 +23,11 @@ macro_rules! assets {
 const ASSETS: &[(&str, &str)] = assets![
     "app.css",
     "app.js",
+    "clipboard.js",
     "data.js",
+    "drafts.js",
     "elements.js",
+    "entry.js",
     "experiments.js",
     "goals.js",
     "home.js",
@@ -64,7 +67,7 @@ async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next) ->
 }
 
 fn refuse(fault: &Fault, words: &Words) -> Response {
-    (fault.status(), Json(json!({ "problem": fault.message(words) }))).into_response()
+    (fault.status(), Json(json!({ "problem": fault.message(words), "entries": fault.entries() }))).into_response()
 }
 
 fn refuse_as_page(fault: &Fault, words: &Words) -> Response {

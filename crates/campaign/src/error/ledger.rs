@@ -54,6 +54,70 @@ pub enum LedgerError {
         text: String,
     },
     NothingToUndo,
+    NothingToRedo,
+    NothingToRelabel,
+    LedgerEmptied {
+        path: String,
+    },
+    LedgerUnitDiffers {
+        column: String,
+        ledger: String,
+        study: String,
+    },
+    LedgerCompositionDiffers {
+        ledger: String,
+        study: String,
+    },
+    /// `at` is the first of them.
+    EntriesUnread {
+        at: Option<Place>,
+        entries: Vec<Mention>,
+    },
+    /// Such as `1,050`, typed where no other number tells the decimal mark.
+    EntriesAmbiguous {
+        entries: Vec<Mention>,
+    },
+    /// New results in rows whose status says that there are none.
+    EntriesAgainstStatus {
+        entries: Vec<Mention>,
+    },
+    StampOfAnother {
+        at: Place,
+        id: String,
+    },
+    /// The sheet is recorded only if the user agrees.
+    RecordNeedsConsent {
+        replaced: Vec<Mention>,
+        surprising: Vec<Mention>,
+        /// Filled columns that would be lost, and the targets that the sheet no longer has.
+        unread: Vec<String>,
+        lacking: Vec<String>,
+    },
+    ResultsInTheWay {
+        path: String,
+    },
+}
+
+/// One cell of one experiment, as a message names it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(into = "String")]
+#[schemars(with = "String")]
+pub struct Mention {
+    pub id: String,
+    pub column: String,
+    pub text: String,
+}
+
+impl Mention {
+    pub(crate) fn new(id: &str, column: &str, text: impl ToString) -> Self {
+        Self { id: id.into(), column: column.into(), text: text.to_string().chars().take(60).collect() }
+    }
+}
+
+impl From<Mention> for String {
+    fn from(Mention { id, column, text }: Mention) -> Self {
+        format!("{id} {column}: {text}")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -62,4 +126,11 @@ pub enum LedgerNotice {
     OwnExperiments { ids: Vec<String> },
     FarFromAim { id: String, column: String, before: f64, now: f64 },
     AsMadeKept { ids: Vec<String> },
+    CorrectionsKept { entries: Vec<Mention> },
+    ColumnsNotRecorded { columns: Vec<String> },
+    EntriesNotRecorded { entries: Vec<Mention> },
+    EntriesRecomputed { entries: Vec<Mention> },
+    EntriesReadAs { entries: Vec<Mention> },
+    ResultsSurprising { entries: Vec<Mention> },
+    RoundsRestored { rounds: Vec<u32> },
 }

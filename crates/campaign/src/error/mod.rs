@@ -6,7 +6,7 @@ mod planning;
 
 pub use analysis::AnalysisError;
 use jominy_base::gather;
-pub use ledger::{LedgerError, LedgerNotice};
+pub use ledger::{LedgerError, LedgerNotice, Mention};
 pub use planning::{
     BacktestError, DemandError, DesignError, DesignNotice, SpaceError, SpaceNotice, SuggestError, SuggestNotice,
 };

@@ -4,18 +4,19 @@ use indexmap::IndexMap;
 use jominy_base::Matrix;
 use jominy_data::error::{DataError, DataNotice};
 use jominy_data::observation::{Bound, Observation};
-use jominy_data::schema::{Rows, Schema};
+use jominy_data::schema::{Rows, Schema, is_close, tidy};
 use jominy_data::spec::Level;
 use jominy_learn::{Prediction, Readings};
 use jominy_table::{Sheet, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::error::LedgerError;
 
 /// A sheet's cells, by header.
 pub type Inputs = IndexMap<String, Option<Level>>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Experiment {
     pub id: String,
     /// None for one that the user added to a sheet.
@@ -23,6 +24,16 @@ pub struct Experiment {
     pub aimed: Inputs,
     /// What the round's model said of each target at the aimed inputs.
     pub predicted: IndexMap<String, Forecast>,
+    pub report: Report,
+    /// Each report that stands, from the first. The last is `report`.
+    pub(crate) versions: Vec<Version>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Version {
+    pub revision: u64,
+    /// The revision in the stamp of the sheet that it came from.
+    pub based_on: Option<u64>,
     pub report: Report,
 }
 
@@ -59,6 +70,9 @@ pub struct Specimen {
     pub made: Inputs,
     /// By the target's header.
     pub results: IndexMap<String, Measurement>,
+    /// The results that the table already had at these inputs. Noted where the inputs are not a round's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) twins: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +84,7 @@ pub struct Measurement {
 
 impl Experiment {
     pub(crate) fn unplanned(id: String) -> Self {
-        Self { id, round: None, aimed: Inputs::new(), predicted: IndexMap::new(), report: Report::default() }
+        Self { id, ..Self::default() }
     }
 
     /// As made, or as aimed until that is known.
@@ -94,9 +108,10 @@ impl Specimen {
 impl Measurement {
     /// As it would be typed.
     pub fn cell(&self) -> Level {
-        match self.bound {
-            None => Level::Number(self.value),
-            Some(bound) => Level::Text(format!("{}{}", bound.sign(), self.value)),
+        match (self.bound, self.readings.stated_error()) {
+            (Some(bound), _) => Level::Text(format!("{}{}", bound.sign(), self.value)),
+            (None, Some(error)) => Level::Text(format!("{} ± {}", self.value, tidy(error))),
+            (None, None) => Level::Number(self.value),
         }
     }
 
@@ -144,6 +159,19 @@ pub(crate) fn sheet_of(rows: &[&Inputs]) -> Sheet {
     Sheet::from_rows(headers.iter().map(|&header| header.clone()).collect(), cells)
 }
 
+/// Recomputes the balance and the derived inputs among these, unless they cannot be read.
+pub(crate) fn complete(schema: &Schema, inputs: &mut Inputs) {
+    let follows = |header: &String| schema.find(header).is_ok_and(|at| !schema.variables[at].is_given());
+    let Ok(read) = lab_rows(schema, &[inputs]) else { return };
+    for (header, cell) in inputs.iter_mut().filter(|(header, _)| follows(header)) {
+        let value = schema.find(header).map_or(f64::NAN, |at| read.values[(0, at)]);
+        let is_same = matches!(cell, Some(Level::Number(known)) if is_close(*known, value));
+        if value.is_finite() && !is_same {
+            *cell = Some(Level::Number(tidy(value)));
+        }
+    }
+}
+
 /// Complete lab rows. An input that the study has gained since is blank, with a notice.
 pub(crate) fn lab_rows(schema: &Schema, inputs: &[&Inputs]) -> Result<Rows, Error> {
     let mut schema = schema.clone();
@@ -156,6 +184,9 @@ pub(crate) fn lab_rows(schema: &Schema, inputs: &[&Inputs]) -> Result<Rows, Erro
                 missing.iter().for_each(|header| sheet.push_column(header, vec![Value::Blank; alike.len()]));
                 lacking.extend(missing);
                 schema.read(&sheet.to_table("ledger")?)
+            }
+            Err(jominy_data::Error::Data(DataError::UnitChanged { column, expected, found, .. })) => {
+                return Err(LedgerError::LedgerUnitDiffers { column, ledger: found, study: expected }.into());
             }
             read => read,
         }?;

@@ -3,27 +3,37 @@
 //! Inputs and results are kept under the user's own headers, so the ledger outlives changes to the table and the study
 //! file.
 
+mod change;
+mod copy;
 mod experiment;
+mod load;
 mod merge;
+mod sheet;
+mod stamp;
 mod store;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use jominy_base::Matrix;
-use jominy_data::dataset;
 use jominy_data::dataset::Dataset;
 use jominy_data::schema::Schema;
 use jominy_data::spec::TableSpec;
+use jominy_data::{Observation, dataset};
 use jominy_model::Pipeline;
-use jominy_table::Table;
-use serde::{Deserialize, Serialize};
+use jominy_table::{Sheet, Table};
+use serde::Serialize;
 
 use crate::error::LedgerError;
 
+pub use change::{Action, Change, Renames};
+pub(crate) use copy::twins;
 pub use experiment::{Experiment, Forecast, Inputs, Measurement, Report, Specimen, State};
-pub(crate) use experiment::{inputs_of, lab_rows, sheet_of, value_of};
+pub(crate) use experiment::{Version, complete, inputs_of, lab_rows, sheet_of, value_of};
 pub(crate) use merge::merge;
+pub use sheet::Line;
+pub use stamp::STAMP_HEADER;
+pub(crate) use stamp::Stamp;
 pub(crate) use store::Store;
 
 /// The ledger at one moment, without what has been undone.
@@ -33,6 +43,10 @@ pub struct History {
     pub revision: u64,
     pub rounds: Vec<Round>,
     pub experiments: Vec<Experiment>,
+    /// Those of undone rounds, whose sheets may be in the lab all the same.
+    pub(crate) withdrawn: Vec<Experiment>,
+    /// The columns that were already filled when some round's sheet was written.
+    pub(crate) prefilled: HashSet<String>,
     /// All of them, the undone too.
     pub changes: Vec<Change>,
     /// An undone round keeps its number, so that an id on a printed sheet never comes to mean something else.
@@ -46,28 +60,6 @@ pub struct Round {
     pub time: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Change {
-    pub revision: u64,
-    /// In UTC, as `2026-03-01T09:30:00Z`.
-    pub time: String,
-    pub action: Action,
-    /// The sheet that was written or read.
-    pub source: Option<String>,
-    pub undoes: Option<u64>,
-    pub round: Option<u32>,
-    pub experiments: u32,
-    pub undone: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Action {
-    Issue,
-    Record,
-    Undo,
-}
-
 /// A round that has its ids, and is not in the ledger until it is issued.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewRound {
@@ -75,6 +67,7 @@ pub struct NewRound {
     /// The revision that it was planned on.
     revision: u64,
     strategy: String,
+    unit: Option<String>,
     model: Option<Vec<u8>>,
     experiments: Vec<Experiment>,
 }
@@ -85,6 +78,8 @@ pub struct SheetFile {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub force: bool,
+    /// The headers of its columns that are not left for the lab to fill.
+    pub prefilled: Vec<String>,
 }
 
 /// A ledger's file, which need not exist yet.
@@ -131,9 +126,33 @@ impl History {
         self.rounds_ever + 1
     }
 
+    pub fn next_undo(&self) -> Option<&Change> {
+        change::next_undo(&self.changes)
+    }
+
+    pub fn next_redo(&self) -> Option<&Change> {
+        change::next_redo(&self.changes)
+    }
+
+    /// Today's name for a column of a round.
+    pub(crate) fn renamed(&self, round: u32, header: &str) -> String {
+        let issued = self.changes.iter().find(|change| change.round == Some(round));
+        change::renamed(&self.changes, issued.map_or(0, |change| change.revision), header)
+    }
+
+    /// Refuses a study whose composition is in another unit than the ledger's. Headers tell all other units.
+    pub(crate) fn check_unit(&self, schema: &Schema) -> Result<(), LedgerError> {
+        let standing = self.changes.iter().rev().filter(|change| !change.undone);
+        match standing.filter_map(|change| change.unit.clone()).next().zip(unit_of(schema)) {
+            Some((ledger, study)) if ledger != study => Err(LedgerError::LedgerCompositionDiffers { ledger, study }),
+            _ => Ok(()),
+        }
+    }
+
     /// Adds the measurements to a dataset of `table`. An experiment whose copy there is left out by `exclude` or `where`
     /// does not come back by the ledger.
     pub fn add_to(&self, dataset: &mut Dataset, table: Option<&Table>, spec: &TableSpec) -> Result<(), crate::Error> {
+        self.check_unit(&dataset.schema)?;
         let mut experiments = self.experiments.clone();
         let selects = !(experiments.is_empty() || spec.exclude.is_empty() && spec.filters.is_empty());
         if let Some(table) = table.filter(|_| selects) {
@@ -144,6 +163,13 @@ impl History {
         merge(dataset, &experiments, &spec.filters)
     }
 
+    /// A dataset of the table alone with the measurements added, or as it is where the two disagree. For the places
+    /// that must stay open so that the disagreement can be settled.
+    pub fn tentatively_in(&self, dataset: &Dataset) -> Dataset {
+        let mut merged = dataset.clone();
+        merge(&mut merged, &self.experiments, &[]).map_or_else(|_| dataset.clone(), |()| merged)
+    }
+
     /// The experiments that have no result yet, in the ledger or under their id in the table.
     pub fn waiting<'a>(&'a self, dataset: &Dataset) -> impl Iterator<Item = &'a Experiment> {
         let done = (0..dataset.origins.len()).filter(|&row| dataset.has_result(row));
@@ -151,15 +177,28 @@ impl History {
         self.experiments.iter().filter(move |each| each.report.state == State::Pending && !done.contains(&*each.id))
     }
 
-    /// [`Self::waiting`], as lab rows.
+    /// The experiments that have some of their results, and not all.
+    pub fn incomplete<'a>(&'a self, dataset: &Dataset) -> impl Iterator<Item = &'a Experiment> {
+        let lacks = |row: usize| dataset.targets.iter().any(|target| target.observations[row] == Observation::Missing);
+        let rows = (0..dataset.origins.len()).filter(|&row| dataset.has_result(row) && lacks(row));
+        let ids: HashSet<&str> = rows.filter_map(|row| dataset.origins[row].id.as_deref()).collect();
+        self.experiments.iter().filter(move |each| ids.contains(&*each.id))
+    }
+
+    /// What a new batch must not offer again, as lab rows: [`Self::waiting`], and what the user chose to skip.
     pub fn pending(&self, dataset: &Dataset) -> Result<Matrix, crate::Error> {
-        known_rows(&dataset.schema, self.waiting(dataset))
+        let skipped = self.experiments.iter().filter(|each| each.report.state == State::Skipped);
+        known_rows(&dataset.schema, self.waiting(dataset).chain(skipped))
     }
 
     /// The runs that failed, as lab rows.
     pub fn failed(&self, dataset: &Dataset) -> Result<Matrix, crate::Error> {
         known_rows(&dataset.schema, self.experiments.iter().filter(|each| each.report.state == State::Failed))
     }
+}
+
+pub(crate) fn unit_of(schema: &Schema) -> Option<String> {
+    Some(schema.composition.as_ref()?.unit?.to_string())
 }
 
 /// Leaves out rows with an element or a level that the schema does not have.
@@ -191,9 +230,16 @@ impl NewRound {
             round,
             revision: history.revision,
             strategy: strategy.into(),
+            unit: unit_of(schema),
             model: model.map(Pipeline::to_bytes),
             experiments,
         }
+    }
+
+    /// Adds the stamps to the round's sheet.
+    pub fn stamp(&self, sheet: &mut Sheet) {
+        let stamps = self.experiments.iter().map(|each| Stamp::new(each, self.revision + 1).to_string());
+        sheet.push_column(STAMP_HEADER, stamps);
     }
 
     pub fn ids(&self) -> Vec<String> {

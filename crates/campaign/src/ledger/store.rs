@@ -1,4 +1,4 @@
-//! The SQLite file: opening, locking, migrating, and every statement.
+//! The SQLite file: opening, locking, migrating and writing.
 //!
 //! A round and its sheet are two files, which no one transaction covers. So the round is committed first, marked as
 //! being handed over, and the mark is cleared once the sheet is written. The lock is held throughout. Whoever finds a
@@ -7,24 +7,22 @@
 use std::path::Path;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-use rusqlite::types::Type;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 use rusqlite_migration::{M, Migrations};
-use serde::de::DeserializeOwned;
 use serde_json::json;
+use tempfile::TempDir;
 
-use super::{Action, Change, Experiment, History, NewRound, Report, Round, SheetFile};
+use super::{Action, Change, Experiment, History, NewRound, Report, SheetFile};
 use crate::error::LedgerError;
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("1.sql"))];
+const MIGRATIONS: &[M] = &[M::up(include_str!("1.sql")), M::up(include_str!("2.sql"))];
 const PATIENCE: Duration = Duration::from_secs(30);
-/// The changes that have not been undone.
-const STANDING: &str = "revision NOT IN (SELECT undoes FROM changes WHERE undoes IS NOT NULL)";
 
 pub(crate) struct Store {
     connection: Connection,
     path: String,
+    /// Holds the file, where that stands in for one that cannot be written.
+    _stand_in: Option<TempDir>,
 }
 
 type Sql<T> = rusqlite::Result<T>;
@@ -35,19 +33,45 @@ impl Store {
         if !path.exists() {
             return Ok(None);
         }
-        let store = Self::connect(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
+        let store = Self::connect(path)?;
         // One transaction, so that all that is read is of one moment.
         store.run(|db| db.execute_batch("BEGIN"))?;
         if store.version()? == MIGRATIONS.len() && store.run(handover)?.is_none() {
             return Ok(Some(store));
         }
         drop(store);
-        Self::lock(path).map(Some)
+        match Self::lock(path) {
+            // A ledger of an earlier format in a read-only archive can be read all the same.
+            Err(error @ LedgerError::LedgerUnavailable { .. }) => Self::migrated_copy(path).map(Some).ok_or(error),
+            locked => locked.map(Some),
+        }
+    }
+
+    fn migrated_copy(path: &Path) -> Option<Self> {
+        let folder = tempfile::tempdir().ok()?;
+        let copy = folder.path().join("ledger");
+        std::fs::write(&copy, std::fs::read(path).ok()?).ok()?;
+        Some(Self { _stand_in: Some(folder), ..Self::lock(&copy).ok()? })
+    }
+
+    /// A ledger appears with its tables in it, so that an empty file is always one that has lost its contents.
+    fn create(path: &Path) -> Result<(), Box<dyn std::error::Error>> {
+        let folder = tempfile::tempdir()?;
+        let draft = folder.path().join("ledger");
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut Connection::open(&draft)?)?;
+        match jominy_table::write_atomically(path, &std::fs::read(draft)?, false) {
+            Err(jominy_table::Error::CannotWrite { cause, .. }) => Err(cause.into()),
+            // Another program may have got there first.
+            _ => Ok(()),
+        }
     }
 
     /// For writing. Nobody else reads or writes until this is dropped.
     pub fn lock(path: &Path) -> Result<Self, LedgerError> {
-        let mut store = Self::connect(path, OpenFlags::default())?;
+        if !path.exists() {
+            Self::create(path).map_err(|error| unavailable(path, &error))?;
+        }
+        let mut store = Self::connect(path)?;
         // The mode is set only once the lock is won: two waiters that each kept a shared lock would block each other.
         store.run(|db| db.execute_batch("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT"))?;
         if store.version()? > MIGRATIONS.len() {
@@ -66,20 +90,7 @@ impl Store {
     }
 
     pub fn history(&self) -> Result<History, LedgerError> {
-        self.run(|db| {
-            let changes = all(db, CHANGES, change)?;
-            let rounds =
-                format!("SELECT round, strategy, time FROM rounds JOIN changes USING (revision) WHERE {STANDING}");
-            Ok(History {
-                revision: changes.last().map_or(0, |change| change.revision),
-                rounds: all(db, &rounds, |row| {
-                    Ok(Round { round: row.get(0)?, strategy: row.get(1)?, time: row.get(2)? })
-                })?,
-                rounds_ever: db.query_row("SELECT coalesce(max(round), 0) FROM rounds", [], |row| row.get(0))?,
-                experiments: experiments(db)?,
-                changes,
-            })
-        })
+        self.run(super::load::history)
     }
 
     pub fn model(&self, round: u32) -> Result<Option<Vec<u8>>, LedgerError> {
@@ -87,64 +98,54 @@ impl Store {
     }
 
     pub fn add_round(&self, round: &NewRound, sheet: Option<&SheetFile>) -> Result<(), crate::Error> {
-        let revision = self.begin_round(round, sheet.map(|sheet| &*sheet.path))?;
-        let Some(SheetFile { path, bytes, force }) = sheet else { return Ok(()) };
+        let revision = self.begin_round(round, sheet)?;
+        let Some(SheetFile { path, bytes, force, .. }) = sheet else { return Ok(()) };
         let written = jominy_table::write_atomically(path, bytes, *force);
         self.close_handover(revision, written.is_ok())?;
         Ok(written?)
     }
 
-    fn begin_round(&self, round: &NewRound, sheet: Option<&Path>) -> Result<i64, LedgerError> {
-        let name = sheet.and_then(Path::file_name).map(|name| name.to_string_lossy());
-        self.change(Action::Issue, name.as_deref(), None, |db, revision| {
+    fn begin_round(&self, round: &NewRound, sheet: Option<&SheetFile>) -> Result<i64, LedgerError> {
+        let source = sheet.and_then(|sheet| sheet.path.file_name()).map(|name| name.to_string_lossy().into());
+        let change = Change { action: Action::Issue, source, unit: round.unit.clone(), ..Change::default() };
+        self.transaction(|db| {
+            let revision = insert(db, &change)?;
+            let prefilled = sheet.map(|sheet| json!(sheet.prefilled).to_string());
             db.execute(
-                "INSERT INTO rounds VALUES (?, ?, ?, ?)",
-                params![round.round, revision, round.strategy, round.model],
+                "INSERT INTO rounds VALUES (?, ?, ?, ?, ?)",
+                params![round.round, revision, round.strategy, round.model, prefilled],
             )?;
             let mut insert = db.prepare("INSERT INTO experiments VALUES (?, ?, ?, ?)")?;
             for Experiment { id, aimed, predicted, .. } in &round.experiments {
                 insert.execute(params![id, round.round, json!(aimed).to_string(), json!(predicted).to_string()])?;
             }
-            if let Some(path) = sheet {
+            if let Some(SheetFile { path, .. }) = sheet {
                 let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
                 db.execute(
                     "INSERT INTO handovers VALUES (?, ?, ?)",
                     params![revision, whole.to_string_lossy(), checksum(path)],
                 )?;
             }
-            Ok(())
+            Ok(revision)
         })
     }
 
-    pub fn add_reports(&self, source: &str, reported: &[Experiment]) -> Result<(), LedgerError> {
-        let revision = self.change(Action::Record, Some(source), None, |db, revision| {
+    /// Makes these changes together. The reports are those of the last.
+    pub fn add(&self, changes: &[Change], reported: &[Experiment]) -> Result<(), LedgerError> {
+        self.transaction(|db| {
+            let revision = changes.iter().try_fold(0, |_, change| insert(db, change))?;
             let mut insert = db.prepare("INSERT INTO reports VALUES (?, ?, ?, ?)")?;
             reported.iter().try_for_each(|Experiment { id, report: Report { state, specimens }, .. }| {
                 insert.execute(params![revision, id, json!(state).as_str(), json!(specimens).to_string()]).map(drop)
             })
-        });
-        revision.map(drop)
+        })
     }
 
-    pub fn undo(&self, revision: u64) -> Result<(), LedgerError> {
-        self.change(Action::Undo, None, Some(revision as i64), |_, _| Ok(())).map(drop)
-    }
-
-    /// One transaction, which gives the new revision.
-    fn change(
-        &self,
-        action: Action,
-        source: Option<&str>,
-        undoes: Option<i64>,
-        details: impl FnOnce(&Connection, i64) -> Sql<()>,
-    ) -> Result<i64, LedgerError> {
+    fn transaction<T>(&self, work: impl FnOnce(&Connection) -> Sql<T>) -> Result<T, LedgerError> {
         self.run(|db| {
             let transaction = db.unchecked_transaction()?;
-            let insert = "INSERT INTO changes (action, source, undoes) VALUES (?, ?, ?)";
-            db.execute(insert, params![json!(action).as_str(), source, undoes])?;
-            let revision = db.last_insert_rowid();
-            details(db, revision)?;
-            transaction.commit().map(|()| revision)
+            let outcome = work(db)?;
+            transaction.commit().map(|()| outcome)
         })
     }
 
@@ -154,12 +155,14 @@ impl Store {
         self.run(|db| db.execute(&format!("DELETE FROM {table} WHERE revision = ?"), [revision]).map(drop))
     }
 
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, LedgerError> {
-        let name = path.display().to_string();
-        let connection = Connection::open_with_flags(path, flags - OpenFlags::SQLITE_OPEN_URI)
-            .map_err(|error| LedgerError::LedgerUnavailable { path: name.clone(), cause: error.to_string() })?;
-        let store = Self { connection, path: name };
+    fn connect(path: &Path) -> Result<Self, LedgerError> {
+        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE - OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(path, flags).map_err(|error| unavailable(path, &error))?;
+        let store = Self { connection, path: path.display().to_string(), _stand_in: None };
         store.run(|db| db.busy_timeout(PATIENCE).and_then(|()| db.pragma_update(None, "foreign_keys", true)))?;
+        if store.version()? == 0 {
+            return Err(LedgerError::LedgerEmptied { path: store.path });
+        }
         Ok(store)
     }
 
@@ -186,42 +189,19 @@ impl Store {
     }
 }
 
-const CHANGES: &str = "
-    SELECT revision, time, action, source, undoes,
-        (SELECT round FROM rounds WHERE rounds.revision = changes.revision),
-        (SELECT count(*) FROM reports WHERE reports.revision = changes.revision)
-            + (SELECT count(*) FROM experiments JOIN rounds USING (round) WHERE rounds.revision = changes.revision),
-        EXISTS (SELECT 1 FROM changes AS later WHERE later.undoes = changes.revision)
-    FROM changes ORDER BY revision";
-
-fn change(row: &Row) -> Sql<Change> {
-    Ok(Change {
-        revision: row.get::<_, u32>(0)?.into(),
-        time: row.get(1)?,
-        action: word(row, 2)?,
-        source: row.get(3)?,
-        undoes: row.get::<_, Option<u32>>(4)?.map(u64::from),
-        round: row.get(5)?,
-        experiments: row.get(6)?,
-        undone: row.get(7)?,
-    })
+/// Gives the new revision.
+fn insert(db: &Connection, change: &Change) -> Sql<i64> {
+    let [concerns, based_on] = [change.undoes.or(change.redoes), change.based_on].map(|it| it.map(|it| it as i64));
+    let renames = (!change.renames.is_empty()).then(|| json!(change.renames).to_string());
+    db.execute(
+        "INSERT INTO changes (action, source, concerns, based_on, unit, renames) VALUES (?, ?, ?, ?, ?, ?)",
+        params![json!(change.action).as_str(), change.source, concerns, based_on, change.unit, renames],
+    )?;
+    Ok(db.last_insert_rowid())
 }
 
-fn experiments(db: &Connection) -> Sql<Vec<Experiment>> {
-    let planned = "SELECT id, round, aimed, predicted FROM experiments JOIN rounds USING (round)";
-    let planned = all(db, &format!("{planned} WHERE {STANDING} ORDER BY experiments.rowid"), |row| {
-        let aimed = document(row, 2)?;
-        let predicted = document(row, 3)?;
-        Ok(Experiment { round: row.get(1)?, aimed, predicted, ..Experiment::unplanned(row.get(0)?) })
-    })?;
-    let mut by_id: IndexMap<String, Experiment> = planned.into_iter().map(|each| (each.id.clone(), each)).collect();
-    let reports = format!("SELECT id, state, specimens FROM reports WHERE {STANDING} ORDER BY rowid");
-    let report =
-        |row: &Row| Ok((row.get::<_, String>(0)?, Report { state: word(row, 1)?, specimens: document(row, 2)? }));
-    for (id, report) in all(db, &reports, report)? {
-        by_id.entry(id.clone()).or_insert_with(|| Experiment::unplanned(id)).report = report;
-    }
-    Ok(by_id.into_values().collect())
+fn unavailable(path: &Path, error: &impl ToString) -> LedgerError {
+    LedgerError::LedgerUnavailable { path: path.display().to_string(), cause: error.to_string() }
 }
 
 fn handover(db: &Connection) -> Sql<Option<(i64, String, Option<u32>)>> {
@@ -232,22 +212,6 @@ fn checksum(path: &Path) -> Option<u32> {
     path.is_file().then(|| std::fs::read(path).ok().map(|bytes| crc32fast::hash(&bytes))).flatten()
 }
 
-fn all<T>(db: &Connection, query: &str, read: impl FnMut(&Row) -> Sql<T>) -> Sql<Vec<T>> {
-    db.prepare(query)?.query_map([], read)?.collect()
-}
-
-fn document<T: DeserializeOwned>(row: &Row, column: usize) -> Sql<T> {
-    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| unreadable(column, error))
-}
-
-fn word<T: DeserializeOwned>(row: &Row, column: usize) -> Sql<T> {
-    serde_json::from_value(row.get::<_, String>(column)?.into()).map_err(|error| unreadable(column, error))
-}
-
-fn unreadable(column: usize, error: serde_json::Error) -> rusqlite::Error {
-    rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -255,7 +219,7 @@ mod tests {
     #[test]
     fn a_round_stands_exactly_if_its_sheet_arrived() {
         let experiments = vec![Experiment::unplanned("R1-01".into())];
-        let round = NewRound { round: 1, revision: 0, strategy: "test".into(), model: None, experiments };
+        let round = NewRound { round: 1, revision: 0, strategy: "test".into(), unit: None, model: None, experiments };
         for (before, after, rounds) in
             [(None, None, 0), (None, Some("new"), 1), (Some("old"), None, 0), (Some("old"), Some("new"), 1)]
         {
@@ -263,8 +227,9 @@ mod tests {
             let [ledger, sheet] = ["study.ledger", "next.csv"].map(|name| folder.path().join(name));
             let write = |text: Option<&str>| text.map(|text| std::fs::write(&sheet, text));
             write(before);
+            let file = SheetFile { path: sheet.clone(), bytes: vec![], force: true, prefilled: vec![] };
             // The process dies here, with the handover still open.
-            Store::lock(&ledger).unwrap().begin_round(&round, Some(&sheet)).unwrap();
+            Store::lock(&ledger).unwrap().begin_round(&round, Some(&file)).unwrap();
             write(after);
             let history = Store::open(&ledger).unwrap().unwrap().history().unwrap();
             assert_eq!((history.experiments.len(), history.next_round()), (rounds, 1 + rounds as u32));

@@ -8,7 +8,7 @@ use jominy_learn::Prediction;
 use jominy_model::Pipeline;
 use serde::Serialize;
 
-use crate::best::Standings;
+use crate::best::{Standings, is_telling};
 use crate::ledger::{self, Forecast, Inputs};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -68,6 +68,7 @@ impl<'a> Contest<'a> {
         let step = |round| {
             let best = self.standings.best_measured(target, &dataset.conditions, round);
             let best = best.map(|row| dataset.targets[target].observations[row]);
+            let best = best.filter(|seen| is_telling(&dataset.targets[target].spec, *seen));
             let experiments = rounds.clone().filter(|other| *other == round).count();
             Step { round, experiments, best: best.map(Observation::number), bound: best.and_then(Observation::bound) }
         };

@@ -7,13 +7,13 @@ mod scores;
 use std::collections::HashSet;
 
 use jominy_data::dataset::{Dataset, Scatter};
-use jominy_data::spec::{Level, TargetSpec};
+use jominy_data::spec::TargetSpec;
 use jominy_model::Pipeline;
-use jominy_table::{Sheet, Value};
+use jominy_table::Sheet;
 use serde::Serialize;
 
 use crate::best::{Standings, merit};
-use crate::ledger::{self, Change, Experiment, History, Round, Specimen, State};
+use crate::ledger::{Change, Experiment, Round, State};
 use crate::{Campaign, Error, Notice};
 
 pub use advice::Advice;
@@ -31,6 +31,8 @@ pub struct Outcome {
     pub revision: u64,
     pub rounds: Vec<RoundStatus>,
     pub pending_ids: Vec<String>,
+    /// Those that have some of their results, and not all.
+    pub incomplete_ids: Vec<String>,
     pub targets: Vec<TargetStatus>,
     /// Whether any target would gain from more experiments. None where no target has a goal and a result.
     pub go_on: Option<bool>,
@@ -108,11 +110,12 @@ pub fn status(name: String, campaign: Campaign, model: Option<&Pipeline>) -> Res
         revision: history.revision,
         rounds: history.rounds.iter().map(round_status).collect(),
         pending_ids: history.waiting(dataset).map(|each| each.id.clone()).collect(),
+        incomplete_ids: history.incomplete(dataset).map(|each| each.id.clone()).collect(),
         go_on: targets.iter().filter_map(|target| Some(target.advice?.goes_on())).max(),
         targets,
         changes: history.changes.clone(),
         notices: dataset.notices_as(),
-        sheet: sheet(history, dataset),
+        sheet: history.sheet(dataset),
     })
 }
 
@@ -121,7 +124,7 @@ fn targets(campaign: Campaign, standings: &Standings, model: Option<&Pipeline>) 
     let mut points = vec![Vec::new(); dataset.targets.len()];
     if let Some(ledger) = campaign.ledger {
         for round in &campaign.history.rounds {
-            scores::add_points(&mut points, standings, ledger, round.round)?;
+            scores::add_points(&mut points, standings, ledger, campaign.history, round.round)?;
         }
     }
     let contest = contest::Contest::new(standings, model);
@@ -146,32 +149,4 @@ fn targets(campaign: Campaign, standings: &Standings, model: Option<&Pipeline>) 
         }
     };
     Ok(points.into_iter().enumerate().map(status).collect())
-}
-
-/// Every experiment of the ledger, in the form that `record` takes back.
-pub fn sheet(history: &History, dataset: &Dataset) -> Sheet {
-    let mut rows: Vec<(&Experiment, Option<&Specimen>)> = Vec::new();
-    for each in &history.experiments {
-        rows.extend((0..each.report.specimens.len().max(1)).map(|count| (each, each.report.specimens.get(count))));
-    }
-    let inputs: Vec<_> =
-        rows.iter().map(|(each, specimen)| specimen.map_or(&each.aimed, |specimen| &specimen.made)).collect();
-    let mut sheet = ledger::sheet_of(&inputs);
-    sheet.insert_column(0, "id", rows.iter().map(|(each, _)| each.id.clone()));
-    for header in dataset.targets.iter().map(|target| &target.header) {
-        let result = |(_, specimen): &(_, Option<&Specimen>)| Some(specimen.as_ref()?.result(header)?.cell());
-        sheet.push_column(header, rows.iter().map(result).map(|cell: Option<Level>| ledger::value_of(cell.as_ref())));
-        let predicted =
-            rows.iter().map(|(each, _)| each.predicted.get(header).map_or(f64::NAN, |forecast| forecast.mean));
-        sheet.push_column(format!("{header}_pred"), predicted);
-    }
-    let word = |state: State| match state {
-        State::Failed => Value::Text("failed".into()),
-        State::Skipped => Value::Text("skipped".into()),
-        State::Pending | State::Measured => Value::Blank,
-    };
-    if dataset.schema.find("status").is_err() {
-        sheet.push_column("status", rows.iter().map(|(each, _)| word(each.report.state)));
-    }
-    sheet
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::best::Standings;
-use crate::ledger::{self, Forecast, Ledger};
+use crate::ledger::{self, Forecast, History, Ledger};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Point {
@@ -32,6 +32,7 @@ pub(super) fn add_points(
     points: &mut [Vec<Point>],
     standings: &Standings,
     ledger: &Ledger,
+    history: &History,
     round: u32,
 ) -> Result<(), Error> {
     let dataset = standings.dataset;
@@ -47,11 +48,18 @@ pub(super) fn add_points(
             experiment.inputs().iter().filter(|(header, _)| !made.keys().any(|known| is_same_name(known, header)));
         let dropped: Vec<_> = dropped.map(|(header, cell)| (header.clone(), cell.clone())).collect();
         made.extend(dropped);
+        // It also knows a renamed column by its old header.
+        for old in model.schema.variables.iter().map(|variable| &variable.header) {
+            if let Some(cell) = made.shift_remove(&history.renamed(round, old)) {
+                made.insert(old.clone(), cell);
+            }
+        }
     }
     let made = ledger::lab_rows(&model.schema, &made.iter().collect::<Vec<_>>())?;
     let predictions = model.predict_under(&made.schema, &made.values);
     for (target, points) in dataset.targets.iter().zip(points) {
-        let Some(at) = model.targets.iter().position(|known| is_same_name(&known.header, &target.header)) else {
+        let mut headers = model.targets.iter().map(|known| history.renamed(round, &known.header));
+        let Some(at) = headers.position(|known| is_same_name(&known, &target.header)) else {
             continue;
         };
         let exact = rows.iter().zip(&predictions[at]).filter(|&(&row, _)| target.observations[row].value().is_some());

@@ -96,8 +96,9 @@ pub fn suggest(
         found if found < options.count => advice.push(SuggestNotice::FewerThanAsked { found, asked: options.count }),
         _ => {}
     }
-    if pending.rows() + failed.rows() > 0 {
-        advice.push(SuggestNotice::PlannedAround { pending: pending.rows(), failed: failed.rows() });
+    let waiting = history.waiting(dataset).count();
+    if waiting + failed.rows() > 0 {
+        advice.push(SuggestNotice::PlannedAround { pending: waiting, failed: failed.rows() });
     }
 
     let mut picked = Matrix::from_rows(dataset.rows.cols(), picks.iter().map(|pick| &pick.row));

@@ -99,6 +99,7 @@ impl TableSpec {
         ReadOptions {
             sheet: self.sheet.clone(),
             header_rows: self.header_rows,
+            header_names: &[],
             encoding: self.encoding.clone(),
             decimal,
         }

@@ -197,6 +197,7 @@ pub enum DataNotice {
     ReadingRowsAveraged { column: String, rows: usize, specimens: usize },
     LedgerExists { path: String },
     LedgerRowsAdded { count: usize },
+    LedgerCopyDiffers { id: String, column: String, row: u32, table: String, ledger: String, used: String },
     LedgerLacksInputs { columns: Vec<String> },
     LedgerResultsUnused { columns: Vec<String> },
     UnseenLevels { column: String, levels: Vec<String> },

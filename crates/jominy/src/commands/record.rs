@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jominy_campaign::record::{Options, Outcome};
+use jominy_campaign::record::{Options, Outcome, read_sheet};
 use jominy_study::Error;
 
 use crate::context::Context;
@@ -11,10 +11,14 @@ use crate::flags::Reading;
 pub struct Record {
     #[arg(value_name = "STUDY")]
     study: PathBuf,
-    #[arg(value_name = "SHEET", required_unless_present = "undo")]
+    #[arg(value_name = "SHEET", required_unless_present = "other", conflicts_with = "other")]
     filled: Option<PathBuf>,
-    #[arg(long, conflicts_with = "filled")]
+    #[arg(long, group = "other")]
     undo: bool,
+    #[arg(long, group = "other")]
+    redo: bool,
+    #[arg(long, group = "other")]
+    relabel: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -22,10 +26,17 @@ pub struct Record {
 impl Record {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let study = context.open(&self.study)?;
+        let options = Options { yes: context.yes, revision: None };
         let Some(path) = &self.filled else {
             context.typed.check_reading(&[])?;
-            return study.undo(&Options::default());
+            return match (self.redo, self.relabel) {
+                (true, _) => study.redo(&options),
+                (_, true) => study.relabel(&Default::default(), &options),
+                _ => study.undo(&options),
+            };
         };
-        study.record(&*context.sole_table(path, &self.reading)?, &Options::default())
+        let sheet = read_sheet(&self.reading.options(), |options| context.table(path, options))?;
+        context.typed.check_reading(Some(&*sheet).filter(|_| context.is_file(path)).as_slice())?;
+        study.record(&sheet, &options)
     }
 }

@@ -17,6 +17,10 @@ pub struct Status {
 
 impl Status {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
-        context.with_sheet(&self.output, || context.learning(&self.data, &self.model)?.status(&context.progress))
+        context.with_sheet(&self.output, || {
+            let study = context.learning(&self.data, &self.model)?;
+            self.output.output.iter().try_for_each(|path| study.check_replaceable(path))?;
+            study.status(&context.progress)
+        })
     }
 }

@@ -82,7 +82,8 @@ fn replicates_repeat_each_run_of_a_design() {
     bench.write("study.toml", "[inputs]\na = { range = [1, 3] }\nb = { values = [5, 7] }\n[targets]\ny = {}");
     bench.run("design study.toml --method factorial --levels 3 --replicates 2 -o runs.csv");
     let sheet = bench.read("runs.csv");
-    let mut runs: Vec<&str> = sheet.lines().skip(1).map(|line| line.split_once(',').unwrap().1).collect();
+    let mut runs: Vec<&str> =
+        sheet.lines().skip(1).map(|line| line.split_once(',').unwrap().1.rsplit_once(',').unwrap().0).collect();
     runs.sort_unstable();
     assert_eq!(runs, ["1,5,", "1,7,", "2,5,", "2,7,", "3,5,", "3,7,"].map(|run| [run; 2]).concat());
 }

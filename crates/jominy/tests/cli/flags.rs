@@ -36,7 +36,7 @@ fn usual(command: &str) -> Option<String> {
         "predict" => "m.jominy t.csv".into(),
         "explain" => "m.jominy --report out.html".into(),
         "export" => "m.jominy".into(),
-        "record" => "s.toml filled.csv".into(),
+        "record" => "s.toml filled.csv --yes".into(),
         // It runs until it is stopped; the web app's own tests cover its flags.
         "serve" => return None,
         _ => panic!("give `{command}` a usual line"),
@@ -47,9 +47,9 @@ fn usual(command: &str) -> Option<String> {
 /// What to type after the flag. None for those that only allow something, or state what holds anyway.
 fn value(flag: &str) -> Option<&'static str> {
     Some(match flag {
-        "threads" | "effort" | "force" | "json" | "lang" | "to" | "terms" | "no-descriptors" => return None,
+        "threads" | "effort" | "force" | "yes" | "json" | "lang" | "to" | "terms" | "no-descriptors" => return None,
         "fill-down" | "keep-composition" | "descriptors" | "error-input" | "nested" | "diagnostics" | "compact"
-        | "by-descriptor" | "undo" => "",
+        | "by-descriptor" | "undo" | "redo" | "relabel" => "",
         "target" | "maximize" | "minimize" => "strength",
         "input" => "strength",
         "aim" => "strength=260",

@@ -26,7 +26,9 @@ fn an_unedited_study_file_suggests_what_its_table_does() {
         bench.run(&format!("suggest {data} --model ridge -n 2 -o next.csv --force"));
         bench.read("next.csv").replace("R1-0", "")
     };
-    assert_eq!(inputs("study.toml"), inputs("steels.csv --maximize \"yield strength\""));
+    let stamped = inputs("study.toml");
+    let unstamped = stamped.lines().map(|line| line.rsplit_once(',').unwrap().0);
+    assert!(unstamped.eq(inputs("steels.csv --maximize \"yield strength\"").lines()), "{stamped}");
 }
 
 #[test]

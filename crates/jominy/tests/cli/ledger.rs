@@ -130,3 +130,19 @@ fn status_keeps_to_a_constraint_on_a_computed_target() {
     bench.write("t.csv", format!("a,b,y\n{rows}")).write("study.toml", study);
     assert_eq!(bench.json("status study.toml")["targets"][0]["best_measured"]["measured"], 100.0);
 }
+
+#[test]
+fn a_correction_needs_a_yes_and_force_spares_an_unrecorded_sheet() {
+    let bench = study();
+    bench.run(&suggest("next.csv"));
+    fill(&bench, "next.csv");
+    for line in [suggest("filled.csv"), "status study.toml -o filled.csv".into()] {
+        assert!(bench.refusal(&format!("{line} --force")).contains("have not been recorded"));
+    }
+    bench.run("record study.toml filled.csv");
+    bench.write("filled.csv", "id,hardness\nR1-01,94\n");
+    assert!(bench.refusal("record study.toml filled.csv").contains("95 → 94"));
+    assert!(bench.run("record study.toml filled.csv --yes").contains("95 → 94"));
+    bench.run("record study.toml --undo");
+    assert!(bench.run("record study.toml --redo").contains("counts again"));
+}

@@ -66,11 +66,14 @@ fn overview(outcome: &Outcome, words: &Words) -> Section {
         ]
     };
     let changes = headers(["revision", "time", "change", "undone"], words).rows(outcome.changes.iter().map(change));
+    let ids = Some(&outcome.incomplete_ids).filter(|ids| !ids.is_empty());
+    let incomplete = ids.map(|ids| words.fill("record.incomplete", json!({ "ids": ids })));
     Section::new(words.get("status.title"))
         .verdict(tone, words.fill(key, json!({ "pending": outcome.pending })))
         .facts(facts.map(|(_, (key, count))| Fact::new(words.get(&format!("status.{key}")), count.to_string())))
         .table(rounds.rows(outcome.rounds.iter().map(round)))
         .paragraph(words.fill("status.waiting", json!({ "ids": outcome.pending_ids })))
+        .paragraph(incomplete.unwrap_or_default())
         .detail(Section::new(words.get("status.history")).table(changes))
 }
 

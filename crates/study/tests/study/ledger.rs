@@ -1,104 +1,16 @@
 //! A campaign through the library: rounds are issued, sheets recorded, and the dataset and status looked at.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use jominy_base::Progress;
 use jominy_campaign::error::{LedgerError, LedgerNotice};
-use jominy_campaign::ledger::{History, Ledger, NewRound, SheetFile};
-use jominy_campaign::record::{self, Options};
-use jominy_campaign::status;
+use jominy_campaign::ledger::{History, SheetFile};
+use jominy_campaign::record::Options;
 use jominy_data::Observation;
 use jominy_data::spec::Exclusion;
-use jominy_model::Pipeline;
-use jominy_study::Study;
-use jominy_table::{ReadOptions, Table};
 use serde_json::json;
 
-const STUDY: &str = r#"
-composition = { unit = "wt%", balance = "Al" }
-model = { name = "ridge" }
-inputs = { Si = { range = [0, 9] }, Mg = { range = [0, 9] }, quench = { values = ["water", "air"] } }
-targets = { HV = { goal = "maximize" }, EL = {} }
-"#;
-
-struct Lab(tempfile::TempDir);
-
-impl Lab {
-    /// With one round of three experiments issued.
-    fn new() -> Self {
-        let lab = Self::empty();
-        lab.ledger().issue(&lab.round(None), None).unwrap();
-        lab
-    }
-
-    fn empty() -> Self {
-        let lab = Self(tempfile::tempdir().unwrap());
-        fs::write(lab.path("study.toml"), STUDY).unwrap();
-        lab
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn ledger(&self) -> Ledger {
-        Ledger::beside(&self.path("study.toml"))
-    }
-
-    fn study(&self) -> Study {
-        Study::open(&self.path("study.toml")).unwrap()
-    }
-
-    /// Ten rows on the plane HV = 50 + 10 Si + 2 Mg, then `more`.
-    fn set_table(&self, more: &str) {
-        let row = |at: usize| {
-            let (si, mg) = (at % 5, at * at % 7);
-            format!(",{si},{mg},{},{},{at}\n", ["water", "air"][at % 2], 50 + 10 * si + 2 * mg)
-        };
-        let rows: String = (0..10).map(row).collect();
-        fs::write(self.path("data.csv"), format!("id,Si,Mg,quench,HV,EL\n{rows}{more}")).unwrap();
-        fs::write(self.path("study.toml"), format!("data = 'data.csv'\n{STUDY}")).unwrap();
-    }
-
-    fn round(&self, model: Option<&Pipeline>) -> NewRound {
-        let (study, schema) = (self.study(), self.study().dataset().unwrap().clone().schema);
-        let rows = schema.read(&table("Si,Mg,quench\n1.5,1,water\n2.5,2,air\n3.5,3,air")).unwrap().values;
-        NewRound::new(study.history().unwrap(), "test", &schema, &rows, model)
-    }
-
-    fn record(&self, sheet: &str) -> record::Outcome {
-        self.study().record(&table(sheet), &Options::default()).unwrap()
-    }
-
-    fn refusal(&self, sheet: &str) -> serde_json::Value {
-        let before = self.ledger().history();
-        let error = self.study().record(&table(sheet), &Options::default()).unwrap_err();
-        assert_eq!(self.ledger().history(), before);
-        json!(error)
-    }
-
-    fn status(&self) -> status::Outcome {
-        self.study().status(&Progress::new()).unwrap()
-    }
-
-    fn counts(&self) -> [usize; 4] {
-        let status = self.status();
-        [status.measured, status.pending, status.failed, status.skipped]
-    }
-
-    fn values(&self, name: &str) -> Vec<f64> {
-        let dataset = self.study().dataset().unwrap().clone();
-        match dataset.targets.iter().find(|target| target.name == name) {
-            Some(target) => target.numbers(),
-            None => dataset.rows.column(dataset.schema.find(name).unwrap()).collect(),
-        }
-    }
-}
-
-fn table(text: &str) -> Table {
-    Table::from_bytes("sheet.csv", text.as_bytes(), &ReadOptions::default()).unwrap()
-}
+use crate::lab::{Lab, STUDY, table};
 
 #[test]
 fn the_model_trains_on_what_was_made_and_recording_twice_changes_nothing() {
@@ -116,7 +28,7 @@ fn the_model_trains_on_what_was_made_and_recording_twice_changes_nothing() {
 fn a_correction_replaces_a_blank_does_not_and_undo_walks_back() {
     let lab = Lab::new();
     lab.record("id,HV,EL\nR1-01,70,12\nR1-02,80,9");
-    lab.record("id,HV,EL\nR1-01,71,\nR1-02,,");
+    lab.insist("id,HV,EL\nR1-01,71,\nR1-02,,");
     assert_eq!([lab.values("HV"), lab.values("EL")], [[71.0, 80.0], [12.0, 9.0]]);
     let undo = || lab.study().undo(&Options::default());
     undo().unwrap();
@@ -132,7 +44,7 @@ fn a_second_labs_copy_of_the_sheet_keeps_the_as_made_inputs() {
     lab.record("id,Si,HV\nR1-01,1.62,70");
     lab.record("id,Si,EL\nR1-01,1.5,12");
     assert_eq!([lab.values("Si"), lab.values("EL")], [[1.62], [12.0]]);
-    lab.record("id,Si,HV,EL\nR1-01,1.5,70,12");
+    lab.insist("id,Si,HV,EL\nR1-01,1.5,70,12");
     assert_eq!(lab.values("Si"), [1.5]);
 }
 
@@ -160,8 +72,8 @@ fn the_written_out_ledger_records_as_nothing_new() {
     lab.record(
         "id,Si,Mg,quench,HV,status\nR1-01,1.4,1,oil,70 ± 2,\nR1-01,1.6,1,air,>75,\nR1-02,,,,,跳过\nmine,5,5,air,99,",
     );
-    let bytes = lab.status().sheet.to_bytes(jominy_table::Format::of(Path::new("all.csv")).unwrap()).unwrap();
-    assert_eq!(lab.record(str::from_utf8(&bytes).unwrap()).updated, []);
+    let again = lab.record(&lab.written());
+    assert!(again.updated.is_empty() && !json!(again.notices).to_string().contains("not_recorded"));
     assert_eq!(lab.counts(), [2, 1, 0, 1]);
 }
 
@@ -171,7 +83,7 @@ fn a_row_copied_into_the_table_counts_once() {
     lab.record("id,HV\nR1-01,70\nR1-02,80");
     lab.set_table("R1-01,1.5,1,water,70,5\n,2.5,2,air,80,\nR1-03,3.5,3,air,90,");
     assert_eq!((lab.counts(), lab.values("HV").len()), ([13, 0, 0, 0], 13));
-    lab.set_table(",2.5,2,air,83,");
+    lab.set_table("again,2.5,2,air,83,");
     assert_eq!(lab.values("HV")[10..], [83.0, 70.0, 80.0]);
     lab.set_table("R1-01,1.5,1,water,70,5");
     let mut spec = lab.study().spec().clone();
@@ -189,7 +101,7 @@ fn a_disagreement_under_one_id_stops_until_it_is_settled() {
     assert_eq!(json!([error["id"], error["row"], error["table"], error["ledger"]]), json!(["R1-01", 12, "77", "70"]));
     assert_eq!(lab.refusal("id,HV\nR1-01,75")["code"], "table_disagrees");
     assert_eq!(lab.refusal("id,HV\nR1-01,failed")["code"], "failed_in_ledger");
-    lab.record("id,HV\nR1-01,77");
+    lab.insist("id,HV\nR1-01,77");
     assert_eq!(lab.counts(), [11, 2, 0, 0]);
 }
 
@@ -201,7 +113,7 @@ fn a_faulty_sheet_records_nothing() {
         ("id,hardness\nR1-01,70", "sheet_has_no_results"),
         ("id,HV\nR1-01,70\nR1-04,80", "unknown_id"),
         ("id,Si,HV\nR1-01,1.5,70\n,2,80", "row_has_no_id"),
-        ("id,Si,HV\nR1-01,1.5,70\nR1-02,high,80", "needs_number"),
+        ("id,Si,HV\nR1-01,1.5,70\nR1-02,high,80", "entries_unread"),
         ("id,HV,status\nR1-01,70,\nR1-02,,cracked", "unknown_status"),
         ("id,HV\nR1-01,70\nmine,80", "missing_columns"),
     ] {
@@ -243,7 +155,7 @@ fn rows_outside_todays_ranges_are_never_the_best() {
 #[test]
 fn work_planned_on_an_old_revision_is_refused() {
     let lab = Lab::new();
-    let (round, seen) = (lab.round(None), Options { revision: Some(1) });
+    let (round, seen) = (lab.round(None), Options { revision: Some(1), yes: true });
     lab.record("id,HV\nR1-01,70");
     assert_eq!(lab.ledger().issue(&round, None), Err(LedgerError::LedgerChanged.into()));
     assert_eq!(lab.study().record(&table("id,HV\nR1-01,75"), &seen).unwrap_err(), LedgerError::LedgerChanged.into());
@@ -252,7 +164,7 @@ fn work_planned_on_an_old_revision_is_refused() {
 #[test]
 fn a_round_whose_sheet_cannot_be_written_leaves_no_trace() {
     let lab = Lab::empty();
-    let taken = SheetFile { path: lab.path("study.toml"), bytes: vec![], force: false };
+    let taken = SheetFile { path: lab.path("study.toml"), bytes: vec![], force: false, prefilled: vec![] };
     assert!(lab.ledger().issue(&lab.round(None), Some(&taken)).is_err());
     assert_eq!(lab.ledger().history(), Ok(History::default()));
 }
@@ -267,6 +179,22 @@ fn a_damaged_or_newer_ledger_is_refused_and_left_alone() {
     assert_eq!(fs::read(lab.path(path)).unwrap(), b"my notes");
 }
 
+/// `status -o` wrote out the ledger of format 1, and LibreOffice 7.4 saved it with a result and a formula filled in.
+#[test]
+fn a_sheet_saved_again_by_libreoffice_records_only_what_was_filled_in() {
+    for extension in ["xlsx", "xls", "ods"] {
+        let lab = Lab::empty();
+        let dump = include_str!("../formats/ledger-1.sql");
+        rusqlite::Connection::open(lab.path("study.ledger")).unwrap().execute_batch(dump).unwrap();
+        let path = format!("{}/tests/formats/sheet-2/filled.{extension}", env!("CARGO_MANIFEST_DIR"));
+        let sheet = jominy_table::Table::read(path.as_ref(), &Default::default()).unwrap();
+        let outcome = lab.study().record(&sheet, &Options::default()).unwrap();
+        let results: Vec<_> = outcome.updated.iter().flat_map(|update| &update.results).map(|edit| &edit.now).collect();
+        assert_eq!((json!(results), outcome.unchanged), (json!(["95.3 ± 2.1", 12.5]), 3), "{extension}");
+        assert!(!json!(outcome.notices).to_string().contains("not_recorded"));
+    }
+}
+
 /// Later releases must go on reading it.
 #[test]
 fn format_1_opens_whole() {
@@ -276,4 +204,7 @@ fn format_1_opens_whole() {
     assert_eq!(lab.counts(), [2, 1, 1, 0]);
     assert_eq!([lab.values("Si"), lab.values("HV")], [[1.62, 5.0], [70.0, 99.0]]);
     assert_eq!(lab.study().dataset().unwrap().clone().targets[0].observations[1], Observation::Above(99.0));
+    assert_eq!(lab.status().changes[3].undoes, Some(3));
+    lab.study().redo(&Options::default()).unwrap();
+    assert_eq!(lab.counts(), [2, 0, 1, 1]);
 }

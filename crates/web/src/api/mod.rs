@@ -1,6 +1,7 @@
 //! What the page can ask for: `POST /api/<action>`, with JSON or a file as the body, and JSON as the answer.
 
 mod cells;
+mod entries;
 mod experiments;
 mod profiler;
 mod results;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use jominy_report::{Describe, Language, Section, Words, html};
+use jominy_table::{ReadOptions, Table};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -36,6 +38,8 @@ pub struct Parameters {
     name: String,
     /// Of what the request changes, as the page last saw it: the study file or the ledger.
     revision: String,
+    /// The request's JSON, where its body is a file.
+    options: Option<String>,
 }
 
 pub struct Call {
@@ -54,6 +58,23 @@ impl Parameters {
 impl Call {
     fn json<T: DeserializeOwned>(&self) -> Result<T, Fault> {
         serde_json::from_slice(&self.body).map_err(|error| malformed(&error))
+    }
+
+    /// The JSON of a request that may send a file.
+    fn options<T: DeserializeOwned>(&self) -> Result<T, Fault> {
+        match &self.parameters.options {
+            None if !self.has_file() => self.json(),
+            options => serde_json::from_str(options.as_deref().unwrap_or("{}")).map_err(|error| malformed(&error)),
+        }
+    }
+
+    fn has_file(&self) -> bool {
+        !self.parameters.name.is_empty()
+    }
+
+    /// The file that is sent.
+    fn table(&self, options: &ReadOptions) -> Result<Table, Fault> {
+        Ok(Table::from_bytes(&self.parameters.name, &self.body, options)?)
     }
 
     fn folder(&self) -> Result<Folder, Fault> {
@@ -79,7 +100,7 @@ fn malformed(error: &impl ToString) -> Fault {
 }
 
 pub fn limit_mb(action: &str) -> usize {
-    if matches!(action, "create" | "replace" | "record-file") { UPLOAD_LIMIT_MB } else { JSON_LIMIT_MB }
+    if matches!(action, "create" | "replace" | "record-file" | "suggest") { UPLOAD_LIMIT_MB } else { JSON_LIMIT_MB }
 }
 
 pub fn answer(action: &str, call: &Call) -> Answer {
@@ -99,10 +120,12 @@ pub fn answer(action: &str, call: &Call) -> Answer {
         "profile" => quick(profiler::profile),
         "suggest" => experiments::suggest(call),
         "design" => experiments::design(call),
-        "ledger" => experiments::ledger(call),
-        "record" => experiments::record(call),
-        "record-file" => experiments::record_file(call),
-        "undo" => experiments::undo(call),
+        "ledger" => entries::ledger(call),
+        "record" => entries::record(call),
+        "record-file" => entries::record_file(call),
+        "undo" => entries::undo(call),
+        "redo" => entries::redo(call),
+        "relabel" => entries::relabel(call),
         "rounds" => experiments::rounds(call),
         "job" => Ok(call.job()?.view(&call.words)),
         "cancel" => call.job().map(|job| job.cancel()).map(|()| json!({})),
@@ -118,7 +141,7 @@ pub fn download(call: &Call) -> Result<(String, Vec<u8>), Fault> {
         ("report", _) => ("html", folder.read(&results::report_file(call.words.language))?),
         ("model", _) => ("jominy", folder.read(results::MODEL_FILE)?),
         ("experiments", _) => ("xlsx", experiments::workbook(&folder)?),
-        (_, Some(round)) => ("xlsx", folder.read(&experiments::round_file(round))?),
+        (_, Some(round)) => ("xlsx", experiments::round_sheet(&folder, round)?),
         _ => return Err(Refusal::NothingThere { name: name.to_owned() }.into()),
     };
     Ok((format!("{}-{name}.{extension}", folder.title()), bytes))
@@ -144,8 +167,7 @@ fn described(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
 }
 
 /// For a result that cannot be asked for again when the page changes its language.
-fn in_each_language(outcome: &dyn Describe) -> Value {
-    let page =
-        |words: Words| (words.language.tag().to_owned(), html::fragment(&described(outcome, &words), &words).into());
+fn in_each_language(sections: impl Fn(&Words) -> Vec<Section>) -> Value {
+    let page = |words: Words| (words.language.tag().to_owned(), html::fragment(&sections(&words), &words).into());
     json!({ "html": Language::ALL.map(Words::in_app).map(page).into_iter().collect::<Map<_, _>>() })
 }

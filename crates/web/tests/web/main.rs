@@ -1,3 +1,4 @@
 mod client;
 mod safety;
 mod studies;
+mod tabs;

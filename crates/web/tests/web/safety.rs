@@ -145,7 +145,7 @@ fn two_tabs_cannot_overwrite_each_other() {
 
     client.work("suggest");
     let seen = format!("study=heats&revision={}", client.ask("ledger", json!({}))["revision"]);
-    let typed = |value: &str| json!({ "headers": ["id", "hardness (HV)"], "rows": [["R1-01", value]] });
+    let typed = |value: &str| json!({ "rows": [{ "id": "R1-01", "cells": { "hardness (HV)": value } }] });
     assert_eq!(client.post("record", &seen, typed("101")).status, 200);
     assert_eq!(client.post("record", &seen, typed("99")).refusal(), refused(422, "ledger_changed"));
     assert_eq!(client.post("undo", &seen, "{}").refusal(), refused(422, "ledger_changed"));

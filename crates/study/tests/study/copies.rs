@@ -1,0 +1,39 @@
+//! Recorded rows that are also in the table, without their ids.
+
+use serde_json::json;
+
+use crate::lab::Lab;
+
+fn added(lab: &Lab) -> Vec<f64> {
+    lab.values("HV")[10..].to_vec()
+}
+
+#[test]
+fn a_copy_counts_once_when_it_is_rounded_or_either_side_is_corrected() {
+    let lab = Lab::new();
+    lab.record("id,Si,HV\nR1-01,1.52,351.26\nR1-02,,821\nR1-03,,90");
+    lab.insist("id,HV\nR1-02,82.1");
+    lab.set_table(",1.5,1,water,351.3,\n,2.5,2,air,821,\n,3.5,3,air,93,");
+    assert_eq!(added(&lab), [351.26, 82.1, 93.0]);
+    let status = lab.status();
+    assert_eq!((status.measured, status.targets[0].measurement_error), (13, None));
+    assert_eq!(json!(status.notices).to_string().matches("ledger_copy_differs").count(), 2);
+}
+
+#[test]
+fn a_real_repeat_counts_twice() {
+    let lab = Lab::new();
+    lab.set_table(",7,7,air,134.3,");
+    lab.record("id,Si,Mg,quench,HV\nR1-01,,,,70\nagain,7,7,air,134.26");
+    assert_eq!(added(&lab), [134.3, 70.0, 134.26]);
+    lab.set_table(",7,7,air,134.3,\n,1.5,1,water,72,\n,1.5,1,water,70,\n,7,7,air,135,");
+    assert_eq!(added(&lab), [134.3, 72.0, 70.0, 135.0]);
+}
+
+#[test]
+fn a_result_typed_only_into_the_table_is_no_longer_pending() {
+    let lab = Lab::new();
+    lab.set_table(",2.5,2,air,80,\n,3.5,3,air,,");
+    assert_eq!((lab.counts(), lab.status().pending_ids), ([11, 2, 0, 0], vec!["R1-01".into(), "R1-03".into()]));
+    assert_eq!(lab.record("id,HV\nR1-01,70").pending, 1);
+}
