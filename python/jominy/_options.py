@@ -46,6 +46,9 @@ class Reading(TypedDict, total=False):
 class Columns(Reading, total=False):
     fill_down: bool
     input: Texts
+    only_input: Texts
+    condition: Texts
+    result: Texts
     ignore: Texts
     derive: Pairs
     balance: str

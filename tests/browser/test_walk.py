@@ -184,3 +184,25 @@ def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, complaints):
     expect(result_boxes(other).first).to_have_value("99")
     expect(other.locator(".entry")).to_contain_text("recorded: 101")
     assert "422" in complaints.pop()
+
+
+def test_a_doubtful_role_is_confirmed_before_the_first_run(page):
+    rng = random.Random(2)
+    rows = [[rng.randint(100, 400), rng.randint(500, 900), rng.randint(10, 99)] for _ in range(24)]
+    lines = [
+        "power,feed,sag,UTS",
+        *(f"{power},{feed},{sag},{power + feed + rng.randint(0, 9)}" for power, feed, sag in rows),
+    ]
+    page.locator("#upload").set_input_files(
+        {"name": "welds.csv", "mimeType": "text/csv", "buffer": "\n".join(lines).encode()}
+    )
+    page.locator("#next").click()
+    by_id(page, "goal-UTS").select_option("maximize")
+    page.locator("#run-goals").click()
+    expect(page.get_by_text("is in doubt")).to_be_visible()
+
+    page.go_back()
+    page.locator("#answer-0").select_option("property")
+    page.locator("#confirm-roles").click()
+    expect(page.locator("#confirm-roles")).to_have_count(0)
+    expect(page.locator(".grid th.property .name")).to_have_text(["sag", "UTS"])

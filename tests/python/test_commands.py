@@ -6,6 +6,7 @@ import sys
 import typing
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -104,3 +105,12 @@ def test_python_and_the_command_line_suggest_the_same_batch_as_a_run(treatments,
         jominy.suggest(treatments, maximize="hardness", count=4)["experiments"]
         == ran["next"]["suggested"]["experiments"]
     )
+
+
+def test_a_doubtful_role_is_refused_with_the_keywords_that_state_it(simulated):
+    x, y = simulated(24)
+    frame = pd.DataFrame({"power": x[:, 0], "feed": x[:, 1], "sag": x[:, 2], "UTS": y})
+    with pytest.raises(jominy.JominyError, match=r'input="sag".*yes=True'):
+        jominy.fit(frame, target="UTS", model="ridge")
+    for answer, role in [({"result": "sag"}, "property"), ({"yes": True}, "input")]:
+        assert jominy.fit(frame, target="UTS", model="ridge", **answer)["columns"][2]["role"] == role

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::dataset::{Dataset, Held, Identities, Reason, Use, is_same_name};
 use crate::error::{DataNotice, StudyFileError};
+use crate::question::{self, Stakes};
 use crate::schema::{Kind, Role, Variable, lookup, tidy};
 use crate::spec::{ConditionSpec, InputSpec, Level, TargetSpec};
 use crate::{Error, Notice, Spec, study_file};
@@ -53,6 +54,9 @@ pub fn init(told: &Spec, table: Option<&Table>, data: Option<&Path>, path: &Path
         notices = dataset.notices.clone();
         spec.data = data.map(|data| relative(data, path));
         Identities::new(table, told).remember(&mut spec.table.exclude);
+        for guess in question::doubts(&dataset.columns, Stakes::Proposals) {
+            spec.assign(&guess.column, guess.role);
+        }
         spell_out_letters(&mut spec, table, &dataset);
         observed = list_inputs(&mut spec, &dataset);
         spell_out_the_rest(&mut spec, &dataset);
@@ -102,7 +106,10 @@ fn spell_out_letters(spec: &mut Spec, table: &Table, dataset: &Dataset) {
     spec.targets = spec.targets.iter().map(|(name, wish)| (target(name), wish.clone())).collect();
     spec.inputs = spec.inputs.iter().map(|(name, input)| (variable(name), input.clone())).collect();
     spec.conditions = spec.conditions.iter().map(|(name, held)| (variable(name), held.clone())).collect();
-    spec.table.ignore = spec.table.ignore.iter().map(header).collect();
+    let table = &mut spec.table;
+    for names in [&mut table.only_input, &mut table.condition, &mut table.result, &mut table.ignore] {
+        *names = names.iter().map(header).collect();
+    }
 }
 
 fn template(told: &Spec) -> Result<Spec, Error> {

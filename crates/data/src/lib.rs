@@ -7,8 +7,8 @@ pub mod init;
 pub mod inspect;
 pub mod observation;
 pub mod overrides;
+pub mod question;
 pub mod repertoire;
-
 pub mod schema;
 pub mod spec;
 pub mod study_file;

@@ -119,7 +119,7 @@ impl Invocation {
         self.typed.check_command(&self.command)?;
         let Arguments { command, general } = self.arguments;
         let threads = general.threads.and_then(|threads| NonZero::new(usize::from(threads)));
-        let context = Context::new(self.words, general, self.typed, given, progress.clone());
+        let context = Context::new(self.command, self.words, general, self.typed, given, progress.clone());
         let work = || context.with_report(|| command.run(&context));
         match threads.and_then(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build().ok()) {
             Some(pool) => pool.install(work),

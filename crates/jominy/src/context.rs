@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use jominy_base::Progress;
+use jominy_data::question::{Doubt, Stakes};
 use jominy_data::spec::ModelSpec;
 use jominy_data::study_file;
 use jominy_model::Pipeline;
@@ -35,6 +36,8 @@ impl<T: Describe + Serialize + Send + Sync + 'static> Outcome for T {
 pub struct Given {
     pub tables: HashMap<PathBuf, Arc<Table>>,
     pub models: HashMap<PathBuf, Arc<Pipeline>>,
+    /// What the user said when asked about roles.
+    pub answers: Vec<Doubt>,
 }
 
 /// Where a command's table goes. Without it, the terminal shows the result.
@@ -50,6 +53,7 @@ pub struct Context {
     pub force: bool,
     /// Whether to take the best guess wherever there would be a question.
     pub yes: bool,
+    command: String,
     pub typed: Typed,
     general: General,
     given: Given,
@@ -57,15 +61,40 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(words: Words, general: General, typed: Typed, given: Given, progress: Progress) -> Self {
+    pub fn new(
+        command: String,
+        words: Words,
+        general: General,
+        typed: Typed,
+        given: Given,
+        progress: Progress,
+    ) -> Self {
         let yes = general.yes || std::env::var_os("JOMINY_YES").is_some_and(|value| !value.is_empty() && value != "0");
-        Self { words, progress, yes, force: general.force, typed, general, given, claims: Claims::default() }
+        Self { command, words, progress, yes, force: general.force, typed, general, given, claims: Claims::default() }
     }
 
     /// The study that `data` names, with its flags and any others laid over it.
     pub fn study(&self, data: &Data, flags: &impl Flags) -> Result<Study, Error> {
         let study = self.overruled(self.open(&data.path)?, &(&data.roles, flags))?;
         self.check_flags(&study, None)?;
+        self.with_roles_settled(study)
+    }
+
+    /// Refuses a study with a doubt that bears on this command, unless it has been answered or `--yes` waives it.
+    pub fn with_roles_settled(&self, study: Study) -> Result<Study, Error> {
+        if !self.given.answers.is_empty() {
+            return study.answered(&self.given.answers);
+        }
+        let lacks_target = study.spec().targets.is_empty();
+        let stakes = match &*self.command {
+            "inspect" | "descriptors" => None,
+            "init" | "design" => Some(Stakes::Proposals),
+            // The other commands first ask for a target, which is evidence too.
+            _ if lacks_target => None,
+            "fit" | "compare" | "tune" | "select" | "status" | "analyze" => Some(Stakes::Errors),
+            _ => Some(Stakes::Proposals),
+        };
+        stakes.filter(|_| !self.yes).map(|stakes| study.check_roles(stakes)).transpose()?;
         Ok(study)
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use jominy_alloy::Unit;
 use jominy_data::Spec;
+use jominy_data::dataset::Use;
 use jominy_data::overrides::apart;
 use jominy_data::spec::{DecimalMark, Exclusion, Goal, ModelSpec, TableSpec, parse_unit};
 use jominy_learn::{Kind, Scheme};
@@ -50,6 +51,12 @@ struct Targets {
 struct Columns {
     #[arg(long, value_name = "COLUMN")]
     input: Vec<String>,
+    #[arg(long, value_name = "COLUMN")]
+    only_input: Vec<String>,
+    #[arg(long, value_name = "COLUMN")]
+    condition: Vec<String>,
+    #[arg(long, value_name = "COLUMN")]
+    result: Vec<String>,
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
     #[arg(long, value_name = "COLUMN")]
@@ -172,14 +179,27 @@ impl Flags for Targets {
 
 impl Flags for Columns {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
-        apart(&[("--input", &self.input), ("--ignore", &self.ignore), ("--group", self.group.as_slice())])?;
+        let roles: [(_, &[String], _); 5] = [
+            ("--input", &self.input, Use::Input),
+            ("--condition", &self.condition, Use::Condition),
+            ("--result", &self.result, Use::Property),
+            ("--ignore", &self.ignore, Use::Ignored),
+            ("--group", self.group.as_slice(), Use::Group),
+        ];
+        let mut stated = roles.map(|(flag, names, _)| (flag, names));
+        apart(&stated)?;
+        stated[0] = ("--only-input", &self.only_input);
+        apart(&stated)?;
         apart(&[("--range", &self.range), ("--at", &self.at), ("--ignore", &self.ignore)])?;
-        self.input.iter().for_each(|name| _ = spec.inputs.entry(name.clone()).or_default());
-        spec.table.ignore.extend_from_slice(&self.ignore);
+        for (_, names, role) in roles {
+            names.iter().for_each(|name| spec.assign(name, role));
+        }
+        if !self.only_input.is_empty() {
+            spec.table.only_input = [&self.only_input[..], &self.input].concat();
+        }
         spec.table.filters.extend_from_slice(&self.filter);
         spec.table.exclude.extend(self.exclude.iter().copied().map(Exclusion::Row));
         spec.constraints.extend_from_slice(&self.constraint);
-        overrule(&mut spec.table.group, &self.group);
         overrule(&mut spec.composition.balance, &self.balance);
         overrule(&mut spec.composition.unit, &self.unit);
         self.derive.iter().try_for_each(|text| spec.derive(text))?;

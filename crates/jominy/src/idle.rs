@@ -16,13 +16,13 @@ pub fn is_foreign(command: &str, flag: &str) -> bool {
         "analyze" => &[&["seed"]],
         "fit" => &[SPACE],
         "compare" | "tune" | "select" => &[SPACE, &["at"]],
-        "descriptors" => &[SPACE, TARGETS, &["at", "group", "scale", "figures", "seed"]],
+        "descriptors" => &[SPACE, TARGETS, &["at", "condition", "group", "scale", "figures", "seed"]],
         "predict" => &[&["fill-down", "seed"]],
         "record" => &[&["fill-down", "figures", "seed"]],
         "export" => &[&["figures", "seed"]],
         "init" => &[&["figures"]],
         "backtest" => &[&["cv"]],
-        "serve" => &[&["json", "report", "tables", "figures", "force", "seed"]],
+        "serve" => &[&["json", "report", "tables", "figures", "force", "yes", "seed"]],
         _ => &[],
     };
     groups.iter().any(|group| group.contains(&flag))

@@ -1,6 +1,7 @@
 //! The command line. It is a library, so that the Python package can ship the same commands.
 
 mod arguments;
+mod asking;
 mod claims;
 mod commands;
 mod context;

@@ -2,23 +2,31 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use jominy_base::Progress;
+use jominy_data::question::{self, Doubt};
 use jominy_report::{Language, Words, text};
+use jominy_study::{Error, RequestError};
 use serde::Serialize;
+use serde_json::json;
 
-use crate::{Given, Invocation, Refusal};
+use crate::{Given, Invocation, Outcome, Refusal, asking};
 
 const FAILED: u8 = 1;
 const MISUSED: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
+/// While a question waits, there is no work for Ctrl-C to stop.
+static IS_ASKING: AtomicBool = AtomicBool::new(false);
+
 /// Runs the command line, whose first item is the program's name, and gives the exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    let invocation = match Invocation::parse(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let invocation = match Invocation::parse(&arguments) {
         Ok(invocation) => invocation,
         Err(Refusal::Answer(text)) => return print(&text, &Words::new(Language::from_locale())),
         Err(Refusal::Usage(error, words)) => return complain(&error, &words, MISUSED),
@@ -27,15 +35,13 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let json = invocation.wants_json();
     let progress = Progress::new();
     cancel_on_interrupt(progress.clone());
-    let (finished, waiting) = mpsc::channel::<()>();
-    let result = std::thread::scope(|scope| {
-        if io::stderr().is_terminal() {
-            scope.spawn(|| show_progress(&progress, waiting, &words));
-        }
-        let result = invocation.execute(Given::default(), &progress);
-        drop(finished);
-        result
-    });
+    let mut result = execute(invocation, Given::default(), &progress);
+    if let Err(Error::Request(RequestError::RolesInDoubt { doubts, file, .. })) = &result
+        && let Some(answers) = ask(doubts.clone(), file.as_deref(), &words)
+        && let Ok(again) = Invocation::parse(&arguments)
+    {
+        result = execute(again, Given { answers, ..Given::default() }, &progress);
+    }
     match result {
         Ok(outcome) => {
             for notice in &outcome.notices() {
@@ -45,6 +51,34 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         }
         Err(error) => complain(&error, &words, if progress.check().is_ok() { FAILED } else { INTERRUPTED }),
     }
+}
+
+fn execute(invocation: Invocation, given: Given, progress: &Progress) -> Result<Box<dyn Outcome>, Error> {
+    let words = invocation.words;
+    let (finished, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        if io::stderr().is_terminal() {
+            scope.spawn(|| show_progress(progress, waiting, &words));
+        }
+        let result = invocation.execute(given, progress);
+        drop(finished);
+        result
+    })
+}
+
+/// None where nobody is there to answer. `file` is the study file that will keep the answers.
+fn ask(doubts: Vec<Doubt>, file: Option<&str>, words: &Words) -> Option<Vec<Doubt>> {
+    (io::stdin().is_terminal() && io::stderr().is_terminal()).then_some(())?;
+    IS_ASKING.store(true, Ordering::Relaxed);
+    let answers = asking::ask(doubts, words, io::stdin().lock(), io::stderr());
+    IS_ASKING.store(false, Ordering::Relaxed);
+    let answers = answers.ok()??;
+    let note = match file {
+        Some(file) => words.fill("roles.kept", json!({ "file": file })),
+        None => words.fill("roles.next_time", json!({ "flags": question::flags(&answers) })),
+    };
+    _ = writeln!(io::stderr(), "{}\n", text::harmless(&note));
+    Some(answers)
 }
 
 fn print(text: &str, words: &Words) -> u8 {
@@ -68,8 +102,8 @@ fn complain(error: &impl Serialize, words: &Words, status: u8) -> u8 {
 fn cancel_on_interrupt(progress: Progress) {
     // Without a handler Ctrl-C still ends the process, and writes are atomic.
     _ = ctrlc::set_handler(move || match progress.check() {
-        Ok(()) => progress.cancel(),
-        Err(_) => std::process::exit(INTERRUPTED.into()),
+        Ok(()) if !IS_ASKING.load(Ordering::Relaxed) => progress.cancel(),
+        _ => std::process::exit(INTERRUPTED.into()),
     });
 }
 

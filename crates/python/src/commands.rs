@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use jominy::{Given, Invocation, Refusal};
 use jominy_report::{Section, Words, files, html, text};
+use jominy_study::{Error, RequestError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -53,7 +54,16 @@ pub fn execute(
     given.models.extend(models.into_iter().map(|(name, model)| (name.into(), model.0.clone())));
     let words = invocation.words;
     let outcome = interruptible(py, 0, |progress| invocation.execute(given, progress))?;
-    Ok(Outcome { outcome: outcome.map_err(|error| exception_in(&words, &error))?, words })
+    Ok(Outcome { outcome: outcome.map_err(|error| exception_in(&words, &in_keywords(error)))?, words })
+}
+
+/// A question about roles is answered in keyword arguments here, and not in flags.
+fn in_keywords(mut error: Error) -> Error {
+    if let Error::Request(RequestError::RolesInDoubt { guesses, doubts, yes, .. }) = &mut error {
+        guesses.flags = jominy_data::question::keywords(doubts);
+        *yes = "yes=True";
+    }
+    error
 }
 
 #[pymethods]

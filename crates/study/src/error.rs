@@ -1,5 +1,7 @@
 //! Every error of the crates below, and those of a front end.
 
+use jominy_data::error::Guesses;
+use jominy_data::question::Doubt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -19,6 +21,15 @@ pub enum RequestError {
     FlagIdle {
         flag: String,
         needs: Need,
+    },
+    /// Nobody could be asked. `yes` is how to take the guesses.
+    RolesInDoubt {
+        #[serde(flatten)]
+        guesses: Box<Guesses>,
+        doubts: Vec<Doubt>,
+        yes: &'static str,
+        /// The study file that would keep the answers.
+        file: Option<String>,
     },
     PortUnavailable {
         port: u16,

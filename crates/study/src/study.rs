@@ -8,13 +8,14 @@ use jominy_base::Progress;
 use jominy_campaign::Campaign;
 use jominy_campaign::ledger::{History, Ledger};
 use jominy_data::dataset::Identities;
-use jominy_data::error::DataNotice;
+use jominy_data::error::{DataNotice, Guesses};
+use jominy_data::question::{self, Doubt, Stakes};
 use jominy_data::spec::Exclusion;
 use jominy_data::{Dataset, Spec, study_file};
 use jominy_model::Pipeline;
 use jominy_table::Table;
 
-use crate::{Error, FitCache};
+use crate::{Error, FitCache, RequestError};
 
 #[derive(Clone, Debug, Default)]
 pub struct Study {
@@ -134,6 +135,30 @@ impl Study {
         let dataset = self.dataset()?;
         dataset.check()?;
         Ok(dataset)
+    }
+
+    /// Refuses while a column's role is in doubt, where that would change the outcome.
+    pub fn check_roles(&self, stakes: Stakes) -> Result<(), Error> {
+        let doubts = match (self.dataset(), self.table()) {
+            (Ok(dataset), _) => question::doubts(&dataset.columns, stakes),
+            // A wrong guess may be why there are no inputs. Any other fault is the command's to report.
+            (Err(_), Ok(Some(table))) => Dataset::survey(table, &self.spec)
+                .map_or_else(|_| Vec::new(), |(dataset, _)| question::doubts(&dataset.columns, stakes)),
+            (Err(_), _) => Vec::new(),
+        };
+        if doubts.is_empty() {
+            return Ok(());
+        }
+        let file = self.file().map(|file| file.display().to_string());
+        Err(RequestError::RolesInDoubt { guesses: Guesses::new(&doubts).into(), doubts, yes: "--yes", file }.into())
+    }
+
+    /// The same study with these roles stated. Its file, if it has one, keeps them.
+    pub fn answered(&self, answers: &[Doubt]) -> Result<Self, Error> {
+        self.file().map(|file| study_file::keep_answers(file, answers)).transpose()?;
+        let mut spec = self.spec.clone();
+        answers.iter().for_each(|answer| spec.assign(&answer.column, answer.role));
+        Ok(self.under(spec))
     }
 
     pub fn campaign(&self) -> Result<Campaign<'_>, Error> {

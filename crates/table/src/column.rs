@@ -107,6 +107,12 @@ impl Column {
         filled
     }
 
+    /// Empties cells whose numbers only stand for no value.
+    pub fn mark_missing(&mut self, rows: &[usize]) {
+        let cells = Arc::make_mut(&mut self.cells);
+        rows.iter().for_each(|&row| cells.set(row, Slot::Blank));
+    }
+
     /// Gives a word, in any case or spacing, the meaning of another cell.
     pub fn define(&mut self, word: &str, meaning: Cell) {
         let word = crate::key(word);

@@ -1,6 +1,6 @@
 // How the table was read: its cells with the doubtful ones marked, and each column's role.
 
-import { card, choice, field, fileButton, fill, h, message, textBox, tick, vacancy } from "./elements.js";
+import { card, choice, field, fileButton, fill, h, message, table, textBox, tick, vacancy } from "./elements.js";
 import { say } from "./server.js";
 
 const ROLES = ["input", "condition", "property", "group", "ignored"];
@@ -83,6 +83,28 @@ async function grid(study) {
   ];
 }
 
+/** The columns whose roles are guesses. Nothing is run until they are confirmed. */
+function question(study) {
+  const doubts = study.view.columns.filter((column) => column.doubtful);
+  if (doubts.length === 0) return null;
+  const answers = new Map(doubts.map((column) => [column.label, column.role]));
+  const roles = ROLES.map((role) => [role, say(`role.${role}`)]);
+  const row = (column, at) => [
+    column.label,
+    choice({ id: `answer-${at}`, "aria-label": say("data.role_of", { name: column.label }) }, roles, column.role, (role) => answers.set(column.label, role)),
+    study.view.reasons[column.reason],
+    say(`role.${column.rival}`),
+  ];
+  const keep = (role, header) => {
+    const list = { condition: "condition", property: "result" }[role];
+    study.assign(header, list ? null : role);
+    if (list) study.spec.table[list].push(header);
+  };
+  const confirm = h("button.primary", { id: "confirm-roles", onclick: () => study.changed(() => answers.forEach(keep)) }, say("data.confirm"));
+  const headers = [say("data.question_column"), say("data.question_guess"), say("data.question_why"), say("data.question_rival")];
+  return card(say("data.question"), say("data.question_lead"), table(headers, doubts.map(row)), h("div.row", {}, confirm));
+}
+
 /** What a role means, and which columns have it: in a wide table most are out of sight. */
 function roleKey(study, role) {
   const names = study.view.columns.filter((column) => column.role === role).map((column) => column.name || column.label);
@@ -103,6 +125,7 @@ export async function dataPage(study) {
   study.checked = show;
   const cells = await grid(study).catch((error) => (study.view.reading_problem ? null : Promise.reject(error)));
   return [
+    question(study),
     h("section.card", {},
       h("div.heading", {}, h("div", {}, h("h2", {}, study.view.file), summary),
         h("div.row", {}, replaceButton(study, "button", say("data.replace")), h("a.button.primary", { id: "next", href: study.link("goals") }, say("data.next")))),

@@ -68,7 +68,8 @@ export class Study {
     const { table } = this.spec;
     const sections = { input: "inputs", condition: "conditions", property: "targets" };
     Object.values(sections).forEach((section) => this.put(section, header, section === sections[role] ? entry : undefined));
-    table.ignore = table.ignore.filter((name) => !this.key([name], header));
+    for (const list of ["ignore", "result", "condition", "only_input"]) table[list] = table[list].filter((name) => !this.key([name], header));
+    if (role === "input" && table.only_input.length > 0) table.only_input.push(header);
     if (table.group != null && this.key([table.group], header)) table.group = null;
     if (role === "ignored") table.ignore.push(header);
     if (role === "group") table.group = header;

@@ -5,10 +5,11 @@ use jominy_table::{Table, key};
 
 use super::inputs::Inputs;
 use super::{
-    ColumnRole, Computed, Dataset, Groups, Origin, Reason, RunOrder, Source, Target, Use, conditions, declared, pool,
-    replicates, roles, selection, targets,
+    ColumnRole, Computed, Dataset, Groups, Origin, Reason, RunOrder, Source, Target, Use, blanks, conditions, declared,
+    pool, replicates, roles, targets,
 };
-use crate::error::{DataError, DataNotice};
+use crate::error::{DataError, DataNotice, Guesses};
+use crate::question::{self, Stakes};
 use crate::schema::values::{self, Tally};
 use crate::{Error, Notice, Spec};
 
@@ -35,8 +36,10 @@ impl Dataset {
         }
         note_unused(&columns, &mut tally.others);
         let inputs = Inputs::read(table, spec, &mut columns, &mut tally)?;
+        let doubts = question::doubts(&columns, Stakes::Proposals);
+        tally.others.extend((!doubts.is_empty()).then(|| DataNotice::RolesGuessed(Guesses::new(&doubts))));
         if !spec.table.fill_down {
-            selection::note_ditto_blanks(table, &columns, &mut tally);
+            blanks::note_dittos(table, &columns, &mut tally);
         }
         let mut measured = wanted.iter().map(|wanted| wanted.read(table, &mut tally)).collect::<Result<Vec<_>, _>>()?;
         let computed = derived_targets(table, spec, &inputs, &mut measured)?;
@@ -57,11 +60,8 @@ impl Dataset {
 
     /// Makes one row of each specimen's readings, drops rows that say nothing of their inputs, and estimates errors.
     fn take_measurements(&mut self, table: &Table, measured: Vec<Target>, notices: &mut Vec<DataNotice>) {
-        let labels = self
-            .columns
-            .iter()
-            .zip(&table.columns)
-            .filter(|(role, _)| role.reason == Reason::Identifier && self.rows.cols() > 0);
+        let labels =
+            self.columns.iter().zip(&table.columns).filter(|(role, _)| role.is_label() && self.rows.cols() > 0);
         let found = labels
             .into_iter()
             .find_map(|(role, column)| Some((role, replicates::specimens(&column.distinct().1, &self.rows)?)));
@@ -111,7 +111,7 @@ fn note_unused(columns: &[ColumnRole], notices: &mut Vec<DataNotice>) {
         Some(columns.iter().filter(|column| test(column)).map(|column| column.header.clone()).collect::<Vec<_>>())
             .filter(|headers| !headers.is_empty())
     };
-    let properties = headers(|column| column.role == Use::Property && column.reason == Reason::Name);
+    let properties = headers(ColumnRole::is_other_result);
     let has_target = columns.iter().any(|column| column.reason == Reason::Target);
     notices.extend(properties.filter(|_| has_target).map(|columns| DataNotice::PropertiesLeftOut { columns }));
     let others = headers(|column| {
@@ -121,6 +121,7 @@ fn note_unused(columns: &[ColumnRole], notices: &mut Vec<DataNotice>) {
                 | Reason::Sparse
                 | Reason::NoHeader
                 | Reason::NotInPool
+                | Reason::NotListed
                 | Reason::FewGroups
                 | Reason::RepeatsElements
         )
@@ -161,21 +162,10 @@ fn groups(table: &Table, column: usize, tally: &mut Tally) -> Groups {
         ..=1 => DataNotice::OneGroup { column: header.clone() },
         groups => DataNotice::GroupFound { column: header.clone(), groups },
     });
-    // A source that is named once above its rows covers them all.
-    let is_written_once = selection::is_written_once(table, column);
-    let mut ids: Vec<usize> = Vec::with_capacity(levels.len());
-    for (row, level) in levels.into_iter().enumerate() {
-        ids.push(match ids.last() {
-            _ if !level.is_nan() => level as usize,
-            Some(&above) if is_written_once => {
-                tally.count(DataNotice::FilledDown, table, row, column);
-                above
-            }
-            _ => {
-                names.push(String::new());
-                names.len() - 1
-            }
-        });
-    }
+    let id = |level: f64| {
+        names.extend(level.is_nan().then(String::new));
+        if level.is_nan() { names.len() - 1 } else { level as usize }
+    };
+    let ids = levels.into_iter().map(id).collect();
     Groups { header, ids, names }
 }

@@ -4,6 +4,7 @@ use jominy_alloy::{Element, Formula, Notation, Unit};
 use jominy_base::Matrix;
 use jominy_table::{Cell, Table};
 
+use super::residual;
 use super::roles::{ColumnRole, Reason};
 use crate::elements::{stated_unit, unit_within};
 use crate::error::{DataError, DataNotice};
@@ -124,6 +125,8 @@ impl Survey<'_> {
         composition.total = self.spec.total.or(observed).or((has_rest || composition.rescaled).then_some(100.0));
         composition.optional =
             composition.parts.iter().copied().filter(|&part| self.is_optional(part, &rows)).collect();
+
+        composition.residual = residual::pairs(schema, &composition.parts, &rows, self.roles, marked);
 
         let is_atomic = unit.is_none()
             && has_elements

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::f64::consts::PI;
 
 use jominy_base::expr::Operator;
+use jominy_base::statistics::median;
 use jominy_base::{Expr, Matrix};
 
 use crate::error::DataNotice;
@@ -84,7 +85,9 @@ impl<'a> Candidate<'a> {
         let tried: Vec<usize> = (0..rows.rows().min(2000)).filter(is_new).collect();
         let values = || tried.iter().map(|&row| rows[(row, index)]);
         let spread = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
-        let rounding = (0.5001 * 10f64.powi(-i32::from(decimals))).min(0.01 * spread);
+        // Where the values span decades, most of them would lie within a share of the spread, whatever the formula.
+        let usual = median(&values().map(f64::abs).collect::<Vec<_>>());
+        let rounding = (0.5001 * 10f64.powi(-i32::from(decimals))).min(0.01 * spread).min(0.05 * usual);
         let is_named = variable.name.contains(['/', '*', '^', '×']) || vocabulary::mentions(&variable.name, "computed");
         let is_enough = tried.len() >= if is_named { FEWEST / 2 } else { FEWEST };
         (is_enough && variable.role == Role::Free && variable.element.is_none()).then_some(Self {

@@ -2,10 +2,10 @@
 
 use jominy_alloy::Element;
 use jominy_base::{Expr, Matrix};
-use jominy_table::{Cell, Column, Table};
+use jominy_table::{Cell, Table};
 
 use super::composition::{self, Survey};
-use super::roles::{ColumnRole, Reason, Use};
+use super::roles::{ColumnRole, Reason, Use, holds_codes};
 use super::{declared, derived, run_outs};
 use crate::Observation;
 use crate::error::DataError;
@@ -13,7 +13,7 @@ use crate::schema::read::{Sources, tally_blanks};
 use crate::schema::values::{self, Tally};
 use crate::schema::{Kind, Role, Schema, Variable, formulas, lookup};
 use crate::spec::Level;
-use crate::{Error, Spec, vocabulary};
+use crate::{Error, Spec};
 
 pub(crate) struct Inputs {
     pub schema: Schema,
@@ -64,10 +64,14 @@ impl Inputs {
         inputs.schema.derive(&mut inputs.rows);
         declared::apply(&mut inputs.schema, spec, |name| lookup::column(table, name).is_ok())?;
         tally_blanks(table, &inputs.sources, &inputs.rows, tally);
+        // What adds up to a whole with other inputs is one too.
+        let parts =
+            inputs.schema.composition.iter().filter(|whole| whole.total.is_some()).flat_map(|whole| &whole.parts);
+        parts.filter_map(|&part| inputs.sources.columns[part]).for_each(|column| roles[column].rival = None);
         for (variable, column) in inputs.schema.variables.iter().zip(&inputs.sources.columns) {
             match (column, &variable.role) {
-                (Some(column), Role::Balance) => roles[*column].reason = Reason::Balance,
-                (Some(column), Role::Derived(_)) => roles[*column].reason = Reason::Derived,
+                (Some(column), Role::Balance) => roles[*column].set(Use::Input, Reason::Balance),
+                (Some(column), Role::Derived(_)) => roles[*column].set(Use::Input, Reason::Derived),
                 _ => {}
             }
         }
@@ -188,17 +192,6 @@ fn variable(table: &Table, column: usize, role: &ColumnRole, spec: &Spec) -> Var
         element: role.element.filter(|_| !is_category),
         ..Variable::of(&cells.header, kind)
     }
-}
-
-/// Grades such as 2024, 6061 and 7075 are names, however they are spelt.
-pub(crate) fn holds_codes(column: &Column) -> bool {
-    matches!(vocabulary::section(&column.header, &["category", "label", "setting"]), Some("category" | "label"))
-        && column.numbers().all(|number| {
-            number.is_nan() || number.fract() == 0.0 || vocabulary::mentions(&column.header.name, "category")
-        })
-        && column.header.unit.is_none()
-        && column.cells().any(|cell| !cell.is_absent())
-        && column.distinct().0.len() <= 60
 }
 
 /// Two digits of an element's usual amount, since formulas on another scale have no printed precision.

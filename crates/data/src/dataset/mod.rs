@@ -1,7 +1,7 @@
 //! A table as experiments: lab rows, the targets measured on them, and the groups that validation keeps whole.
 
 mod assembly;
-mod clues;
+mod blanks;
 mod composition;
 mod conditions;
 mod declared;
@@ -13,6 +13,7 @@ mod order;
 mod pool;
 pub mod prices;
 mod replicates;
+mod residual;
 mod roles;
 mod run_outs;
 mod scales;
@@ -36,9 +37,9 @@ pub use assembly::ids;
 pub use conditions::Held;
 pub use declared::is_same_name;
 pub use exclusion::{Identities, excluded_rows};
-pub(crate) use inputs::holds_codes;
 pub use order::RunOrder;
 pub use replicates::Scatter;
+pub(crate) use roles::holds_codes;
 pub use roles::{ColumnRole, Reason, Use};
 pub use targets::{Computed, FEWEST_ROWS, MOST_ROWS, Target};
 

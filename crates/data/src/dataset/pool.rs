@@ -14,21 +14,25 @@ pub(crate) fn restrict(table: &Table, pool: &Table, roles: &mut [ColumnRole]) ->
     let pooled = judge(pool, &Spec::default(), &[])?;
     let is_composition = |role: &ColumnRole| role.element.is_some() || role.reason == Reason::Formula;
     let has_composition = pooled.iter().any(is_composition);
-    for (role, column) in roles.iter_mut().zip(&paired).filter(|(role, _)| !role.is_told()) {
-        let can_be_input = role.role == Use::Property && role.reason == Reason::Name
-            || matches!(role.reason, Reason::Sparse | Reason::FreeText);
+    for (role, column) in
+        roles.iter_mut().zip(&paired).filter(|(role, _)| !role.is_told() && role.reason != Reason::NotListed)
+    {
+        let can_be_input = role.is_other_result()
+            || role.rival.is_some() && !role.is_variable()
+            || matches!(role.reason, Reason::Sparse | Reason::FreeText | Reason::Constant);
         match column.filter(|&column| is_filled(column)) {
             Some(column) if can_be_input && pooled[column].reason != Reason::FreeText => {
                 role.set(Use::Input, Reason::InPool)
             }
             // Eight rows that happen to go 1, 2, 3 are no row numbers if the pool's do not.
-            Some(column) if role.reason == Reason::Identifier && pooled[column].role == Use::Input => {
+            Some(column) if role.is_label() && pooled[column].role == Use::Input => {
                 role.set(Use::Input, Reason::InPool)
             }
             None if role.role == Use::Input && !(has_composition && is_composition(role)) => {
                 role.set(Use::Ignored, Reason::NotInPool)
             }
-            _ => {}
+            // The pool has settled which columns are inputs.
+            _ => role.rival = None,
         }
     }
     let unused = pooled

@@ -137,6 +137,20 @@ pub enum DataError {
     },
 }
 
+/// The columns whose roles are in doubt, by the best guess for each.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Guesses {
+    pub count: usize,
+    pub inputs: Vec<String>,
+    pub conditions: Vec<String>,
+    pub results: Vec<String>,
+    pub groups: Vec<String>,
+    pub ignored: Vec<String>,
+    /// What states them.
+    pub flags: String,
+}
+
 /// The cells that were all read in one way. The lists hold the first few.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(inline)]
@@ -163,6 +177,9 @@ pub enum DataNotice {
     BlanksAsZero(Cases),
     BlanksLookAsAbove(Cases),
     FilledDown(Cases),
+    SourcesCarriedDown(Cases),
+    CodesAsMissing(Cases),
+    RolesGuessed(Guesses),
     RowsRescaled(Cases),
     NoRoomForBalance(Cases),
     NotAFormula(Cases),

@@ -4,7 +4,7 @@ mod dataset;
 mod oddity;
 mod study_file;
 
-pub use dataset::{Cases, DataError, DataNotice};
+pub use dataset::{Cases, DataError, DataNotice, Guesses};
 use jominy_base::{Cancelled, gather};
 pub use oddity::Oddity;
 pub use study_file::{Line, NotationError, StudyFileError};

@@ -40,6 +40,9 @@ pub struct ColumnSummary {
     pub kind: Kind,
     pub role: Use,
     pub reason: Reason,
+    /// Whether jominy would ask. `role` is then its best guess, and `rival` the next best.
+    pub doubtful: bool,
+    pub rival: Option<Use>,
     pub element: Option<Element>,
     /// Cells that are neither blank nor marked as missing.
     pub filled: usize,
@@ -124,6 +127,8 @@ impl ColumnSummary {
             kind,
             role: role.role,
             reason: role.reason,
+            doubtful: role.rival.is_some(),
+            rival: role.rival,
             element: role.element,
             filled: column.cells().filter(|cell| !cell.is_absent()).count(),
             values,

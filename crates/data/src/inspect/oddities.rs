@@ -6,7 +6,7 @@ use jominy_base::statistics::{correlation, known_pairs};
 use jominy_table::{Kind, Table};
 
 use crate::Dataset;
-use crate::dataset::{ColumnRole, Reason, Use, holds_codes};
+use crate::dataset::{ColumnRole, Use, holds_codes};
 use crate::error::Oddity;
 use crate::schema::amounts::{SLACK, sum};
 use crate::schema::tidy;
@@ -18,7 +18,7 @@ const COMPARED: usize = 500;
 pub(super) fn find(table: &Table, dataset: &Dataset) -> Vec<Oddity> {
     let is_number = |column: usize| table.columns[column].kind == Kind::Number && !holds_codes(&table.columns[column]);
     let is_result =
-        |role: &ColumnRole| role.role == Use::Property && (dataset.targets.is_empty() || role.reason != Reason::Name);
+        |role: &ColumnRole| role.role == Use::Property && (dataset.targets.is_empty() || !role.is_other_result());
     let used = dataset
         .columns
         .iter()

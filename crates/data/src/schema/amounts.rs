@@ -51,7 +51,10 @@ pub(crate) fn settle(schema: &Schema, table: &Table, columns: &[Option<usize>], 
                 is_whole && cell(part) != Some(Cell::Word)
                     || has_rest && composition.optional.contains(&part) && is_left_blank()
             };
-            if amounts[part].is_nan() && is_zero() {
+            let is_unreported = |&[base, residual]: &[usize; 2]| {
+                residual == part && is_left_blank() && (rest == Some(base) || amounts[base] > given / 2.0)
+            };
+            if amounts[part].is_nan() && is_zero() && !composition.residual.iter().any(is_unreported) {
                 amounts[part] = 0.0;
                 columns[part].inspect(|&column| tally.count(DataNotice::BlanksAsZero, table, row, column));
             }

@@ -84,6 +84,9 @@ pub struct Composition {
     pub rescaled: bool,
     /// The parts that are left blank when none was added.
     pub optional: Vec<usize>,
+    /// Pairs of a base metal and an element that it is never free of. A blank there was not reported, and is no zero.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub residual: Vec<[usize; 2]>,
     /// Element columns that the user left out, which are therefore no news in a later table.
     pub left_out: Vec<Element>,
 }

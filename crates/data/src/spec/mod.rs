@@ -75,6 +75,12 @@ pub struct TableSpec {
     pub filters: Vec<String>,
     /// Rows to leave out.
     pub exclude: Vec<Exclusion>,
+    /// The inputs are these columns and no others. Conditions then count only where they are stated.
+    pub only_input: Vec<String>,
+    /// Columns that belong to the test. Each is held at its commonest value, unless `conditions` gives one.
+    pub condition: Vec<String>,
+    /// Columns that are measured results, and so no inputs, without being targets.
+    pub result: Vec<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// The column of heats or sources, which validation never splits.

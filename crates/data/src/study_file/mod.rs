@@ -1,5 +1,6 @@
 //! The study file: a [`Spec`] as TOML, read with errors that point at the line.
 
+mod answers;
 mod check;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use crate::error::{Line, StudyFileError};
 use crate::spec::Spec;
 
+pub use answers::keep_answers;
 pub use check::check;
 pub use write::{to_commented_toml, to_toml};
 

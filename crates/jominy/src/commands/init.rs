@@ -23,8 +23,20 @@ impl Init {
         let study = self.table.map_or_else(|| Ok(Study::default()), |table| context.open(&table))?;
         let study = context.overruled(study, &self.roles)?;
         context.check_flags(&study, None)?;
-        let outcome = study.init(&self.output)?;
-        let beyond_a_template = ["ignore", "group", "derive", "balance", "unit", "where", "at", "constraint"];
+        let outcome = context.with_roles_settled(study)?.init(&self.output)?;
+        let beyond_a_template = [
+            "only-input",
+            "condition",
+            "result",
+            "ignore",
+            "group",
+            "derive",
+            "balance",
+            "unit",
+            "where",
+            "at",
+            "constraint",
+        ];
         context.typed.need(&beyond_a_template, !outcome.is_template, Need::Table)?;
         let text = jominy_report::study_text(&outcome, &context.words);
         jominy_table::write_atomically(&self.output, text.as_bytes(), context.force)?;

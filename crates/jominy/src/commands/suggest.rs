@@ -35,6 +35,8 @@ impl Suggest {
         let is_file = self.candidates.as_deref().is_some_and(|path| context.is_file(path));
         context.check_flags(&study, candidates.as_deref().filter(|_| is_file))?;
         context.check_models([choice::for_batch(&study.spec().model, strategy)])?;
+        // A pool says which columns are inputs.
+        let study = if candidates.is_some() { study } else { context.with_roles_settled(study)? };
         let options = Options { count: self.count, strategy, candidates };
         context.with_round(&study, &self.output, |study| study.suggest(&options, &context.progress))
     }

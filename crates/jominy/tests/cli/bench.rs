@@ -41,6 +41,8 @@ impl Bench {
             parts.flat_map(|(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
         let mut command = Command::new(env!("CARGO_BIN_EXE_jominy"));
         command.args(arguments).current_dir(self.0.path()).env("LANGUAGE", "en").env("LC_ALL", "en_GB.UTF-8");
+        // Simulated columns have names such as `noise`. The tests of roles take this away again.
+        command.env("JOMINY_YES", "1");
         command
     }
 

@@ -55,6 +55,8 @@ fn value(flag: &str) -> Option<&'static str> {
         "aim" => "strength=260",
         "require" => "strength>=255",
         "ignore" => "Mg",
+        "result" | "condition" => "quench",
+        "only-input" => "Si",
         "map" | "along" => "time",
         "group" => "oven",
         "derive" => "Mg=2*Si",
@@ -115,7 +117,7 @@ fn every_flag_of_every_command_acts_or_is_refused() {
         flag == "scale" && ["design", "status", "backtest"].contains(&command)
             || flag == "balance"
                 && ["compare", "tune", "select", "descriptors", "status", "backtest"].contains(&command)
-            || (command, flag) == ("descriptors", "input")
+            || command == "descriptors" && ["input", "result"].contains(&flag)
     };
     let mut ignored = Vec::new();
     for (command, flags) in jominy::flags() {

@@ -126,6 +126,7 @@ fn status_keeps_to_a_constraint_on_a_computed_target() {
     let bench = Bench::new();
     let rows: String = (2..=13).map(|a| format!("{a},{},{}\n", a % 5, 10 * a)).collect();
     let study = "data = 't.csv'\nconstraints = ['cost <= 20']\nmodel.name = 'ridge'\nderived.cost = '2 * a'\n\
+        inputs.a = {}\n\
         targets = { y = { goal = 'maximize' }, cost = { goal = 'minimize' } }";
     bench.write("t.csv", format!("a,b,y\n{rows}")).write("study.toml", study);
     assert_eq!(bench.json("status study.toml")["targets"][0]["best_measured"]["measured"], 100.0);

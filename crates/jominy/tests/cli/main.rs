@@ -17,6 +17,7 @@ mod init;
 mod left_out;
 mod mishaps;
 mod one_answer;
+mod roles;
 mod run;
 
 mod inspect;

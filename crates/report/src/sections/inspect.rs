@@ -53,6 +53,10 @@ fn layout(outcome: &Outcome, words: &Words) -> String {
 fn row(column: &ColumnSummary, words: &Words) -> [String; 7] {
     let word =
         |topic: &str, code: serde_json::Value| words.get(&format!("{topic}.{}", code.as_str().unwrap_or_default()));
+    let role = match column.rival {
+        Some(rival) => words.fill("roles.in_doubt", json!({ "role": column.role, "rival": rival })),
+        None => word("column_role", json!(column.role)),
+    };
     let values = match &column.values {
         Values::Numbers { min: Some(low), max: Some(high), .. } if low == high => crate::numbers::number(*low),
         Values::Numbers { min: Some(low), max: Some(high), .. } => {
@@ -71,7 +75,7 @@ fn row(column: &ColumnSummary, words: &Words) -> [String; 7] {
         column.letter.clone(),
         if column.unit.is_none() || column.label.contains(": ") { column.label.clone() } else { column.name.clone() },
         column.unit.clone().unwrap_or_default(),
-        word("column_role", json!(column.role)),
+        role,
         word("column_reason", json!(column.reason)),
         column.filled.to_string(),
         values,

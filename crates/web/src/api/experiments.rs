@@ -37,6 +37,7 @@ fn issue<T: Describe + Planned>(
     let folder = call.folder()?;
     let words = call.words;
     let study = folder.study_at(revision)?.cached_in(call.app.fits.clone());
+    study.check_roles(jominy_data::question::Stakes::Proposals)?;
     let job = call.app.jobs.start(&call.parameters.study, kind, move |progress| {
         let with_sheet = |study: &Study| {
             let outcome = plan(study, progress)?;

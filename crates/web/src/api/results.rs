@@ -45,6 +45,7 @@ pub fn run(call: &Call) -> Answer {
     let folder = call.folder()?;
     let words = call.words;
     let study = folder.study_at(&call.json::<Run>()?.revision)?.cached_in(call.app.fits.clone());
+    study.check_roles(jominy_data::question::Stakes::Proposals)?;
     let job = call.app.jobs.start(&call.parameters.study, "run", move |progress| {
         let mut outcome = study.run(&run::Options::default(), progress)?;
         // Goals are tried out by running, so a run commits to no round.

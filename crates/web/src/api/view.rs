@@ -52,6 +52,7 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
         "summary": inspection.as_ref().map(|found| summary(found, words)),
         "notices": inspection.as_ref().map_or_else(Vec::new, |found| notices(found, words)),
         "columns": inspection.as_ref().map_or(&[][..], |found| &found.columns),
+        "reasons": inspection.as_ref().map_or_else(Map::new, |found| reasons(found, words)),
         "aliases": aliases(spec, known, shape),
         "properties": properties(spec, inspection.as_ref(), shape, words),
         "variables": shape.map_or_else(Vec::new, variables),
@@ -84,6 +85,15 @@ fn summary(found: &inspect::Outcome, words: &Words) -> String {
     words.sentences([size].into_iter().chain(composition))
 }
 
+/// The wording of each reason that a doubtful column has.
+fn reasons(found: &inspect::Outcome, words: &Words) -> Map<String, Value> {
+    let worded = |column: &ColumnSummary| {
+        let code = json!(column.reason);
+        (code.as_str().unwrap_or_default().to_owned(), words.fill("web.data.why", json!({ "reason": code })).into())
+    };
+    found.columns.iter().filter(|column| column.doubtful).map(worded).collect()
+}
+
 fn notices(found: &inspect::Outcome, words: &Words) -> Vec<jominy_report::Message> {
     let oddities = found.oddities.iter().map(|oddity| words.notice(oddity));
     oddities.chain(found.notices.iter().map(|notice| words.notice(notice))).collect()
@@ -103,8 +113,9 @@ fn aliases(spec: &Spec, table: Option<&Table>, dataset: Option<&Dataset>) -> Map
     let column = |name: &str| Some(table?.columns[dataset::column(table?, name).ok()?].header.text.clone());
     let variable = |name: &str| Some(dataset?.schema.variables[dataset?.schema.find(name).ok()?].header.clone());
     let inputs = spec.inputs.keys().chain(spec.conditions.keys()).map(|name| (name, variable(name).or(column(name))));
-    let others =
-        spec.targets.keys().chain(&spec.table.ignore).chain(&spec.table.group).map(|name| (name, column(name)));
+    let told = &spec.table;
+    let listed = [&told.only_input, &told.condition, &told.result, &told.ignore].into_iter().flatten();
+    let others = spec.targets.keys().chain(listed).chain(&spec.table.group).map(|name| (name, column(name)));
     inputs.chain(others).filter_map(|(name, header)| Some((name.clone(), header?.into()))).collect()
 }
 

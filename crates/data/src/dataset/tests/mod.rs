@@ -1,6 +1,8 @@
 //! Small tables, each in a form that labs keep, and what they must mean.
 
+mod blanks;
 mod compositions;
+mod evidence;
 mod oddities;
 mod roles;
 mod rows;

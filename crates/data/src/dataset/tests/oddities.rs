@@ -26,7 +26,7 @@ fn micrometres_among_millimetres_are_pointed_out() {
 
 #[test]
 fn totals_constants_twins_copies_and_giveaways_are_pointed_out() {
-    let text = lines("Co,Ni,furnace,T (°C),T (K),index,score,UTS", 12, |row| {
+    let text = lines("Co,Ni,furnace,T (°C),T (K),index,feed,UTS", 12, |row| {
         let source = row.max(1);
         let (cobalt, heat, strength) = (20 + spread(0, source) / 2, 400 + spread(1, source), 500 + spread(2, source));
         let nickel = if row == 4 { 90 } else { 100 } - cobalt;

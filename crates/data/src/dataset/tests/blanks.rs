@@ -1,0 +1,54 @@
+use super::*;
+
+/// The second paper is named on each of its rows, and the row after them has no known source.
+const PAPERS: &str =
+    "reference,ageing (h),power,y\nA,1,100,1\n,,,2\n,3,,3\nB,,200,4\nB,5,,5\n,6,300,6\nC,,,7\n,8,400,8\nD,9,,9\n";
+
+#[test]
+fn a_source_named_once_covers_its_rows_even_if_the_first_is_left_out() {
+    let text = PAPERS.replace(",,,", ",2,,");
+    let ids = |study: &str| dataset(&text, &format!("targets.y = {{}}\n{study}")).groups.unwrap().ids;
+    assert_eq!(ids(""), [0, 0, 0, 1, 1, 4, 2, 2, 3]);
+    assert_eq!(ids("table.exclude = [2, 8]"), [0, 0, 1, 1, 4, 2, 3]);
+}
+
+#[test]
+fn nothing_is_filled_down_from_one_source_into_the_next() {
+    let data = dataset(&PAPERS.replace("C,,,", "C,7,,"), "targets.y = {}\ntable.fill_down = true");
+    let blank = f64::NAN;
+    assert_row(&data.rows.column(0).collect::<Vec<_>>(), &[1.0, 1.0, 3.0, blank, 5.0, 6.0, 7.0, 8.0, 9.0]);
+    assert_row(
+        &data.rows.column(1).collect::<Vec<_>>(),
+        &[100.0, 100.0, 100.0, 200.0, 200.0, 300.0, blank, 400.0, blank],
+    );
+}
+
+#[test]
+fn the_blanks_that_are_announced_are_those_that_get_filled() {
+    let text = "T,t,power,y\n500,1,7,10\n,2,,11\n,4,7,12\n520,1,7,13\n,2,7,14\n,4,7,15\n";
+    let count = |study: &str, wanted: &str| {
+        let notices = dataset(text, study).notices;
+        serde_json::to_value(notices.iter().find(|notice| code(notice) == wanted)).unwrap()["count"].clone()
+    };
+    assert_eq!([count("", "blanks_look_as_above"), count("table.fill_down = true", "filled_down")], [5, 5]);
+}
+
+#[test]
+fn a_code_for_no_value_is_missing_unless_the_column_can_be_negative() {
+    let data = dataset(
+        "current,potential (mV),y\n2900,-99,1\n-99,-120,2\n3100,40,-999\n",
+        "targets.y = {}\ninputs.potential = {}",
+    );
+    assert_row(data.rows.values(), &[2900.0, -99.0, f64::NAN, -120.0, 3100.0, 40.0]);
+    assert!(!data.has_result(2) && has(&data.notices, "codes_as_missing"));
+}
+
+#[test]
+fn a_steel_whose_carbon_is_not_reported_is_not_free_of_it() {
+    let text = "Fe,Cr,Ni,Cu,C,y\n71.9,18,10,,0.1,1\n82,18,0,,,2\n0,20,80,,,3\n79.8,18,0,2,0.2,4\n";
+    let data = dataset(text, "targets.y = {}");
+    assert_row(&data.rows.column(3).collect::<Vec<_>>(), &[0.0, 0.0, 0.0, 2.0]);
+    assert_row(&data.rows.column(4).collect::<Vec<_>>(), &[0.1, f64::NAN, 0.0, 0.2]);
+    // A lab that never writes a zero leaves blank what it did not add.
+    assert_eq!(dataset(&text.replace(",0,", ",,").replace("\n0,", "\n,"), "targets.y = {}").rows[(1, 4)], 0.0);
+}
