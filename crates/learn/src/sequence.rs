@@ -26,18 +26,19 @@ const LONGEST_BATCH: usize = 2000;
 /// Drifting runs are held out in this many stretches.
 const STRETCHES: usize = 10;
 
-/// Both lists run along the data's rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sequence {
-    /// Rows that were run one after another, and are held out together.
+    /// For each row, a number that it shares with the neighbouring runs that are held out with it.
     pub batches: Vec<usize>,
-    /// The run order, where results drift with it.
+    /// The rows at which batches start. Empty where the level wanders instead.
+    pub starts: Vec<usize>,
+    /// Each row's place in the stated order, where results drift with it.
     pub drift: Option<Vec<f64>>,
 }
 
 impl Sequence {
     /// `runs` is the stated order. Without one the rows' own stands in, which is too weak a ground to move predictions
-    /// on: a drift then counts as batches, and only widens the error.
+    /// on: a drift then only widens the error.
     pub fn find(data: &Data, validation: &Validation, runs: Option<&[f64]>) -> Option<Self> {
         let order: Vec<f64> = runs.map_or_else(|| (0..data.rows()).map(|row| row as f64).collect(), Vec::from);
         let rows = in_order(&validation.on_scale(), &order);
@@ -52,15 +53,15 @@ impl Sequence {
         if !has_trend && (likeness * count.sqrt() <= SURE || likeness <= LEAST_SHARE) {
             return None;
         }
-        let mut starts = batch_starts(&errors);
-        let wanders = wanders(&errors, &starts);
-        let drifts = wanders && runs.is_some();
-        if drifts || starts.len() < 2 {
-            starts = (0..STRETCHES).map(|stretch| stretch * rows.len() / STRETCHES).collect();
-        }
-        let first_runs: Vec<f64> = starts[1..].iter().map(|&start| order[rows[start].row]).collect();
-        let batches = order.iter().map(|run| first_runs.partition_point(|first| first <= run)).collect();
-        Some(Self { batches, drift: drifts.then_some(order) })
+        let starts = Some(batch_starts(&errors)).filter(|starts| !wanders(&errors, starts)).unwrap_or_default();
+        let stretches = || (0..STRETCHES).map(|stretch| stretch * rows.len() / STRETCHES).collect();
+        let cuts = if starts.is_empty() { stretches() } else { starts.clone() };
+        let first_runs: Vec<f64> = cuts[1..].iter().map(|&cut| order[rows[cut].row]).collect();
+        Some(Self {
+            batches: order.iter().map(|run| first_runs.partition_point(|first| first <= run)).collect(),
+            drift: (starts.is_empty() && runs.is_some()).then_some(order),
+            starts: starts.into_iter().map(|start| rows[start].row).collect(),
+        })
     }
 }
 
@@ -129,5 +130,5 @@ fn batch_starts(errors: &[f64]) -> Vec<usize> {
 fn wanders(errors: &[f64], starts: &[usize]) -> bool {
     let ends = starts[1..].iter().copied().chain([errors.len()]);
     let levels: Vec<f64> = starts.iter().zip(ends).map(|(&start, end)| mean(&errors[start..end])).collect();
-    levels.len() <= 2 || likeness(&levels) > 0.5
+    levels.len() <= 3 || likeness(&levels) > 0.5
 }

@@ -5,7 +5,7 @@
 
 use jominy_base::Matrix;
 use jominy_base::caps::Cap;
-use jominy_base::statistics::median;
+use jominy_base::statistics::{deviation, median};
 
 use crate::data::renumber;
 use crate::reach::Extent;
@@ -21,6 +21,10 @@ const LEAST_SHARE: f64 = 0.2;
 const BREAK: f64 = 1.5;
 const APART: f64 = 5.0;
 const FEWEST_SETS: usize = 4;
+/// A change of more than this in one input alone was meant, as the stress levels of a fatigue curve are.
+const SLIGHTEST_STEP: f64 = 0.01;
+/// Results that differ more within sets show that the small changes matter, or else leave little to give away.
+const MOST_SCATTER: f64 = 0.25;
 /// So many recipes are looked at first, since most tables have no near-duplicate at all.
 const GLANCE: usize = 48;
 
@@ -47,13 +51,34 @@ impl Data {
         }
         let links = shortest_tree(&points);
         let longest = longest_within(&links)?;
+        let short: Vec<&Link> = links.iter().filter(|link| link.length <= longest).collect();
+        let changes =
+            |link: &Link| points.row(link.from).iter().zip(points.row(link.to)).filter(|(a, b)| a != b).count();
+        if 2 * short.iter().filter(|link| changes(link) == 1 && link.length > SLIGHTEST_STEP).count() > short.len() {
+            return None;
+        }
         let mut sets: Vec<usize> = (0..points.rows()).collect();
         // Each link joins a new recipe to one that is in the tree already.
-        links.iter().filter(|link| link.length <= longest).for_each(|link| sets[link.to] = sets[link.from]);
+        short.iter().for_each(|link| sets[link.to] = sets[link.from]);
         // A fine sweep of one input is a chain of short links too, but no set.
         let is_compact = (0..points.rows()).all(|at| distance(points.row(at), points.row(sets[at])) <= WIDEST);
-        is_compact.then(|| renumber(pick(&sets, &recipes).into_iter()))
+        let sets = renumber(pick(&sets, &recipes).into_iter());
+        (is_compact && scatter_within(&sets, &self.y) <= MOST_SCATTER).then_some(sets)
     }
+}
+
+/// The variance of the results' ranks within sets, as a share of their whole variance.
+fn scatter_within(sets: &[usize], results: &[f64]) -> f64 {
+    let mut sorted = results.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let rank =
+        |value: &f64| sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value);
+    let ranks: Vec<f64> = results.iter().map(|value| rank(value) as f64).collect();
+    let mut members = vec![Vec::new(); results.len()];
+    sets.iter().zip(&ranks).for_each(|(&set, &rank)| members[set].push(rank));
+    members.retain(|set| !set.is_empty());
+    let squares: f64 = members.iter().map(|set| set.len() as f64 * deviation(set).powi(2)).sum();
+    squares / (results.len() - members.len()) as f64 / deviation(&ranks).powi(2)
 }
 
 fn distance(a: &[f64], b: &[f64]) -> f64 {
@@ -105,8 +130,8 @@ mod tests {
     use super::*;
 
     fn sets(x: Matrix) -> Option<Vec<usize>> {
-        let rows = x.rows();
-        Data::new(x, vec![0.0; rows]).near_duplicates()
+        let y = x.iter_rows().map(|row| row.iter().sum()).collect();
+        Data::new(x, y).near_duplicates()
     }
 
     #[test]
@@ -122,6 +147,9 @@ mod tests {
             alarms += usize::from(sets(Matrix::from_fn(12 + seed as usize, inputs, |_, _| rng.random())).is_some());
         }
         assert!(alarms <= 2, "{alarms}");
+        let curves =
+            Matrix::from_fn(40, 2, |row, col| (row / 4 * (col + 3) % 10) as f64 + [0.3 * (row % 4) as f64, 0.0][col]);
+        assert_eq!(sets(curves), None);
         assert_eq!(sets(Matrix::from_fn(150, 2, |row, col| [row % 30, row / 30][col] as f64)), None);
     }
 }

@@ -34,6 +34,8 @@ pub enum Pattern {
     Batches {
         starts: Vec<u32>,
     },
+    /// Results move down the rows, and no column says that this is the order of the runs.
+    Trend,
     /// `change` is from the first run to the last, in the target's unit at a middling value.
     Drift {
         column: String,
@@ -84,12 +86,12 @@ impl Pattern {
             return Some(Self::Drift { column: column.header.clone(), change });
         }
         let sheet_rows = pick(&pipeline.sheet_rows, &model.measured.rows);
-        let start = |batch: usize| {
-            let rows = sheet_rows.iter().zip(&sequence.batches).filter(|&(&row, &own)| own == batch && row > 0);
-            rows.map(|(&row, _)| row).min()
-        };
-        let last = *sequence.batches.iter().max()?;
-        Some(Self::Batches { starts: (0..=last).filter_map(start).collect() })
+        let starts = pick(&sheet_rows, &sequence.starts);
+        Some(if starts.is_empty() {
+            Self::Trend
+        } else {
+            Self::Batches { starts: starts.into_iter().filter(|&row| row > 0).collect() }
+        })
     }
 }
 

@@ -69,6 +69,9 @@ fn an_ageing_peak_among_doubling_times_is_found_unless_the_scale_is_overruled() 
     };
     assert!(peak("").is_some_and(|hours| (1.1..2.0).contains(&hours)));
     assert!(peak("--scale \"ageing time=linear\"").is_none_or(|hours| hours > 2.0));
+    let batch = bench.json("suggest t.csv --maximize hardness -n 4 --cv 2");
+    let hours = (0..4).map(|at| batch["experiments"][at]["inputs"]["ageing time (h)"].as_f64().unwrap());
+    assert!(hours.filter(|hours| (0.5..=4.5).contains(hours)).count() >= 3, "{batch}");
     assert!(bench.refusal("fit t.csv --target hardness --scale hardness=steep").contains("time=log"));
     assert!(bench.refusal("fit t.csv --target hardness --scale hardnes=log").contains("hardnes"));
 }

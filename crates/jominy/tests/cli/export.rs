@@ -244,3 +244,11 @@ fn two_hundred_trees_of_depth_five_link_for_a_cortex_m4_in_under_128_kb() {
     let flash: u64 = sizes.split_whitespace().filter_map(|word| word.parse::<u64>().ok()).take(2).sum();
     assert!(50_000 < tables && tables < flash && flash < (tables + 15_000).min(128_000), "{tables}\n{sizes}");
 }
+
+#[test]
+fn log_scales_of_inputs_and_target_are_exported() {
+    let exported =
+        Exported::new(treatments(30), "--target hardness --ignore noise --scale time=log --scale hardness=log");
+    assert!(exported.pipeline.targets[0].scale().is_log());
+    exported.assert_agrees(exported.trying_rows(), "log scales");
+}

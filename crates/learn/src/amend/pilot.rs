@@ -59,7 +59,7 @@ pub(super) fn left_out_error(data: &Data, seed: Seed, progress: &Progress) -> Re
 pub(super) fn filled(data: &Data, seed: Seed, progress: &Progress) -> Result<Vec<f64>, Error> {
     let (preprocessing, prepared) = prepare(data);
     let mut values = data.y.clone();
-    for (row, expected) in Gp::with(Hyperprior::PLAIN, true).beyond_bounds(&prepared, seed, progress)? {
+    for (row, expected) in Gp::with(Hyperprior::PILOT, true).beyond_bounds(&prepared, seed, progress)? {
         values[row] = preprocessing.target.undo(expected);
     }
     Ok(values)

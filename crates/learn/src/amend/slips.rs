@@ -18,7 +18,10 @@ const NEAR: f64 = 3.5;
 /// A prediction whose deviation is over this share of its size cannot tell a factor of ten, unless the miss is huge.
 const VAGUE: f64 = 0.5;
 const HUGE: f64 = 15.0;
+/// Nor can one that is still this many decades off when the point is moved.
+const TENFOLD: f64 = 0.3;
 const FEWEST_ROWS: usize = 8;
+const NEIGHBOURS: usize = 3;
 
 /// Each slip's row, and the value that the other rows expect of it.
 pub(super) fn find(data: &Data, seed: Seed, progress: &Progress) -> Result<Vec<(usize, f64)>, Error> {
@@ -55,19 +58,22 @@ fn beyond_the_rest(data: &Data) -> Vec<usize> {
 fn has_slipped(value: f64, expected: f64, sd: f64) -> bool {
     let places = (value / expected).log10().round();
     let miss = (value - expected).abs() / sd;
-    let is_telling = sd < VAGUE * expected.abs() || miss > HUGE;
+    let is_tenfold = ((value / expected).log10() - places).abs() < TENFOLD;
+    let is_telling = is_tenfold && sd < VAGUE * expected.abs() || miss > HUGE;
     places.abs() >= 1.0 && miss > FAR && is_telling && (value / 10f64.powf(places) - expected).abs() < NEAR * sd
 }
 
-/// Whether the nearest row agrees with the value rather than with what was expected. Real failures come in
+/// Whether a near row agrees with the value rather than with what was expected. Real failures come in
 /// neighbourhoods, so any neighbour bears out a low value. A high one takes a repeat of the same recipe.
 fn is_borne_out(data: &Data, extents: &[Extent], row: usize, expected: f64) -> bool {
     let distance = |other: usize| -> f64 {
         let gaps = extents.iter().map(|extent| extent.share(data.x.row(row)) - extent.share(data.x.row(other)));
         gaps.map(|gap| gap * gap).sum()
     };
-    let others = (0..data.rows()).filter(|&other| other != row).map(|other| (distance(other), other));
-    others.min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(distance, other)| {
+    let mut others: Vec<_> =
+        (0..data.rows()).filter(|&other| other != row).map(|other| (distance(other), other)).collect();
+    others.sort_by(|a, b| a.0.total_cmp(&b.0));
+    others.into_iter().take(NEIGHBOURS).any(|(distance, other)| {
         let agrees = (data.y[other] - data.y[row]).abs() < (data.y[other] - expected).abs();
         agrees && (distance == 0.0 || data.y[row].abs() < expected.abs())
     })

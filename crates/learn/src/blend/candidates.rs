@@ -37,9 +37,9 @@ pub(super) struct Candidate<'a> {
 /// The smooth process comes first, and those with descriptors last.
 pub(super) fn candidates<'a>(plain: &'a Prepared, described: Option<&'a Prepared>) -> Vec<Candidate<'a>> {
     use View::*;
-    let mut without = vec![(Smooth, 1.0), (Additive, 1.0), (Rough, 1.0), (Ranked, 0.6), (ExtraTrees, 1.0)];
+    let mut without = vec![(Smooth, 1.0), (Additive, 1.0), (Rough, 1.0), (Ranked, 1.0), (ExtraTrees, 1.3)];
     without.extend((plain.rows() >= ROWS_FOR_BOOSTING).then_some((Boosted, 0.8)));
-    let with = [(Additive, 0.9), (ExtraTrees, 1.0)];
+    let with = [(Smooth, 0.9), (ExtraTrees, 1.5)];
     let candidate = |prepared, descriptors| move |(view, prior)| Candidate { prepared, view, descriptors, prior };
     let further = described.into_iter().flat_map(|prepared| with.map(candidate(prepared, true)));
     without.into_iter().map(candidate(plain, false)).chain(further).collect()
@@ -58,7 +58,7 @@ impl Candidate<'_> {
             View::Ranked => process(Hyperprior::RANKED),
             View::ExtraTrees => Learner::Forest(Forest {
                 trees: TREES,
-                mtry: Some(self.prepared.x.cols().div_ceil(2)),
+                mtry: Some((self.prepared.x.cols() * if self.descriptors { 2 } else { 3 }).div_ceil(4)),
                 min_leaf: Some(rows.div_ceil(MOST_LEAVES)),
                 ..Forest::extra(&defaults)
             }),

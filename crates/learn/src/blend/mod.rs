@@ -16,7 +16,7 @@ use consensus::{LEAST_TOLERANCE, consensus, discord, vote, weighted_sum};
 use trial::Trial;
 use weights::{shares, weights};
 
-use crate::{Error, Estimate, Feature, Model, Prepared, Sample};
+use crate::{Error, Estimate, Feature, Learner, Model, Prepared, Sample};
 
 /// A member that would count for less is not worth its time.
 const LEAST_WEIGHT: f64 = 0.03;
@@ -53,21 +53,26 @@ impl Blend {
         let own = prepared.features.iter().rposition(|&feature| feature != Feature::Descriptor).map(|last| last + 1);
         let plain = own.filter(|&own| own < prepared.x.cols()).map(|own| prepared.narrowed(&Vec::from_iter(0..own)));
         let candidates = candidates(plain.as_ref().unwrap_or(prepared), plain.is_some().then_some(prepared));
+        let fit = |at: usize| candidates[at].learner().fit(candidates[at].prepared, sample, seed.index(at), progress);
+        // A process tells its own held-out errors, so it is fitted once and first. Trees wait until they are known to count.
+        let is_process = |at: usize| matches!(candidates[at].learner(), Learner::Gp(_));
+        let processes = (0..candidates.len()).into_par_iter().map(|at| is_process(at).then(|| fit(at)).transpose());
+        let processes: Vec<Option<Model>> = processes.collect::<Result<_, Error>>()?;
         let Weighing { mut weights, rmse } = match Trial::new(prepared, sample, seed.label("trial")) {
-            Some(trial) => weigh(&candidates, &trial, progress)?,
+            Some(trial) => weigh(&candidates, &processes, &trial, progress)?,
             None => Weighing {
                 weights: shares(candidates.iter().map(|c| if c.descriptors { 0.0 } else { c.prior }).collect()),
                 rmse: 1.0,
             },
         };
         weights.iter_mut().filter(|weight| **weight < LEAST_WEIGHT).for_each(|weight| *weight = 0.0);
-        let fit = |(at, (candidate, weight)): (usize, (Candidate, f64))| {
-            let model = candidate.learner().fit(candidate.prepared, sample, seed.index(at), progress)?;
-            Ok(Member { view: candidate.view, descriptors: candidate.descriptors, weight, model })
+        let member = |(at, (process, weight)): (usize, (Option<Model>, f64))| {
+            let Candidate { view, descriptors, .. } = candidates[at];
+            Ok(Member { view, descriptors, weight, model: process.map_or_else(|| fit(at), Ok)? })
         };
-        let weighted = candidates.into_par_iter().zip(shares(weights)).enumerate();
+        let weighted = processes.into_par_iter().zip(shares(weights)).enumerate();
         let kept = weighted.filter(|&(at, (_, weight))| at == 0 || weight > 0.0);
-        let members = kept.map(fit).collect::<Result<_, Error>>()?;
+        let members = kept.map(member).collect::<Result<_, Error>>()?;
         Ok(Self { members, tolerance: (TOLERANCE * rmse).max(LEAST_TOLERANCE) })
     }
 
@@ -89,9 +94,17 @@ impl Blend {
 }
 
 /// Candidates with descriptors count only if the held-out error is lower with them than without.
-fn weigh(candidates: &[Candidate], trial: &Trial, progress: &Progress) -> Result<Weighing, Error> {
-    let try_out = |candidate: &Candidate| trial.errors(&candidate.learner(), candidate.prepared, progress);
-    let errors: Vec<Vec<f64>> = candidates.par_iter().map(try_out).collect::<Result<_, Error>>()?;
+fn weigh(
+    candidates: &[Candidate],
+    processes: &[Option<Model>],
+    trial: &Trial,
+    progress: &Progress,
+) -> Result<Weighing, Error> {
+    let try_out = |(candidate, process): (&Candidate, &Option<Model>)| {
+        let own = process.as_ref().and_then(|model| trial.errors_of(model.process()?, candidate.prepared));
+        own.map_or_else(|| trial.errors(&candidate.learner(), candidate.prepared, progress), Ok)
+    };
+    let errors: Vec<Vec<f64>> = candidates.par_iter().zip(processes).map(try_out).collect::<Result<_, Error>>()?;
     let prior: Vec<f64> = candidates.iter().map(|candidate| candidate.prior).collect();
     let among_first = |count: usize| {
         let mut weights = weights(&errors[..count], &prior[..count], trial.independent_rows());

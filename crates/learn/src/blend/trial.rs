@@ -6,17 +6,17 @@ use rayon::prelude::*;
 
 use super::consensus::vote;
 use crate::data::{pick, renumber};
-use crate::gp::Observations;
+use crate::gp::{Observations, Process};
 use crate::{Error, Learner, Prepared, Sample, Scheme, Split};
 
-/// Folds within which a process learns its settings afresh.
 const FOLDS: usize = 4;
 /// A forest is refitted on nearly all rows, to compete fairly with a process that leaves out only one.
 const FOREST_FOLDS: usize = 10;
 /// Grown over all of a forest's folds together.
 const FOREST_TREES: usize = 300;
-/// Those small forests, each short of a tenth of the rows, err more than the whole one will.
-const FOREST_ALLOWANCE: f64 = 0.95;
+/// A process is tried at settings that have seen the rows, and trees are tried with fewer rows and trees than they will
+/// have. Their errors are cut by this share to make up for it, and by less where the settings saw only a draw of the rows.
+const ALLOWANCE: f64 = 0.24;
 /// With many rows, further folds are not tried once this many rows have been held out.
 const ENOUGH_ROWS: usize = 600;
 
@@ -26,6 +26,8 @@ pub(super) struct Trial {
     /// Over the observations.
     blocks: Vec<usize>,
     folds: Vec<Split>,
+    /// What the errors of a refitted member are multiplied by.
+    allowance: f64,
     /// Few recipes and no groups: each can be predicted from all the others.
     one_at_a_time: bool,
     seed: Seed,
@@ -41,7 +43,10 @@ impl Trial {
         let one_at_a_time = seen.len() <= Cap::ProcessTuningRecipes.most() && blocks.last() == Some(&(seen.len() - 1));
         let mut counts = vec![0; prepared.rows()];
         sample.rows.iter().zip(&sample.counts).for_each(|(&row, &count)| counts[row] = count);
-        Some(Self { counts, seen, blocks, folds, one_at_a_time, seed })
+        let tuned_on = (Cap::ProcessTuningRecipes.most() as f64 / seen.len() as f64).min(1.0);
+        // Past the exact process, every member is refitted alike.
+        let allowance = if seen.len() <= Cap::ProcessExactRecipes.most() { 1.0 - ALLOWANCE * tuned_on } else { 1.0 };
+        Some(Self { allowance, counts, seen, blocks, folds, one_at_a_time, seed })
     }
 
     /// The number of held-out blocks.
@@ -49,13 +54,22 @@ impl Trial {
         renumber(self.scored().map(|at| self.blocks[at])).into_iter().max().map_or(0.0, |last| (last + 1) as f64)
     }
 
-    /// One for each row that is held out, in the same order for every learner. `prepared` may lack
-    /// the last columns of the one that the trial was made from.
+    /// Without refitting, from a process that was fitted to the trial's own sample. None unless each recipe is a point.
+    pub fn errors_of(&self, process: &Process, prepared: &Prepared) -> Option<Vec<f64>> {
+        if process.points.rows() != self.seen.len() {
+            return None;
+        }
+        let predictions = match self.one_at_a_time {
+            true => process.left_out(&self.seen.y),
+            false => process.without_sets(&self.seen.y, self.folds.iter().map(|fold| &fold.test[..]))?,
+        };
+        Some(self.misses(&predictions, prepared, 1.0))
+    }
+
+    /// One for each row that is held out, in the same order for every learner. `prepared` may lack the last columns of the
+    /// one that the trial was made from.
     pub fn errors(&self, learner: &Learner, prepared: &Prepared, progress: &Progress) -> Result<Vec<f64>, Error> {
         let predictions = match learner {
-            Learner::Gp(gp) if self.one_at_a_time => {
-                gp.left_out(&prepared.features, &self.seen, &self.folds, progress)?
-            }
             Learner::Forest(forest) => {
                 let finer = self
                     .one_at_a_time
@@ -68,14 +82,16 @@ impl Trial {
             }
             _ => self.refitted(learner, prepared, &self.folds, progress)?,
         };
-        let allowance =
-            if self.one_at_a_time && matches!(learner, Learner::Forest(_)) { FOREST_ALLOWANCE } else { 1.0 };
+        Ok(self.misses(&predictions, prepared, self.allowance))
+    }
+
+    fn misses(&self, predictions: &[f64], prepared: &Prepared, allowance: f64) -> Vec<f64> {
         let errors = |at: usize| {
             let rows = self.seen.rows[at].iter();
             let predicted = predictions[at];
             rows.map(move |&row| allowance * (predicted - prepared.y[row]) * prepared.weights[row].sqrt())
         };
-        Ok(self.scored().flat_map(errors).collect())
+        self.scored().flat_map(errors).collect()
     }
 
     fn scored(&self) -> impl Iterator<Item = usize> {

@@ -12,7 +12,7 @@ use super::{Gp, Link, Observations, Process, Warp};
 use crate::{Bound, Error, Prepared, Sample};
 
 /// How often the settings are learnt, and how often the stand-ins then move.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 5;
 const SWEEPS: usize = 5;
 /// All stand-ins move at once, so each goes only this share of its way.
 const DAMPING: f64 = 0.6;

@@ -76,25 +76,6 @@ impl Gp {
         condition(warps, tuned, &seen, seed, progress)
     }
 
-    /// Predicts each observation from all the others, at settings that were learnt without its fold.
-    pub(crate) fn left_out(
-        &self,
-        features: &[Feature],
-        seen: &Observations,
-        folds: &[crate::Split],
-        progress: &Progress,
-    ) -> Result<Vec<f64>, Error> {
-        let warps = self.warps(features, seen);
-        let mut predictions = vec![0.0; seen.len()];
-        for fold in folds {
-            progress.check()?;
-            let tuned = self.tune(features, &warps, seen, &fold.train);
-            let left_out = condition(warps.clone(), tuned, seen, Seed::default(), progress)?.left_out(&seen.y);
-            fold.test.iter().for_each(|&at| predictions[at] = left_out[at]);
-        }
-        Ok(predictions)
-    }
-
     /// The root mean square error of predicting each of some recipes from the others, at settings learnt from them all.
     pub(crate) fn left_out_error(&self, prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<f64, Error> {
         let all = Observations::new(prepared, &Sample::all(prepared.rows()));

@@ -52,16 +52,18 @@ impl Hyperprior {
         outliers: 0.0,
         bend: 0.0,
     };
+    /// Slow to call an input irrelevant, since it must follow trends past what was measured.
+    pub const PILOT: Self = Self { noise: -3.0, relevance: 0.4, ..Self::PLAIN };
     /// Each input acts mostly alone, by a trend and a random walk, as the run order does.
     pub const DRIFTING: Self = Self { signal: -1.0, additive: -2.5, ..Self::PLAIN };
     /// Every member of a blend may bend the target.
     const BLENDED: Self = Self { bend: 1.0, ..Self::PLAIN };
     const JAGGED: Self = Self { signal: -1.0, roughness: 0.0, ..Self::BLENDED };
 
-    pub const SMOOTH: Self = Self { noise: -1.7, relevance: 0.5, outliers: 0.8, ..Self::BLENDED };
-    pub const ADDITIVE: Self = Self { signal: -2.0, additive: -1.5, ..Self::BLENDED };
-    pub const ROUGH: Self = Self { spacing: Spacing::Unskewed, outliers: 0.7, ..Self::JAGGED };
-    pub const RANKED: Self = Self { spacing: Spacing::Ranked, noise: -3.2, relevance: 1.5, ..Self::JAGGED };
+    pub const SMOOTH: Self = Self { noise: -1.7, relevance: 0.2, outliers: 0.8, ..Self::BLENDED };
+    pub const ADDITIVE: Self = Self { signal: -2.0, additive: -1.5, outliers: 0.7, ..Self::BLENDED };
+    pub const ROUGH: Self = Self { spacing: Spacing::Unskewed, relevance: 0.3, outliers: 0.7, ..Self::JAGGED };
+    pub const RANKED: Self = Self { spacing: Spacing::Ranked, noise: -3.2, relevance: 1.2, ..Self::JAGGED };
 }
 
 #[derive(Clone, Debug)]

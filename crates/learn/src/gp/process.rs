@@ -12,7 +12,8 @@ use super::link::Link;
 use super::offsets::Offsets;
 use super::warp::{SPAN, Warp};
 use crate::Estimate;
-use crate::algebra::view;
+use crate::algebra::{Cholesky, product, view};
+use crate::data::pick;
 use crate::vector::dot;
 
 /// With z the warped row and k(z) its covariance with each of `points`:
@@ -118,11 +119,32 @@ impl Process {
     }
 
     /// Each point as predicted from all the others, at these settings (Rasmussen and Williams 2006, section 5.4.2).
-    pub(super) fn left_out(&self, targets: &[f64]) -> Vec<f64> {
+    pub(crate) fn left_out(&self, targets: &[f64]) -> Vec<f64> {
         self.without_each(targets).into_iter().map(|(mean, _)| mean).collect()
     }
 
-    /// The same, each with the variance of the point's own measurement about it.
+    /// Each point of some sets as predicted from the points outside its set; zero for a point in none. `targets` has one
+    /// value for each point. None where the arithmetic fails.
+    pub(crate) fn without_sets<'a>(
+        &self,
+        targets: &[f64],
+        sets: impl Iterator<Item = &'a [usize]>,
+    ) -> Option<Vec<f64>> {
+        let latent = self.link.latent(targets);
+        let whitener = self.whitener();
+        let mut predictions = vec![0.0; targets.len()];
+        for set in sets {
+            // A block of the inverse covariance turns the set's weights into its errors.
+            let columns = Matrix::from_fn(whitener.rows(), set.len(), |row, at| whitener[(row, set[at])]);
+            let block = Cholesky::new(&product(view(&columns).transpose(), view(&columns)))?;
+            for (&at, error) in set.iter().zip(block.solve(&pick(&self.weights, set))) {
+                predictions[at] = self.link.target(latent[at] - error);
+            }
+        }
+        Some(predictions)
+    }
+
+    /// Each point as predicted from all the others, with the variance of the point's own measurement about it.
     pub(super) fn without_each(&self, targets: &[f64]) -> Vec<(f64, f64)> {
         let mut precisions = vec![0.0; targets.len()];
         for row in self.whitener().iter_rows() {

@@ -2,7 +2,7 @@
 
 use jominy_base::statistics::{mean, root_mean_square};
 use jominy_base::{Matrix, Progress, Seed};
-use jominy_learn::{Data, Kind, Metrics, Predictor, Procedure, Scheme, Skill};
+use jominy_learn::{Data, Kind, Metrics, Predictor, Procedure, Scheme, Sequence, Skill};
 use rayon::prelude::*;
 
 use crate::simulated::{friedman, procedure, table};
@@ -109,4 +109,34 @@ fn errors_that_grow_with_the_target_get_intervals_that_do() {
     (0..400).for_each(|row| data.y[row] *= 1.0 + 20.0 * data.x[(row, 0)]);
     let found = predictor(&Procedure::new(Kind::Ridge), &data).predict(&Matrix::new(2, 1, vec![0.1, 0.9]));
     assert!(found[0].sd < 0.6 && (1.6..2.2).contains(&found[1].sd), "{found:?}");
+}
+
+#[test]
+fn plain_tables_seldom_raise_an_alarm_of_batches_or_drift() {
+    let alarm = |seed: u64| {
+        let data = friedman(20 + seed as usize % 60, 4, seed);
+        let runs: Vec<f64> = (0..data.rows()).map(|row| row as f64).collect();
+        let validation = predictor(&Procedure::new(Kind::Ridge), &data).validation;
+        Sequence::find(&data, &validation, Some(&runs)).is_some() || data.near_duplicates().is_some()
+    };
+    let alarms = (0..400).into_par_iter().filter(|&seed| alarm(seed)).count();
+    assert!(alarms <= 16, "{alarms}");
+}
+
+#[test]
+fn a_table_sorted_by_its_result_shows_no_drift() {
+    for seed in 0..10 {
+        let data = table(60, 3, 1.0, seed, |x| x[0]);
+        let mut order: Vec<usize> = (0..60).collect();
+        order.sort_by(|&a, &b| data.y[a].total_cmp(&data.y[b]));
+        let sorted = data.subset(&order);
+        assert_eq!(Sequence::find(&sorted, &predictor(&Procedure::new(Kind::Ridge), &sorted).validation, None), None);
+    }
+}
+
+#[test]
+fn a_region_where_the_process_fails_is_no_slip_of_the_decimal_point() {
+    let data = table(60, 2, 3.0, 1, |x| if x[0] < 0.25 && x[1] < 0.25 { 30.0 } else { 300.0 + 20.0 * x[0] });
+    assert!((2..=5).contains(&data.y.iter().filter(|&&y| y < 100.0).count()));
+    assert_eq!(predictor(&Procedure::new(Kind::Gp), &data).validation.slips, []);
 }

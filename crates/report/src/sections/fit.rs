@@ -88,6 +88,7 @@ fn pattern(accuracy: &Accuracy, words: &Words) -> Option<String> {
             let starts: Vec<String> = starts.iter().map(u32::to_string).collect();
             words.fill("fit.pattern.batches", json!({ "starts": starts }))
         }
+        Pattern::Trend => words.get("fit.pattern.trend"),
         Pattern::Drift { column, change } => {
             let key = if *change > 0.0 { "fit.pattern.rise" } else { "fit.pattern.fall" };
             words.fill(key, json!({ "column": column, "change": amount(change.abs(), accuracy) }))
