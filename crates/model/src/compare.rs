@@ -340,7 +340,7 @@ impl Contest<'_> {
             group: best.within_groups.as_ref().and(self.dataset.groups.as_ref()).map(|groups| groups.header.clone()),
             best: best.kind,
             skill: best.validation.skill(),
-            floor: target.measurement_error(),
+            floor: target.measurement_error().filter(|_| !best.validation.scale.is_log()),
             suspects: suspects.iter().map(|suspect| Suspect::new(suspect, target.place(rows[suspect.row]))).collect(),
             failures,
             caps,

@@ -43,6 +43,7 @@ pub struct Accuracy {
     pub group: Option<String>,
     /// On new rows of groups that training has seen.
     pub within_groups: Option<Metrics>,
+    /// None on a log scale too, where scatter in the target's own unit is that of the largest values alone.
     pub scatter: Option<Scatter>,
     /// Half the width of the 90% interval, averaged over the held-out rows.
     pub half_width: f64,
@@ -145,7 +146,7 @@ impl Accuracy {
             baseline: validation.baseline(),
             group: predictor.within_groups.as_ref().and(dataset.groups.as_ref()).map(|groups| groups.header.clone()),
             within_groups: predictor.within_groups.as_ref().map(Validation::metrics),
-            scatter: model.scatter,
+            scatter: model.scatter.filter(|_| !model.scale().is_log()),
             half_width: mean(&predictions.iter().map(|found| (found.high - found.low) / 2.0).collect::<Vec<_>>()),
             factors: Factors::new(predictor, &on_scale),
             pattern: Pattern::new(pipeline, dataset, model),

@@ -16,6 +16,8 @@ pub enum Chart {
 pub struct Axis {
     pub label: String,
     pub log: bool,
+    /// Where above zero, a log axis turns straight below this, and so has a place for zero.
+    pub knee: f64,
     /// Shares from 0 to 1, ticked as percentages.
     pub percent: bool,
     /// If any, the values along the axis are indices into these.
@@ -108,6 +110,15 @@ impl Axis {
 
     pub fn log(self) -> Self {
         Self { log: true, ..self }
+    }
+
+    pub fn log_with_zero(self, knee: f64) -> Self {
+        Self { knee, ..self.log() }
+    }
+
+    /// Where a value lies along the axis: in decades, on a log axis.
+    pub(super) fn position(&self, value: f64) -> f64 {
+        if self.log { value.midpoint(value.hypot(self.knee)).log10() } else { value }
     }
 
     pub fn percent(self) -> Self {

@@ -40,8 +40,7 @@ impl<'a> Scale<'a> {
     pub fn new(axis: &'a Axis, values: &[f64], margin: f64) -> Self {
         let values = || values.iter().chain(&axis.including).copied();
         let whole = values().all(|value| !value.is_finite() || value.fract() == 0.0) && margin > 0.0 && !axis.percent;
-        let [low, high] =
-            extent(values().map(|value| if axis.log { value.log10() } else { value })).unwrap_or([0.0, 1.0]);
+        let [low, high] = extent(values().map(|value| axis.position(value))).unwrap_or([0.0, 1.0]);
         let spare = if high - low > 1e-12 * high.abs().max(1e-280) {
             margin * (high - low)
         } else if whole || low == 0.0 {
@@ -66,7 +65,7 @@ impl<'a> Scale<'a> {
 
     /// How far along the axis, from 0 to 1; NaN for a value that it cannot show.
     pub fn share(&self, value: f64) -> f64 {
-        let value = if self.axis.log { value.log10() } else { value };
+        let value = self.axis.position(value);
         if value.is_finite() { (value - self.ends[0]) / (self.ends[1] - self.ends[0]) } else { f64::NAN }
     }
 
@@ -108,8 +107,12 @@ impl<'a> Scale<'a> {
             let stride = (decades / most as f64).ceil() as i32;
             let powers = (self.ends[0].floor() as i32..=self.ends[1] as i32).filter(|power| power % stride == 0);
             let values = powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * 10f64.powi(power)));
-            let tick = |value| Tick { value, label: numbers::number(value) };
-            return values.filter(|value| (low..=high).contains(value)).map(tick).collect();
+            let tick =
+                |value| Tick { value, label: if value < 1e6 { numbers::number(value) } else { format!("{value:e}") } };
+            // Zero takes the place of the first round value.
+            let zero = (self.axis.knee > 0.0).then_some(0.0);
+            let least = low.max(self.axis.knee / 2.0 * 10f64.powf(0.7 * f64::from(stride)));
+            return zero.into_iter().chain(values.filter(|value| (least..=high).contains(value))).map(tick).collect();
         }
         let step = round_step((high - low) / most as f64).max(if self.whole { 1.0 } else { 0.0 });
         let first = (low / step - 1e-9).ceil();
@@ -147,5 +150,7 @@ mod tests {
         assert_eq!(labels(Axis::default().percent(), &[0.0, 1.0]), "0% 20% 40% 60% 80% 100%");
         assert_eq!(labels(Axis::default().log(), &[0.0, 0.01, 100.0]), "0.01 0.1 1 10 100");
         assert_eq!(labels(Axis::default(), &[7.0, f64::NAN]), "6 7 8");
+        assert_eq!(labels(Axis::default().log_with_zero(0.25), &[0.0, 0.5, 1000.0]), "0 1 10 100 1000");
+        assert_eq!(labels(Axis::default().log(), &[1e4, 1e7]), "10000 100000 1e6 1e7");
     }
 }

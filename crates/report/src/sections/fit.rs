@@ -78,7 +78,7 @@ pub(super) fn factor(factor: f64, words: &Words) -> String {
 }
 
 fn times(factor: f64) -> String {
-    significant(factor, if factor < 2.0 { 3 } else { 2 })
+    significant(factor, 2 + usize::from(factor < 2.0) + usize::from(factor < 1.1))
 }
 
 fn pattern(accuracy: &Accuracy, words: &Words) -> Option<String> {

@@ -22,8 +22,11 @@ fn figure(key: &str, found: &Explanation, words: &Words, panels: Vec<impl Into<C
 
 fn axis(input: &Input) -> Axis {
     let axis = Axis::new(label(&input.name, input.unit.as_deref())).categories(&input.levels);
-    // A log axis has no place for zero.
-    if input.scale.is_log() && !input.values.contains(&0.0) { axis.log() } else { axis }
+    match input.scale {
+        Scale::Linear => axis,
+        Scale::LogWithZero { knee } if input.values.contains(&0.0) => axis.log_with_zero(knee),
+        _ => axis.log(),
+    }
 }
 
 fn target_axis(key: &str, found: &Explanation, words: &Words) -> String {
