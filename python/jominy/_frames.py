@@ -4,10 +4,15 @@ NumPy and pandas are imported only when needed, so that the `jominy` command sta
 """
 
 from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 Columns = list[tuple[str, Any]]
+
+# Dates cross to Rust as Excel counts them, which holds from March 1900 on.
+_DAY_ZERO = datetime(1899, 12, 30)
 
 
 def is_polars(table: object) -> bool:
@@ -43,16 +48,38 @@ def _cells(column: Any) -> Any:
     if values.dtype.kind in "biuf":
         return np.ascontiguousarray(values, dtype=np.float64)
     blanks = pd.isna(values)
-    return [
-        None if blank else float(cell) if isinstance(cell, Real) else str(cell)
-        for cell, blank in zip(values, blanks, strict=True)
-    ]
+    cells = pd.Series(values) if values.dtype.kind in "mM" else values
+    return [None if blank else _cell(cell) for cell, blank in zip(cells, blanks, strict=True)]
+
+
+def _cell(cell: object) -> float | str | tuple[str, float]:
+    if isinstance(cell, Real | Decimal):
+        return float(cell)
+    if isinstance(cell, timedelta):
+        return "duration", cell.total_seconds()
+    if isinstance(cell, date) and cell.year > 1900:
+        moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+        if moment.tzinfo is None:
+            return "date", (moment - _DAY_ZERO) / timedelta(days=1)
+    return str(cell)
+
+
+def _restored(cell: Any) -> Any:
+    if not isinstance(cell, tuple):
+        return cell
+    kind, number = cell
+    if kind == "duration":
+        return timedelta(seconds=number)
+    return _DAY_ZERO + timedelta(milliseconds=round(number * 86_400_000))
 
 
 def to_frame(columns: Columns, polars: bool) -> Any:
     import numpy as np
 
-    named = {header: np.frombuffer(cells) if isinstance(cells, bytearray) else cells for header, cells in columns}
+    named = {
+        header: np.frombuffer(cells) if isinstance(cells, bytearray) else list(map(_restored, cells))
+        for header, cells in columns
+    }
     if polars:
         import polars as pl
 

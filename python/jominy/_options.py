@@ -38,6 +38,7 @@ class Drawing(Writing, Seeded, total=False):
 
 class Reading(TypedDict, total=False):
     sheet: str | int
+    stack_sheets: bool
     header_rows: int
     encoding: str
     decimal: Literal["point", "comma"]

@@ -108,7 +108,7 @@ impl Context {
     /// The study that a path names, as it stands.
     pub fn open(&self, path: &Path) -> Result<Study, Error> {
         let given = self.given.tables.get(path).cloned().map(Study::of_table);
-        let study = given.map_or_else(|| Study::open(path), Ok)?;
+        let study = given.map_or_else(|| Study::open(path), Ok)?.read_in(self.words.language.code());
         let data = study.data_path();
         for file in [study.file(), data.as_deref(), study.ledger().map(|ledger| &*ledger.path)].into_iter().flatten() {
             self.claims.claim(file, Access::Read)?;
@@ -128,8 +128,12 @@ impl Context {
     /// Refuses flags that have nothing to act on in the study's table, or in a pool that is read with it.
     pub fn check_flags(&self, study: &Study, pool: Option<&Table>) -> Result<(), Error> {
         let own = study.data_path().map(|_| study.table()).transpose()?.flatten();
-        self.typed.need(&["sheet", "header-rows"], own.is_some(), Need::File)?;
-        self.typed.need(&["sheet"], own.is_some_and(|own| own.source.place.sheet.is_some()), Need::Workbook)?;
+        self.typed.need(&["sheet", "stack-sheets", "header-rows"], own.is_some(), Need::File)?;
+        self.typed.need(
+            &["sheet", "stack-sheets"],
+            own.is_some_and(|own| own.source.place.sheet.is_some()),
+            Need::Workbook,
+        )?;
         self.typed.check_reading(&Vec::from_iter(own.into_iter().chain(pool)))?;
         self.typed.need(&["fill-down", "exclude"], study.table()?.is_some(), Need::Table)?;
         let about_elements = ["unit", "keep-composition"];
@@ -161,7 +165,8 @@ impl Context {
             return Ok(table.clone());
         }
         self.claims.claim(path, Access::Read)?;
-        Ok(Arc::new(Table::read(path, options)?))
+        let options = ReadOptions { language: self.words.language.code(), ..options.clone() };
+        Ok(Arc::new(Table::read(path, &options)?))
     }
 
     pub fn is_file(&self, path: &Path) -> bool {

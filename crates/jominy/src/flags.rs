@@ -87,6 +87,8 @@ struct Columns {
 pub struct Reading {
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+    #[arg(long)]
+    stack_sheets: bool,
     #[arg(long, value_name = "N")]
     header_rows: Option<usize>,
     #[arg(long, value_name = "NAME")]
@@ -222,6 +224,7 @@ impl Reading {
         overrule(&mut table.encoding, &self.encoding);
         let mark = |name: &String| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point };
         overrule(&mut table.decimal, &self.decimal.as_ref().map(mark));
+        table.stack_sheets |= self.stack_sheets;
         table.fill_down |= self.fill_down;
     }
 }

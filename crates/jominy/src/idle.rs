@@ -6,7 +6,7 @@ use jominy_table::Table;
 
 const SPACE: &[&str] = &["range", "constraint"];
 const TARGETS: &[&str] = &["target", "maximize", "minimize", "aim", "require"];
-const READING: &[&str] = &["sheet", "header-rows", "encoding", "decimal"];
+const READING: &[&str] = &["sheet", "stack-sheets", "header-rows", "encoding", "decimal"];
 const SEARCH: &[&str] = &["optimizer", "population", "iterations"];
 
 /// Whether a command has no use for a flag of a group that it shares with others. Its help leaves such a flag out.
@@ -53,7 +53,7 @@ impl Typed {
     pub fn check_reading(&self, files: &[&Table]) -> Result<(), RequestError> {
         let is_workbook = |table: &&Table| table.source.place.sheet.is_some();
         self.need(READING, !files.is_empty(), Need::File)?;
-        self.need(&["sheet"], files.iter().any(is_workbook), Need::Workbook)?;
+        self.need(&["sheet", "stack-sheets"], files.iter().any(is_workbook), Need::Workbook)?;
         self.need(&["encoding"], !files.iter().all(is_workbook), Need::TextFile)
     }
 

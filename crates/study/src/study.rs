@@ -13,7 +13,7 @@ use jominy_data::question::{self, Doubt, Stakes};
 use jominy_data::spec::Exclusion;
 use jominy_data::{Dataset, Spec, study_file};
 use jominy_model::Pipeline;
-use jominy_table::Table;
+use jominy_table::{ReadOptions, Table};
 
 use crate::{Error, FitCache, RequestError};
 
@@ -25,6 +25,8 @@ pub struct Study {
     ledger: Option<Ledger>,
     /// Rows that came from memory, as from a data frame. They stand in for `spec.data`.
     given: Option<Arc<Table>>,
+    /// The code of the user's language.
+    language: &'static str,
     cache: Option<Arc<FitCache>>,
     table: OnceLock<Result<Option<Arc<Table>>, Error>>,
     history: OnceLock<Result<History, Error>>,
@@ -51,6 +53,11 @@ impl Study {
         let reads_alike = spec.data == self.spec.data && spec.table.read_options() == self.spec.table.read_options();
         let table = if reads_alike { self.table.clone() } else { OnceLock::new() };
         Self { spec, table, dataset: OnceLock::new(), pipeline: OnceLock::new(), ..self.clone() }
+    }
+
+    /// For a user of this language, in whose encoding a text file is then likelier to be.
+    pub fn read_in(self, language: &'static str) -> Self {
+        Self { language, ..self }
     }
 
     pub fn cached_in(self, cache: Arc<FitCache>) -> Self {
@@ -96,8 +103,9 @@ impl Study {
 
     /// None where the study has no data yet.
     pub fn table(&self) -> Result<Option<&Table>, Error> {
+        let options = ReadOptions { language: self.language, ..self.spec.table.read_options() };
         let read = || match self.data_path().filter(|_| self.given.is_none()) {
-            Some(path) => Ok(Some(Arc::new(Table::read(&path, &self.spec.table.read_options())?))),
+            Some(path) => Ok(Some(Arc::new(Table::read(&path, &options)?))),
             None => Ok(self.given.clone()),
         };
         kept(&self.table, read).map(Option::as_deref)

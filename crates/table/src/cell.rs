@@ -3,6 +3,7 @@
 use crate::header::plain;
 use crate::number::{Decimal, leading};
 use crate::unit::is_unit;
+use crate::{Stored, markup, raised};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
@@ -52,6 +53,11 @@ const NOTHING: &str = "none|无|無|kein|keine";
 const BALANCE: &str = "bal|balance|balanced|rem|remainder|rest|base|basis|余量|余|其余|基体|餘量|餘";
 const ROOM: &str = "rt|r.t|room|room temp|room temperature|ambient|室温|常温|室溫|raumtemperatur";
 
+/// What may follow a number to make it a limit, in lower case. A bare `min` is left to its column: it may be minutes.
+const AT_MOST: &str = "max|max.|maximum|(max)|(max.)|or less|以下|以内";
+const AT_LEAST: &str = "minimum|or more|以上|+|→|->|↑|runout|run-out|run out|(runout)|(run-out)|(run out)|\
+    (no failure)|(not failed)|(unbroken)|(durchläufer)|未断|未断裂|(未断)|(未断裂)|越出|(越出)";
+
 fn listed(list: &str, text: &str) -> bool {
     list.split('|').any(|word| word == text)
 }
@@ -90,15 +96,22 @@ impl From<Cell> for Reading {
     }
 }
 
+impl From<Stored> for Reading {
+    fn from(stored: Stored) -> Self {
+        let cell = stored.number().map_or(Cell::Word, |number| Cell::Number(number, Form::WithUnit));
+        Self { unit: matches!(stored, Stored::Share(_)).then(|| "%".into()), ..cell.into() }
+    }
+}
+
 pub(crate) fn read(text: &str, decimal: Decimal) -> Reading {
     // No number is this long, and free text need not be normalised to learn that.
     if text.len() > 120 {
         return Cell::Word.into();
     }
-    let text = plain(&mark_powers(text));
-    if text.bytes().any(|byte| byte.is_ascii_digit())
-        && let Some(reading) = quantity(&text, decimal)
-    {
+    let has_digits = text.chars().any(char::is_numeric);
+    let text = if has_digits { plain(&raised::spell_out(&markup::printed(text))) } else { plain(text) };
+    let limit = || limit(&text, AT_MOST, Cell::Below, decimal).or_else(|| limit(&text, AT_LEAST, Cell::Above, decimal));
+    if has_digits && let Some(reading) = limit().or_else(|| quantity(&text, decimal)) {
         return reading;
     }
     let lower = text.to_lowercase();
@@ -118,16 +131,25 @@ pub(crate) fn read(text: &str, decimal: Decimal) -> Reading {
     cell.into()
 }
 
-/// Puts `^` before superscripts that follow a digit, since normalising would turn `10³` into `103`.
-fn mark_powers(text: &str) -> String {
-    let mut marked = String::with_capacity(text.len());
-    for c in text.chars() {
-        if "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹".contains(c) && marked.ends_with(|last: char| last.is_ascii_digit()) {
-            marked.push('^');
-        }
-        marked.push(c);
+/// `3 max` or `1e7 (runout)`.
+fn limit(text: &str, endings: &str, bound: fn(f64) -> Cell, decimal: Decimal) -> Option<Reading> {
+    if text.ends_with(|c: char| c.is_ascii_digit()) {
+        return None;
     }
-    marked
+    let lower = text.to_ascii_lowercase();
+    let before = endings.split('|').find_map(|ending| lower.strip_suffix(ending))?;
+    let reading = quantity(text[..before.len()].trim_end(), decimal)?;
+    match reading.cell {
+        Cell::Number(value, Form::Plain | Form::WithUnit) => Some(Reading { cell: bound(value), ..reading }),
+        Cell::Below(value) | Cell::Above(value) if reading.cell == bound(value) => Some(reading),
+        _ => None,
+    }
+}
+
+/// `0.5 min` as a lower limit, for a column that holds no times.
+pub(crate) fn minimum(text: &str, decimal: Decimal) -> Option<Reading> {
+    text.contains(['m', 'M']).then_some(())?;
+    limit(&plain(text), "min|min.|(min)|(min.)", Cell::Above, decimal)
 }
 
 fn strip_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {

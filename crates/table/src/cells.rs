@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Stored;
+
 /// A cell as it is stored, before any interpretation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -47,6 +49,19 @@ impl<T: Into<Value>> From<Option<T>> for Value {
     }
 }
 
+/// A cell of a data frame, whose dates and durations keep their type.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Value(Value),
+    Stored(Stored),
+}
+
+impl From<Value> for Entry {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Slot {
     Blank,
@@ -81,6 +96,8 @@ impl Slot {
 pub(crate) struct Cells {
     slots: Vec<u64>,
     texts: Vec<Arc<str>>,
+    /// For each text, the value that it only shows.
+    stored: Vec<Option<Stored>>,
     indices: HashMap<Arc<str>, usize>,
 }
 
@@ -91,6 +108,14 @@ impl Cells {
 
     pub fn texts(&self) -> &[Arc<str>] {
         &self.texts
+    }
+
+    pub fn stored(&self, index: usize) -> Option<Stored> {
+        self.stored[index]
+    }
+
+    pub fn store(&mut self, index: usize, stored: Stored) {
+        self.stored[index] = Some(stored);
     }
 
     /// Rows past the end are blank.
@@ -121,31 +146,56 @@ impl Cells {
         self.slots.reserve(rows);
     }
 
-    pub fn intern(&mut self, text: &str) -> Slot {
-        if let Some(&index) = self.indices.get(text) {
+    pub fn intern(&mut self, text: &str, stored: Option<Stored>) -> Slot {
+        if let Some(&index) = self.indices.get(text).filter(|&&index| self.stored[index] == stored) {
             return Slot::Text(index);
         }
         let text = Arc::<str>::from(text);
         self.indices.insert(text.clone(), self.texts.len());
         self.texts.push(text);
+        self.stored.push(stored);
         Slot::Text(self.texts.len() - 1)
+    }
+
+    pub fn of_entries(entries: impl Iterator<Item = Entry>) -> Self {
+        let mut cells = Self::default();
+        cells.reserve(entries.size_hint().0);
+        for entry in entries {
+            match entry {
+                Entry::Value(value) => cells.push(value),
+                Entry::Stored(stored) => {
+                    let slot = cells.intern(&stored.text(), Some(stored));
+                    cells.slots.push(slot.pack());
+                }
+            }
+        }
+        cells
+    }
+
+    pub fn entry(&self, row: usize) -> Entry {
+        let stored = if let Slot::Text(index) = self.get(row) { self.stored[index] } else { None };
+        stored.map_or_else(|| self.value(row).into(), Entry::Stored)
     }
 
     pub fn push(&mut self, value: Value) {
         let slot = match value {
             Value::Number(number) if number.is_finite() => Slot::Number(number),
-            Value::Number(number) if number.is_infinite() => self.intern(&number.to_string()),
-            Value::Text(text) if !text.is_empty() => self.intern(&text),
+            Value::Number(number) if number.is_infinite() => self.intern(&number.to_string(), None),
+            Value::Text(text) if !text.is_empty() => self.intern(&text, None),
             _ => Slot::Blank,
         };
         self.slots.push(slot.pack());
     }
 
+    /// A percentage or a duration is the number that it counts as.
     pub fn value(&self, row: usize) -> Value {
         match self.get(row) {
             Slot::Blank => Value::Blank,
             Slot::Number(number) => Value::Number(number),
-            Slot::Text(index) => Value::Text(self.texts[index].to_string()),
+            Slot::Text(index) => match self.stored[index].and_then(Stored::number) {
+                Some(number) => Value::Number(number),
+                None => Value::Text(self.texts[index].to_string()),
+            },
         }
     }
 
@@ -158,15 +208,18 @@ impl Cells {
         }
     }
 
-    pub fn append(&mut self, other: &Self) {
-        let moved: Vec<Slot> = other.texts.iter().map(|text| self.intern(text)).collect();
+    /// Gives the slot that each of the other's texts now has.
+    pub fn append(&mut self, other: &Self) -> Vec<Slot> {
+        let moved: Vec<Slot> =
+            other.texts.iter().zip(&other.stored).map(|(text, stored)| self.intern(text, *stored)).collect();
         self.slots
             .extend(other.iter().map(|slot| if let Slot::Text(index) = slot { moved[index] } else { slot }.pack()));
+        moved
     }
 
     /// Some rows, with only the texts that they use.
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self::with_texts(rows.iter().map(|&row| self.get(row).pack()).collect(), &self.texts)
+        self.with_slots(rows.iter().map(|&row| self.get(row).pack()).collect())
     }
 
     /// As [`Self::select`] for rising rows, in the memory that the cells already have.
@@ -174,15 +227,16 @@ impl Cells {
         self.pad(rows.last().map_or(0, |last| last + 1));
         rows.iter().enumerate().for_each(|(new, &old)| self.slots[new] = self.slots[old]);
         self.slots.truncate(rows.len());
-        Self::with_texts(self.slots, &self.texts)
+        let slots = std::mem::take(&mut self.slots);
+        self.with_slots(slots)
     }
 
-    fn with_texts(mut slots: Vec<u64>, texts: &[Arc<str>]) -> Self {
+    fn with_slots(&self, mut slots: Vec<u64>) -> Self {
         let mut cells = Self::default();
-        let mut moved = vec![None; texts.len()];
+        let mut moved = vec![None; self.texts.len()];
         for bits in &mut slots {
             if let Slot::Text(index) = Slot::unpack(*bits) {
-                *bits = moved[index].get_or_insert_with(|| cells.intern(&texts[index])).pack();
+                *bits = moved[index].get_or_insert_with(|| cells.intern(&self.texts[index], self.stored[index])).pack();
             }
         }
         Self { slots, ..cells }
@@ -191,10 +245,6 @@ impl Cells {
 
 impl<V: Into<Value>> FromIterator<V> for Cells {
     fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Self {
-        let values = values.into_iter();
-        let mut cells = Self::default();
-        cells.reserve(values.size_hint().0);
-        values.for_each(|value| cells.push(value.into()));
-        cells
+        Self::of_entries(values.into_iter().map(|value| Entry::Value(value.into())))
     }
 }

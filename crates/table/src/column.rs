@@ -4,14 +4,16 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jominy_alloy::Formula;
+use jominy_alloy::{Element, Formula, Unit};
 use serde::Serialize;
 
 use crate::cell::{self, Cell, Form, Reading};
 use crate::cells::{Cells, Slot, Value};
 use crate::header::Header;
 use crate::number::{Decimal, Evidence};
+use crate::stored::{Stored, as_typed};
 use crate::unit::same_unit;
+use crate::{duration, raised};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,13 +36,13 @@ pub struct Column {
     /// Shared with any sheet that hands the column back.
     pub(crate) cells: Arc<Cells>,
     /// The meaning of each distinct text.
-    readings: Vec<Reading>,
+    pub(crate) readings: Vec<Reading>,
 }
 
 impl Column {
     /// Reads every text with a decimal point. [`Self::settle`] must follow.
     pub(crate) fn new(index: u32, header: Header, cells: Cells) -> Self {
-        let readings = cells.texts().iter().map(|text| cell::read(text, Decimal::Point)).collect();
+        let readings = readings(&cells, Decimal::Point);
         Self { index, header, kind: Kind::Number, cells: cells.into(), readings }
     }
 
@@ -139,6 +141,39 @@ impl Column {
         Self { index: self.index, header: self.header.clone(), kind: self.kind, cells: cells.into(), readings }
     }
 
+    pub(crate) fn pad(&mut self, rows: usize) {
+        Arc::make_mut(&mut self.cells).pad(rows);
+    }
+
+    /// Adds the rows of another sheet, as they were read there. [`Self::classify`] must follow.
+    pub(crate) fn append(&mut self, other: &Self) {
+        let moved = Arc::make_mut(&mut self.cells).append(&other.cells);
+        for (slot, reading) in moved.into_iter().zip(&other.readings) {
+            if slot == Slot::Text(self.readings.len()) {
+                self.readings.push(reading.clone());
+            }
+        }
+    }
+
+    /// Says what a distinct text stands for.
+    pub(crate) fn store(&mut self, index: usize, stored: Stored) {
+        Arc::make_mut(&mut self.cells).store(index, stored);
+        self.readings[index] = stored.into();
+    }
+
+    pub(crate) fn set_stored(&mut self, row: usize, stored: Stored) {
+        let cells = Arc::make_mut(&mut self.cells);
+        let slot = cells.intern(&stored.text(), Some(stored));
+        cells.set(row, slot);
+        self.readings.resize(cells.texts().len(), stored.into());
+    }
+
+    pub(crate) fn rows_stored(&self, test: fn(Stored) -> bool) -> Vec<usize> {
+        let passes = |index: usize| self.cells.stored(index).is_some_and(test);
+        let rows = if (0..self.readings.len()).any(passes) { self.rows() } else { 0 };
+        (0..rows).filter(|&row| matches!(self.cells.get(row), Slot::Text(index) if passes(index))).collect()
+    }
+
     #[inline]
     fn meaning(&self, slot: Slot) -> Cell {
         match slot {
@@ -182,13 +217,21 @@ impl Column {
 
     /// Fixes the decimal mark, the unit and the kind.
     pub(crate) fn settle(&mut self, decimal: Decimal) {
+        if decimal == Decimal::Comma {
+            self.readings = readings(&self.cells, decimal);
+        }
+        self.read_minimums(decimal);
+        self.read_footnotes_on_ten();
+        self.classify();
+    }
+
+    pub(crate) fn classify(&mut self) {
+        self.kind = Kind::Number;
         if self.readings.is_empty() {
             return;
         }
-        if decimal == Decimal::Comma {
-            self.readings = self.cells.texts().iter().map(|text| cell::read(text, decimal)).collect();
-        }
         let unit = self.refuse_other_units();
+        duration::settle(self, unit.as_deref());
         if !self.holds_numbers() {
             self.kind = self.kind_of_words();
             return;
@@ -202,6 +245,14 @@ impl Column {
                 reading.cell = Cell::Missing;
             }
         }
+        for index in 0..self.readings.len() {
+            if let Reading { cell: Cell::Number(number, Form::WithUnit), unit: Some(unit), .. } = &self.readings[index]
+                && unit == "%"
+                && self.cells.stored(index).is_none()
+            {
+                self.store(index, Stored::Share(as_typed(number / 100.0)));
+            }
+        }
         // `2,411.5` is handed back as a number, so that it means the same in any file. `007` stays a code.
         for row in 0..self.rows() {
             if let (Slot::Text(index), Cell::Number(number, Form::Plain)) = (self.cells.get(row), self.cell(row))
@@ -209,6 +260,42 @@ impl Column {
             {
                 Arc::make_mut(&mut self.cells).set(row, Slot::Number(number));
             }
+        }
+    }
+
+    /// `0.5 min` is a limit under an element or a unit that is not of time, and beside `3 max`.
+    fn read_minimums(&mut self, decimal: Decimal) {
+        let texts = self.cells.texts();
+        let says = |word: &str| texts.iter().any(|text| text.to_ascii_lowercase().contains(word));
+        let holds_no_times = || match self.header.unit.as_deref() {
+            Some(unit) if crate::is_unit(unit) || Unit::parse(unit).is_some() => {
+                crate::unit::seconds_in(unit).is_none()
+            }
+            _ => Element::from_name(self.header.name.trim_end_matches("含量")).is_some() || says("max"),
+        };
+        if !says("min") || !holds_no_times() {
+            return;
+        }
+        for (text, reading) in texts.iter().zip(&mut self.readings) {
+            if let Some(minimum) = cell::minimum(text, decimal) {
+                *reading = minimum;
+            }
+        }
+    }
+
+    /// `10²` among 8, 12 and 15 is a ten with a footnote.
+    fn read_footnotes_on_ten(&mut self) {
+        let is_raised = |marks: &str| !marks.is_empty() && marks.chars().all(|c| raised::RAISED.contains(c));
+        let is_power: Vec<bool> =
+            self.cells.texts().iter().map(|text| text.strip_prefix("10").is_some_and(is_raised)).collect();
+        if !is_power.contains(&true) {
+            return;
+        }
+        let others = self.cells.iter().filter(|&slot| !matches!(slot, Slot::Text(index) if is_power[index]));
+        let others: Vec<f64> = others.filter_map(|slot| self.meaning(slot).number()).collect();
+        if others.len() >= 3 && others.iter().all(|other| (2.0..50.0).contains(other)) {
+            let powers = self.readings.iter_mut().zip(is_power).filter(|(_, is_power)| *is_power);
+            powers.for_each(|(reading, _)| reading.cell = Cell::Number(10.0, Form::WithNote));
         }
     }
 
@@ -227,7 +314,7 @@ impl Column {
     }
 
     /// Mostly numbers, or many different numbers beside one or two words such as `no failure`.
-    fn holds_numbers(&self) -> bool {
+    pub(crate) fn holds_numbers(&self) -> bool {
         let is_word = |index: usize| match self.readings[index].cell {
             Cell::Word => !cell::says_nothing(&self.cells.texts()[index]),
             // `1-2` is as likely a specimen's name as a range.
@@ -262,6 +349,11 @@ impl Column {
             Kind::Category
         }
     }
+}
+
+fn readings(cells: &Cells, decimal: Decimal) -> Vec<Reading> {
+    let texts = cells.texts().iter().enumerate();
+    texts.map(|(index, text)| cells.stored(index).map_or_else(|| cell::read(text, decimal), Reading::from)).collect()
 }
 
 /// Abbreviations such as `WC`, `HIP` and `SPS` spell elements too, so a formula needs more than capitals.

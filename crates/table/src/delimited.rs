@@ -15,7 +15,10 @@ const PIECE: usize = 128 * 1024;
 
 pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> Result<Grid, Error> {
     let at = source.place.clone();
-    let (text, encoding) = decode(bytes, options.encoding.as_deref(), &at)?;
+    let (text, encoding) = decode(bytes, options, &at)?;
+    if let Some(format) = markup_format(&text) {
+        return Err(Error::MarkupFile { at, format: format.into() });
+    }
     let (text, delimiter) = with_delimiter(&text);
     source.encoding = Some(encoding.name().to_owned());
     source.delimiter = Some(char::from(delimiter));
@@ -54,7 +57,8 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, source: &mut Source) -> 
     Ok(grid)
 }
 
-fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'a, str>, &'static Encoding), Error> {
+fn decode<'a>(bytes: &'a [u8], options: &ReadOptions, at: &Place) -> Result<(Cow<'a, str>, &'static Encoding), Error> {
+    let label = options.encoding.as_deref();
     let named =
         |name: &str| Encoding::for_label(name.as_bytes()).ok_or_else(|| Error::UnknownEncoding { name: name.into() });
     let (text, encoding, malformed) = match label.map(named).transpose()?.unwrap_or(UTF_8).decode(bytes) {
@@ -64,7 +68,8 @@ fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'
             let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(100);
             let end = bytes.len().min(start + PIECE);
             detector.feed(&bytes[start..end], end == bytes.len());
-            detector.guess(None, Utf8Detection::Allow).decode(bytes)
+            let country = (options.language == "zh").then_some(&b"cn"[..]);
+            detector.guess(country, Utf8Detection::Allow).decode(bytes)
         }
         decoded => decoded,
     };
@@ -74,6 +79,21 @@ fn decode<'a>(bytes: &'a [u8], label: Option<&str>, at: &Place) -> Result<(Cow<'
         Err(Error::WrongEncoding { at: at.clone(), encoding: encoding.name().into() })
     } else {
         Ok((text, encoding))
+    }
+}
+
+/// Laboratory systems and web sites export these under the name `.xls`.
+fn markup_format(text: &str) -> Option<&'static str> {
+    let start = head(text).trim_start().to_ascii_lowercase();
+    let is_tagged = start.starts_with('<') && start.contains("</");
+    if start.starts_with("mime-version:") {
+        Some("MHTML")
+    } else if is_tagged && ["<html", "<table"].iter().any(|tag| start.contains(tag)) && !start.contains("<workbook") {
+        Some("HTML")
+    } else if is_tagged || start.starts_with("<?xml") {
+        Some("XML")
+    } else {
+        (start.starts_with("<html") || start.starts_with("<!doctype")).then_some("HTML")
     }
 }
 

@@ -48,6 +48,9 @@ pub enum Error {
     EmptyFile { at: Place },
     NoRows { at: Place },
     NotATable { at: Place },
+    MarkupFile { at: Place, format: String },
+    FormulaNotSaved { at: Place, count: usize },
+    SheetUnitDiffers { at: Place, column: String, found: String, expected: String },
     DamagedFile { at: Place, cause: String },
     PasswordProtected { at: Place },
     FileTooLarge { at: Place, limit_mb: u64 },
@@ -70,6 +73,9 @@ jominy_base::errors!(Error);
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Notice {
     OtherSheets { sheet: String, others: Vec<String> },
+    SheetsStacked { sheets: Vec<String>, last: String, row: String },
+    SheetsNotStacked { sheets: Vec<String>, model: String },
+    SheetsLackColumn { column: String, sheets: Vec<String> },
     NoHeader,
     TitleRowsSkipped { count: usize, rows: Vec<u32> },
     NoteRowsSkipped { count: usize, rows: Vec<u32> },
@@ -80,6 +86,8 @@ pub enum Notice {
     MergedCellsFilled { count: usize, cells: Vec<String> },
     SameHeader { header: String, letters: Vec<String> },
     DecimalCommas,
+    PercentagesMixed { column: String, count: usize, cells: Vec<String>, read_as: f64 },
+    TimesRead { column: String, text: String, read_as: f64, unit: String },
     AmbiguousNumber { at: Place, column: String, text: String, read_as: String },
 }
 

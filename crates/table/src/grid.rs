@@ -2,7 +2,7 @@
 
 use crate::cells::{Cells, Slot};
 use crate::number::{Decimal, Evidence};
-use crate::{Error, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Place};
+use crate::{Error, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Place, Stored};
 
 /// Sheet rows count from 1 and columns from 0. Both ends are included.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +18,8 @@ pub(crate) struct Grid {
     /// Indexed by sheet column.
     pub columns: Vec<Cells>,
     pub merges: Vec<Merge>,
+    /// The sheet rows and columns of formulas that have no saved value.
+    pub unsaved: Vec<(u32, usize)>,
     /// How many fields each row of a text file has.
     pub fields: Vec<u16>,
     /// The decimal marks seen in cells that were stored as numbers.
@@ -64,10 +66,26 @@ impl Grid {
         let text = text.trim_matches(|c| !is_ink(c));
         if !text.is_empty() {
             let (cells, index) = self.open(row, column, at)?;
-            let slot = cells.intern(text);
+            let slot = cells.intern(text, None);
             cells.set(index, slot);
         }
         Ok(())
+    }
+
+    pub fn put_stored(&mut self, row: u32, column: usize, stored: Stored, at: &Place) -> Result<(), Error> {
+        let (cells, index) = self.open(row, column, at)?;
+        let slot = cells.intern(&stored.text(), Some(stored));
+        cells.set(index, slot);
+        Ok(())
+    }
+
+    /// Gives a cell that has been put another text.
+    pub fn replace(&mut self, row: u32, column: usize, text: &str) {
+        if let Some(index) = self.rows.binary_search(&row).ok().filter(|&index| !self.is_blank(index, column)) {
+            let cells = &mut self.columns[column];
+            let slot = cells.intern(text.trim(), None);
+            cells.set(index, slot);
+        }
     }
 
     fn check_size(&self, at: &Place) -> Result<(), Error> {

@@ -2,25 +2,33 @@
 
 use std::io::Read;
 
+use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
 
 use crate::grid::{Grid, Merge};
-use crate::workbook::{Archive, damaged, percentage};
-use crate::{Error, Place};
+use crate::raised::Runs;
+use crate::stored::HOUR;
+use crate::workbook::{Archive, damaged};
+use crate::xml::{attribute, text_of};
+use crate::{Error, Place, Stored};
 
 pub(crate) struct Ods {
     content: String,
+    /// The names of the styles of raised type.
+    raised: Vec<Option<String>>,
     /// Each sheet's name, whether it is visible, and where in `content` it starts.
     pub sheets: Vec<(String, bool, usize)>,
 }
 
-fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    Some(tag.try_get_attribute(name).ok()??.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
-}
-
 fn count(tag: &BytesStart, name: &str) -> u32 {
     attribute(tag, name).and_then(|count| count.parse().ok()).unwrap_or(1).max(1)
+}
+
+/// A position is `super`, `sub` or a height such as `33%`, and then a size.
+fn raises(tag: &BytesStart) -> bool {
+    let height = |position: &str| position.split('%').next().and_then(|height| height.parse::<f64>().ok());
+    attribute(tag, "style:text-position")
+        .is_some_and(|position| position.starts_with("super") || height(&position).is_some_and(|height| height > 0.0))
 }
 
 impl Ods {
@@ -37,6 +45,7 @@ impl Ods {
         let mut sheets = Vec::new();
         let mut style = None;
         let mut hidden = Vec::new();
+        let mut raised = Vec::new();
         loop {
             match reader.read_event().map_err(|error| damaged(at, error))? {
                 Event::Start(tag) if tag.name().as_ref() == "table:table" => {
@@ -54,11 +63,12 @@ impl Ods {
                 {
                     hidden.push(style.clone())
                 }
+                Event::Start(tag) | Event::Empty(tag) if raises(&tag) && style.is_some() => raised.push(style.clone()),
                 Event::Eof => break,
                 _ => {}
             }
         }
-        Ok(Self { content, sheets })
+        Ok(Self { content, raised, sheets })
     }
 
     pub fn grid(&self, sheet: &str, at: &Place) -> Result<Grid, Error> {
@@ -84,7 +94,11 @@ impl Ods {
                     };
                     grid.merges.extend((merge.rows.1 > row || merge.columns.1 > column).then_some(merge));
                     let end = column.saturating_add(count(&tag, "table:number-columns-repeated"));
-                    let content = Content::read(&tag, &mut reader).map_err(|error| damaged(at, error))?;
+                    let content = Content::read(&tag, &mut reader, &self.raised).map_err(|error| damaged(at, error))?;
+                    let is_unsaved = content.is_none() && attribute(&tag, "table:formula").is_some();
+                    grid.unsaved.extend(is_unsaved.then_some((row, column as usize)));
+                    let content =
+                        content.filter(|content| !matches!(content, Content::Text(text) if text.trim().is_empty()));
                     cells.extend(content.map(|content| (column..end, content)));
                     column = end;
                 }
@@ -94,6 +108,7 @@ impl Ods {
                         for (columns, content) in &cells {
                             columns.clone().try_for_each(|column| match content {
                                 Content::Number(number) => grid.put_number(row, column as usize, *number, at),
+                                Content::Stored(stored) => grid.put_stored(row, column as usize, *stored, at),
                                 Content::Text(text) => grid.put_text(row, column as usize, text, at),
                             })?;
                         }
@@ -111,43 +126,64 @@ impl Ods {
 
 enum Content {
     Number(f64),
+    Stored(Stored),
     Text(String),
 }
 
 impl Content {
-    /// Reads on to the end of the cell that `tag` opens.
-    fn read(tag: &BytesStart, reader: &mut Reader<&[u8]>) -> Result<Option<Self>, quick_xml::Error> {
-        let mut text = String::new();
-        loop {
-            match reader.read_event()? {
-                Event::Start(inner) if matches!(inner.name().as_ref(), "office:annotation" | "draw:frame") => {
-                    _ = reader.read_to_end(inner.name())?
-                }
-                Event::Start(inner)
-                    if matches!(inner.name().as_ref(), "text:p" | "text:s" | "text:tab" | "text:line-break") =>
-                {
-                    text.push(' ')
-                }
-                Event::Text(part) => text.push_str(&part.xml10_content()),
-                Event::GeneralRef(entity) => match entity.resolve_char_ref()? {
-                    Some(character) => text.push(character),
-                    None => text.extend(quick_xml::escape::resolve_xml_entity(entity.as_ref())),
-                },
-                Event::End(end) if end.name() == tag.name() => break,
-                Event::Eof => break,
-                _ => {}
-            }
-        }
-        let is_error = attribute(tag, "calcext:value-type").as_deref() == Some("error");
-        let number = attribute(tag, "office:value")
-            .and_then(|value| value.parse::<f64>().ok())
-            .filter(|number| number.is_finite());
-        let text = attribute(tag, "office:date-value").unwrap_or(text);
-        Ok(match (number, attribute(tag, "office:value-type").as_deref()) {
-            _ if is_error => Some(Self::Text("#N/A".into())),
-            (Some(share), Some("percentage")) => Some(Self::Text(percentage(share))),
-            (Some(number), Some("float" | "currency")) => Some(Self::Number(number)),
-            _ => text.contains(crate::grid::is_ink).then_some(Self::Text(text)),
-        })
+    /// Reads on to the end of the cell that `tag` opens. None where it has neither a value nor a paragraph.
+    fn read(
+        tag: &BytesStart,
+        reader: &mut Reader<&[u8]>,
+        raised: &[Option<String>],
+    ) -> Result<Option<Self>, quick_xml::Error> {
+        let text = paragraphs(tag, reader, raised)?;
+        let value = |name: &str| attribute(tag, name);
+        let number = value("office:value").and_then(|value| value.parse::<f64>().ok());
+        let number = number.filter(|number| number.is_finite());
+        let stored = match value("office:value-type").as_deref() {
+            _ if value("calcext:value-type").as_deref() == Some("error") => return Ok(Some(Self::Text("#N/A".into()))),
+            Some("float" | "currency") if number.is_some() => return Ok(number.map(Self::Number)),
+            Some("percentage") => number.map(Stored::Share),
+            Some("date") => value("office:date-value").as_deref().and_then(Stored::date),
+            Some("time") => value("office:time-value").as_deref().and_then(seconds).map(Stored::duration),
+            Some("boolean") => value("office:boolean-value").map(|value| Stored::Truth(value == "true")),
+            Some("string") => return Ok(Some(Self::Text(text))),
+            _ => None,
+        };
+        Ok(stored.map(Self::Stored).or((!text.is_empty()).then_some(Self::Text(text))))
     }
+}
+
+/// A cell's own text. Comments, and shapes that are anchored in it, have paragraphs too.
+fn paragraphs(
+    cell: &BytesStart,
+    reader: &mut Reader<&[u8]>,
+    raised: &[Option<String>],
+) -> Result<String, quick_xml::Error> {
+    let mut runs = Runs::default();
+    let mut spans = Vec::new();
+    loop {
+        match reader.read_event()? {
+            Event::Start(tag) => match tag.name().as_ref() {
+                "text:p" | "text:s" | "text:tab" | "text:line-break" => runs.push(" ", false),
+                "text:span" => spans.push(raised.contains(&attribute(&tag, "text:style-name"))),
+                name if name.starts_with("text:") => {}
+                _ => _ = reader.read_to_end(tag.name())?,
+            },
+            Event::End(tag) if tag.name().as_ref() == "text:span" => _ = spans.pop(),
+            Event::End(tag) if tag.name() == cell.name() => return Ok(runs.text()),
+            Event::Eof => return Ok(runs.text()),
+            other => runs.push(&text_of(&other).unwrap_or_default(), spans.contains(&true)),
+        }
+    }
+}
+
+/// From `PT01H30M00S`.
+fn seconds(duration: &str) -> Option<f64> {
+    let (hours, rest) = duration.strip_prefix("PT")?.split_once('H')?;
+    let (minutes, seconds) = rest.strip_suffix('S')?.split_once('M')?;
+    let seconds =
+        hours.parse::<f64>().ok()? * HOUR + minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?;
+    seconds.is_finite().then_some(seconds)
 }

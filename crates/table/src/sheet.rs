@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::cells::{Cells, Value};
+use crate::cells::{Cells, Entry, Value};
 use crate::{Error, Format, Table, atomic, write};
 
 /// Columns may differ in length: the shorter end in blanks. Serialises as `{ headers, rows }`.
@@ -41,6 +41,11 @@ impl Sheet {
 
     pub fn value(&self, row: usize, column: usize) -> Value {
         self.columns[column].value(row)
+    }
+
+    /// As [`Self::value`], but a date or a duration keeps its type.
+    pub fn entry(&self, row: usize, column: usize) -> Entry {
+        self.columns[column].entry(row)
     }
 
     /// Each value with its header.
@@ -117,7 +122,7 @@ impl Sheet {
     /// The sheet as if it had been written and read again.
     pub fn to_table(&self, name: &str) -> Result<Table, Error> {
         let column = |(header, cells): (&String, &Arc<Cells>)| {
-            (header.clone(), (0..self.rows()).map(|row| cells.value(row)).collect())
+            (header.clone(), (0..self.rows()).map(|row| cells.entry(row)).collect::<Vec<_>>())
         };
         Table::from_columns(name, self.headers.iter().zip(&self.columns).map(column).collect())
     }

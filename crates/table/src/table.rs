@@ -2,52 +2,45 @@
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 use crate::body::Body;
-use crate::cells::{Cells, Slot, Value};
+use crate::cells::{Cells, Entry, Slot};
 use crate::error::LISTED;
 use crate::grid::Grid;
 use crate::layout::Layout;
 use crate::number::{Decimal, Evidence};
 use crate::workbook::Workbook;
-use crate::{Column, Error, Header, Kind, MAX_BYTES, MAX_COLUMNS, Notice, Place, Sheet, delimited, key, letter};
+use crate::{
+    Column, Error, Header, Kind, MAX_BYTES, MAX_COLUMNS, Notice, Place, Sheet, Source, choice, delimited, duration,
+    letter, percent,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
     /// A sheet's name, or its position from 1. By default, the first that holds a table.
     pub sheet: Option<String>,
+    /// Whether all sheets with that sheet's layout are read, one under the other.
+    pub stack_sheets: bool,
     pub header_rows: Option<usize>,
     /// The first row with one of these names, as [`key`] spells them, is the whole header.
     pub header_names: &'static [&'static str],
     /// A label such as `gbk`. By default it is detected.
     pub encoding: Option<String>,
+    /// The code of the user's language, which helps to tell the encoding of a few words.
+    pub language: &'static str,
     /// Settles `1,234`. By default the file's other numbers do.
     pub decimal: Option<Decimal>,
-}
-
-/// Where a table came from, and how it was read.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Source {
-    #[serde(flatten)]
-    pub place: Place,
-    pub sheets: Vec<String>,
-    pub encoding: Option<String>,
-    pub delimiter: Option<char>,
-    /// The sheet's numbers of the header's rows.
-    pub header_rows: Vec<u32>,
-    /// The text above the header.
-    pub title: String,
 }
 
 #[derive(Clone, Debug)]
 pub struct Table {
     pub source: Source,
     pub columns: Vec<Column>,
-    /// The sheet's number of each row of the body.
+    /// The sheet's number of each row of the body, rising. That of a stacked sheet includes its offset.
     pub sheet_rows: Vec<u32>,
     pub notices: Vec<Notice>,
 }
@@ -69,13 +62,13 @@ impl Table {
         check_size(bytes.len() as u64, name)?;
         let mut source = Source { place: Place::file(name), ..Source::default() };
         match Workbook::open(bytes, &source.place)? {
-            Some(workbook) => Self::from_workbook(workbook, source, options),
+            Some(workbook) => choice::table(workbook, source, options),
             None => Self::from_grid(delimited::read(bytes, options, &mut source)?, source, options),
         }
     }
 
     /// Columns that are already apart, as a data frame's are. Rows are numbered as if the header were row 1.
-    pub fn from_columns(name: &str, columns: Vec<(String, Vec<Value>)>) -> Result<Self, Error> {
+    pub fn from_columns<V: Into<Entry>>(name: &str, columns: Vec<(String, Vec<V>)>) -> Result<Self, Error> {
         let source = Source { place: Place::file(name), header_rows: vec![1], ..Source::default() };
         let Some(expected) = columns.first().map(|(_, values)| values.len()) else {
             return Err(Error::EmptyFile { at: source.place });
@@ -86,8 +79,8 @@ impl Table {
         if let Some((column, values)) = columns.iter().find(|(_, values)| values.len() != expected) {
             return Err(Error::UnequalColumns { column: column.clone(), found: values.len(), expected });
         }
-        let column = |((header, values), index): ((String, Vec<Value>), u32)| {
-            Column::new(index, Header::parse(&header), Cells::from_iter(values))
+        let column = |((header, values), index): ((String, Vec<V>), u32)| {
+            Column::new(index, Header::parse(&header), Cells::of_entries(values.into_iter().map(Into::into)))
         };
         let columns = columns.into_iter().zip(0..).map(column).collect();
         let mut table = Self { source, columns, sheet_rows: (2..expected as u32 + 2).collect(), notices: Vec::new() };
@@ -102,12 +95,14 @@ impl Table {
 
     /// The cell in a row of the body and one of [`Self::columns`].
     pub fn place(&self, row: usize, column: usize) -> Place {
-        self.source.place.at(self.columns[column].index, self.sheet_rows[row])
+        self.source.at(self.columns[column].index, self.sheet_rows[row])
     }
 
-    /// That cell's address, such as `D17`.
+    /// That cell's address, such as `D17`, or among stacked sheets `March!D17`.
     pub fn address(&self, row: usize, column: usize) -> String {
-        format!("{}{}", self.columns[column].letter(), self.sheet_rows[row])
+        let Place { sheet, cell, .. } = self.place(row, column);
+        let sheet = sheet.filter(|_| !self.source.stacked.is_empty());
+        sheet.into_iter().chain(cell).collect::<Vec<_>>().join("!")
     }
 
     pub fn select_rows(&self, rows: &[usize]) -> Self {
@@ -124,60 +119,7 @@ impl Table {
         Sheet::from_cells(self.columns.iter().map(|column| (column.header.text.clone(), column.cells.clone())))
     }
 
-    fn from_workbook(mut workbook: Workbook, mut source: Source, options: &ReadOptions) -> Result<Self, Error> {
-        let sheets = workbook.sheets();
-        source.sheets = sheets.iter().map(|(name, _)| name.clone()).collect();
-        let mut read = |sheet: &str| {
-            let place = Place { sheet: Some(sheet.to_owned()), ..source.place.clone() };
-            Self::from_grid(workbook.grid(sheet, &place)?, Source { place, ..source.clone() }, options)
-        };
-        if let Some(name) = &options.sheet {
-            let known = &source.sheets;
-            let sheet = known
-                .iter()
-                .find(|sheet| *sheet == name)
-                .or_else(|| known.iter().find(|sheet| key(sheet) == key(name)));
-            let sheet = sheet.or_else(|| known.get(name.parse::<usize>().ok()?.checked_sub(1)?));
-            return read(sheet.ok_or_else(|| Error::UnknownSheet {
-                at: source.place.clone(),
-                name: name.clone(),
-                known: known.clone(),
-            })?);
-        }
-        let visible = || sheets.iter().filter(|(_, visible)| *visible).map(|(name, _)| name);
-        let mut best: Result<Self, Error> = Err(Error::EmptyFile { at: source.place.clone() });
-        for sheet in visible() {
-            match read(sheet) {
-                Ok(table) if best.as_ref().is_ok_and(|best| best.merit() >= table.merit()) => {}
-                Ok(table) => best = Ok(table),
-                Err(Error::EmptyFile { .. }) => {}
-                Err(error @ Error::NoRows { .. }) => best = best.or(Err(error)),
-                Err(error) => return Err(error),
-            }
-            if best.as_ref().is_ok_and(|best| best.merit() == Self::FULL_MERIT) {
-                break;
-            }
-        }
-        let mut table = best?;
-        let sheet = table.source.place.sheet.clone().unwrap_or_default();
-        let others: Vec<String> = visible().filter(|other| **other != sheet).cloned().collect();
-        table.notices.splice(0..0, (!others.is_empty()).then_some(Notice::OtherSheets { sheet, others }));
-        Ok(table)
-    }
-
-    const FULL_MERIT: (usize, bool, usize) = (2, true, 3);
-
-    /// How much this looks like a table of experiments, and not like a cover sheet.
-    fn merit(&self) -> (usize, bool, usize) {
-        let has_numbers =
-            |column: &&Column| column.kind == Kind::Number && column.cells().any(|cell| cell.is_quantity());
-        let has_header = !self.source.header_rows.is_empty();
-        let numbers = self.columns.iter().filter(has_numbers).count();
-        let is_long = has_header && self.rows() >= 8 && self.columns.len() > 1;
-        (if numbers == 1 && is_long { 2 } else { numbers.min(2) }, has_header, self.rows().min(3))
-    }
-
-    fn from_grid(mut grid: Grid, mut source: Source, options: &ReadOptions) -> Result<Self, Error> {
+    pub(crate) fn from_grid(mut grid: Grid, mut source: Source, options: &ReadOptions) -> Result<Self, Error> {
         if grid.rows.is_empty() {
             return Err(Error::EmptyFile { at: source.place });
         }
@@ -186,6 +128,7 @@ impl Table {
         let headers = layout.headers(&header);
         let mut notices = Vec::from_iter(header.is_empty().then_some(Notice::NoHeader));
         let rows = Body::new(&layout, header.clone(), &headers).rows(&source.place, &mut notices)?;
+        check_formulas(&grid, &header, &headers, &rows, &source.place)?;
         if rows.is_empty() {
             return Err(Error::NoRows { at: source.place });
         }
@@ -233,10 +176,37 @@ impl Table {
                 self.notices.push(Notice::AmbiguousNumber { at: self.place(row, index), column, text, read_as });
             }
         }
+        self.settle_scales();
+    }
+
+    /// Says how times and half-formatted percentages were read.
+    pub(crate) fn settle_scales(&mut self) {
+        for index in 0..self.columns.len() {
+            if self.columns[index].kind != Kind::Number {
+                continue;
+            }
+            let mixed = percent::one_scale(&mut self.columns[index]);
+            let cells = &self.columns[index];
+            let column = || cells.header.text.clone();
+            let number = |row: usize| cells.cell(row).number().unwrap_or_default();
+            let percentages = mixed.first().map(|&row| Notice::PercentagesMixed {
+                column: column(),
+                count: mixed.len(),
+                cells: mixed.iter().take(LISTED).map(|&row| self.address(row, index)).collect(),
+                read_as: number(row),
+            });
+            let times = duration::first(cells).map(|row| Notice::TimesRead {
+                column: column(),
+                text: cells.text(row).into(),
+                read_as: number(row),
+                unit: cells.header.unit.clone().unwrap_or_default(),
+            });
+            self.notices.extend(percentages.into_iter().chain(times));
+        }
     }
 
     /// Repeated headers are told apart by the title above them, or failing that by their letter.
-    fn name_columns_apart(&mut self) {
+    pub(crate) fn name_columns_apart(&mut self) {
         for column in self.columns.iter_mut().filter(|column| column.header.text.is_empty()) {
             column.header.text = format!("column {}", column.letter());
         }
@@ -275,6 +245,30 @@ fn check_size(size: u64, name: &str) -> Result<(), Error> {
         Err(Error::FileTooLarge { at: Place::file(name), limit_mb: MAX_BYTES / 1_000_000 })
     } else {
         Ok(())
+    }
+}
+
+/// A formula with no saved value would pass for a blank, and a blank element for none. Skipped rows do not matter.
+fn check_formulas(
+    grid: &Grid,
+    header: &Range<usize>,
+    headers: &[Header],
+    body: &[usize],
+    at: &Place,
+) -> Result<(), Error> {
+    let matters = |&&(row, column): &&(u32, usize)| {
+        let is_named = header.is_empty() || headers.get(column).is_some_and(|header| !header.full.is_empty());
+        match grid.rows.binary_search(&row) {
+            Ok(row) => header.contains(&row) || is_named && body.binary_search(&row).is_ok(),
+            Err(next) => is_named && (next == header.end || body.binary_search(&next.wrapping_sub(1)).is_ok()),
+        }
+    };
+    let mut unsaved = grid.unsaved.iter().filter(matters);
+    match unsaved.next() {
+        Some(&(row, column)) => {
+            Err(Error::FormulaNotSaved { at: at.at(column as u32, row), count: 1 + unsaved.count() })
+        }
+        None => Ok(()),
     }
 }
 

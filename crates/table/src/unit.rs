@@ -62,6 +62,12 @@ pub fn is_unit(text: &str) -> bool {
     is_simple(&unit) || is_loaded_hardness || is_compound && unit.split(['/', '·']).all(is_factor)
 }
 
+/// None for a unit that is not one of time.
+pub(crate) fn seconds_in(unit: &str) -> Option<f64> {
+    let lengths = [("s", 1.0), ("min", 60.0), ("h", 3_600.0), ("d", 86_400.0)];
+    lengths.into_iter().find(|(name, _)| same_unit(unit, name)).map(|(_, seconds)| seconds)
+}
+
 /// Whether two spellings can be the same unit. A bare `%` can be any percentage, and `degrees` any degree.
 pub fn same_unit(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|unit| {

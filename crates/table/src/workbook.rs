@@ -3,20 +3,24 @@
 use std::io::Cursor;
 
 use calamine::{
-    Data, DataRef, Dimensions, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError,
+    Data, DataRef, DataType, Dimensions, ExcelDateTime, ExcelDateTimeType, Reader, SheetType, SheetVisible, Xls,
+    XlsError, XlsOptions, Xlsx, XlsxError,
 };
 
 use crate::grid::{Grid, Merge};
 use crate::ods::Ods;
-use crate::{Error, MAX_BYTES, Place};
+use crate::stored::{DAY, is_percent};
+use crate::xls::{Looks, Styles};
+use crate::xlsx::Parts;
+use crate::{Error, MAX_BYTES, Place, Stored};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
 
 pub(crate) type Archive<'a> = zip::ZipArchive<Bytes<'a>>;
 
 pub(crate) enum Workbook<'a> {
-    Xlsx(Box<Xlsx<Bytes<'a>>>, &'a [u8]),
-    Xls(Box<Xls<Bytes<'a>>>),
+    Xlsx(Box<Xlsx<Bytes<'a>>>, Parts<'a>),
+    Xls(Box<Xls<Bytes<'a>>>, Styles),
     Ods(Ods),
 }
 
@@ -50,14 +54,16 @@ impl<'a> Workbook<'a> {
         if archive.index_for_name("encrypted-package").is_some() {
             return Err(Error::PasswordProtected { at: at.clone() });
         }
-        Xlsx::new(Cursor::new(bytes)).map(|book| Self::Xlsx(book.into(), bytes)).map_err(|error| damaged(at, error))
+        let (book, parts) = rayon::join(|| Xlsx::new(Cursor::new(bytes)), || Parts::open(archive));
+        let book = book.map_err(|error| damaged(at, error))?;
+        Ok(Self::Xlsx(book.into(), parts.map_err(|error| damaged(at, error))?))
     }
 
     fn open_compound(bytes: &'a [u8], at: &Place) -> Result<Self, Error> {
         let mut options = XlsOptions::default();
         options.max_cells = MAX_XLS_CELLS;
         match Xls::new_with_options(Cursor::new(bytes), options) {
-            Ok(book) => Ok(Self::Xls(book.into())),
+            Ok(book) => Ok(Self::Xls(book.into(), Styles::read(bytes).map_err(|error| damaged(at, error))?)),
             Err(XlsError::Password) => Err(Error::PasswordProtected { at: at.clone() }),
             Err(XlsError::CellLimitExceeded { max, .. }) => Err(Error::TooManyCells { at: at.clone(), limit: max }),
             // An encrypted xlsx is wrapped in the container of an xls.
@@ -72,7 +78,7 @@ impl<'a> Workbook<'a> {
     pub fn sheets(&self) -> Vec<(String, bool)> {
         let sheets = match self {
             Self::Xlsx(book, _) => book.sheets_metadata(),
-            Self::Xls(book) => book.sheets_metadata(),
+            Self::Xls(book, _) => book.sheets_metadata(),
             Self::Ods(book) => return book.sheets.iter().map(|(name, visible, _)| (name.clone(), *visible)).collect(),
         };
         let worksheets = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -80,24 +86,27 @@ impl<'a> Workbook<'a> {
     }
 
     pub fn grid(&mut self, sheet: &str, at: &Place) -> Result<Grid, Error> {
-        let (grid, merges) = match self {
-            Self::Xlsx(book, bytes) => {
-                // Merges are listed after the cells, so finding them takes a pass of its own.
-                let merges = || Xlsx::new(Cursor::new(*bytes))?.merge_cells_by_sheet_name(sheet);
-                let (grid, merges) = rayon::join(|| streamed(book, sheet, at), merges);
-                (grid?, merges.map_err(|error| damaged(at, error))?)
+        match self {
+            Self::Xlsx(book, parts) => {
+                let (grid, marks) = rayon::join(|| streamed(book, sheet, at), || parts.marks(sheet));
+                let mut grid = grid?;
+                let marks = marks.map_err(|error| damaged(at, error))?;
+                marks.raised.iter().for_each(|(row, column, text)| grid.replace(*row, *column, text));
+                Ok(Grid { merges: marks.merges, unsaved: marks.unsaved, ..grid })
             }
-            Self::Xls(book) => {
+            Self::Xls(book, styles) => {
                 let range = book.worksheet_range(sheet).map_err(|error| damaged(at, error))?;
-                (dense(&range, at)?, book.merge_cells_by_sheet_name(sheet).unwrap_or_default())
+                let position = book.sheets_metadata().iter().position(|known| known.name == sheet);
+                let grid = dense(&range, &styles.looks(position.unwrap_or_default()), at)?;
+                let merge = |Dimensions { start, end }| Merge {
+                    rows: (start.0.saturating_add(1), end.0.saturating_add(1)),
+                    columns: (start.1, end.1),
+                };
+                let merges = book.merge_cells_by_sheet_name(sheet).unwrap_or_default();
+                Ok(Grid { merges: merges.into_iter().map(merge).collect(), ..grid })
             }
-            Self::Ods(book) => return book.grid(sheet, at),
-        };
-        let merge = |Dimensions { start, end }| Merge {
-            rows: (start.0.saturating_add(1), end.0.saturating_add(1)),
-            columns: (start.1, end.1),
-        };
-        Ok(Grid { merges: merges.into_iter().map(merge).collect(), ..grid })
+            Self::Ods(book) => book.grid(sheet, at),
+        }
     }
 }
 
@@ -111,8 +120,8 @@ fn streamed(book: &mut Xlsx<Bytes>, sheet: &str, at: &Place) -> Result<Grid, Err
         let row = cell.get_position().0.saturating_add(1);
         let column = cell.get_position().1 as usize;
         match cell.get_value() {
-            DataRef::Float(share) if percent.get(style) == Some(&true) => {
-                grid.put_text(row, column, &percentage(*share), at)?
+            DataRef::Float(share) if percent.get(style) == Some(&true) && share.is_finite() => {
+                grid.put_stored(row, column, Stored::Share(*share), at)?
             }
             DataRef::SharedString(text) => grid.put_text(row, column, text, at)?,
             other => put(&mut grid, row, column, &other.clone().into(), at)?,
@@ -121,21 +130,19 @@ fn streamed(book: &mut Xlsx<Bytes>, sheet: &str, at: &Place) -> Result<Grid, Err
     Ok(grid)
 }
 
-/// The sheet shows 12% for 0.12, and the same sheet saved as CSV says so. Spreadsheets keep 15 digits.
-pub(crate) fn percentage(share: f64) -> String {
-    format!("{}%", format!("{:.14e}", share * 100.0).parse().unwrap_or(share * 100.0))
-}
-
-/// A `%` that is quoted or escaped is only a label.
-fn is_percent(format: &str) -> bool {
-    format.split('"').step_by(2).any(|code| code.replace("\\%", "").contains('%'))
-}
-
-fn dense(range: &calamine::Range<Data>, at: &Place) -> Result<Grid, Error> {
+fn dense(range: &calamine::Range<Data>, looks: &Looks, at: &Place) -> Result<Grid, Error> {
     let (top, left) = range.start().unwrap_or_default();
     let mut grid = Grid::default();
     for (row, column, data) in range.used_cells() {
-        put(&mut grid, top + row as u32 + 1, left as usize + column, data, at)?;
+        let cell = (top as usize + row, left as usize + column);
+        let row = cell.0 as u32 + 1;
+        let share = data.get_float().or(data.get_int().map(|whole| whole as f64));
+        let share = share.filter(|share| share.is_finite() && looks.percentages.contains(&cell));
+        match (share, data.get_string().and_then(|text| looks.raised(cell, text))) {
+            (Some(share), _) => grid.put_stored(row, cell.1, Stored::Share(share), at)?,
+            (_, Some(text)) => grid.put_text(row, cell.1, &text, at)?,
+            _ => put(&mut grid, row, cell.1, data, at)?,
+        }
     }
     Ok(grid)
 }
@@ -145,16 +152,21 @@ fn put(grid: &mut Grid, row: u32, column: usize, data: &Data, at: &Place) -> Res
         Data::Empty => Ok(()),
         Data::Float(number) if number.is_finite() => grid.put_number(row, column, *number, at),
         Data::Int(number) => grid.put_number(row, column, *number as f64, at),
-        Data::Bool(yes) => grid.put_text(row, column, if *yes { "TRUE" } else { "FALSE" }, at),
-        Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
-            let seconds = (time.as_f64() * 86_400.0).round() as u64;
-            grid.put_text(row, column, &format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60), at)
-        }
-        Data::DateTime(date) => {
-            let (year, month, day, hour, minute, ..) = date.to_ymd_hms_milli();
-            let time = if (hour, minute) == (0, 0) { String::new() } else { format!(" {hour:02}:{minute:02}") };
-            grid.put_text(row, column, &format!("{year}-{month:02}-{day:02}{time}"), at)
-        }
+        Data::Bool(yes) => grid.put_stored(row, column, Stored::Truth(*yes), at),
+        Data::DateTime(time) if time.as_f64().is_finite() => grid.put_stored(row, column, dated(time), at),
         other => grid.put_text(row, column, &other.to_string(), at),
+    }
+}
+
+fn dated(time: &ExcelDateTime) -> Stored {
+    /// Old workbooks from a Mac count their days from 1904.
+    const DAYS_TO_1904: f64 = 1_462.0;
+    let days = time.as_f64();
+    if time.is_duration() || days < 1.0 {
+        Stored::duration(days * DAY)
+    } else if *time == ExcelDateTime::new(days, ExcelDateTimeType::DateTime, true) {
+        Stored::Date(days + DAYS_TO_1904)
+    } else {
+        Stored::Date(days)
     }
 }

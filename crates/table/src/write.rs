@@ -9,7 +9,8 @@ use rust_xlsxwriter::{Color, FormatBorder, Workbook, Worksheet, XlsxError};
 use unicode_width::UnicodeWidthStr;
 
 use crate::cells::{Cells, Slot};
-use crate::{Error, Sheet};
+use crate::stored::DAY;
+use crate::{Error, Sheet, Stored};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -135,17 +136,40 @@ fn write_column(worksheet: &mut Worksheet, column: u16, header: &str, cells: &Ce
     let numbers = shown_digits(cells).map_or_else(style, |format| style().set_num_format(format));
     // Without the prefix, editing the cell would turn it into a formula.
     let guarded = style().set_quote_prefix();
+    // A date from a text file becomes one too.
+    let date = |text: &str| Stored::date(text).filter(|date| date.text() == text);
+    let texts = cells.texts().iter().enumerate();
+    let stored: Vec<_> = texts.map(|(index, text)| cells.stored(index).or_else(|| date(text))).collect();
+    let percent = style().set_num_format(percent_format(&stored));
+    let [day, moment, clock, elapsed] =
+        ["yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "h:mm:ss", "[h]:mm:ss"].map(|format| style().set_num_format(format));
     for (slot, row) in cells.iter().zip(1..) {
+        let mut number =
+            |number: f64, format| worksheet.write_number_with_format(row, column, number, format).map(drop);
         match slot {
-            Slot::Blank => continue,
-            Slot::Number(number) => worksheet.write_number_with_format(row, column, number, &numbers)?,
-            Slot::Text(index) => match &*cells.texts()[index] {
-                text if looks_like_formula(text) => worksheet.write_string_with_format(row, column, text, &guarded)?,
-                text => worksheet.write_string(row, column, text)?,
+            Slot::Blank => {}
+            Slot::Number(value) => number(value, &numbers)?,
+            Slot::Text(index) => match (stored[index], &*cells.texts()[index]) {
+                (Some(Stored::Share(share)), _) => number(share, &percent)?,
+                (Some(Stored::Date(days)), _) if days < 1.0 => number(days, &clock)?,
+                (Some(Stored::Date(days)), _) => number(days, if days.fract() == 0.0 { &day } else { &moment })?,
+                (Some(Stored::Duration { seconds, .. }), _) => number(seconds / DAY, &elapsed)?,
+                (Some(Stored::Truth(yes)), _) => _ = worksheet.write_boolean(row, column, yes)?,
+                (_, text) if looks_like_formula(text) => {
+                    _ = worksheet.write_string_with_format(row, column, text, &guarded)?
+                }
+                (_, text) => _ = worksheet.write_string(row, column, text)?,
             },
-        };
+        }
     }
     Ok(())
+}
+
+/// With as many decimals as the column's percentages need, up to four.
+fn percent_format(stored: &[Option<Stored>]) -> String {
+    let shares = stored.iter().flatten().filter(|stored| matches!(stored, Stored::Share(_)));
+    let decimals = shares.filter_map(|share| Some(share.number()?.to_string().split_once('.')?.1.len())).max();
+    decimals.map_or_else(|| "0%".into(), |decimals| format!("0.{}%", "0".repeat(decimals.min(4))))
 }
 
 /// A number format of about four digits for computed values. Typed values are shown as they are.

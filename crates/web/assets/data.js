@@ -24,6 +24,8 @@ function readingOptions(study) {
   const isText = sheets.length === 0;
   return h("div.row", {},
     sheets.length > 1 && field(say("data.sheet"), choice({ id: "sheet" }, pairs(sheets), sheet ?? table.sheet, set("sheet"))),
+    (sheets.length > 1 || table.stack_sheets) && h("label.check", {},
+      tick({ id: "stack-sheets" }, table.stack_sheets, (on) => study.changed(() => (table.stack_sheets = on))), say("data.stack_sheets")),
     field(say("data.header_rows"), choice({ id: "header-rows" }, [automatic, ...pairs([0, 1, 2, 3])], String(table.header_rows ?? ""),
       (value) => study.changed(() => (table.header_rows = value === "" ? null : Number(value))))),
     isText && field(say("data.encoding"), choice({ id: "encoding" }, [automatic, ...pairs(ENCODINGS)], table.encoding, set("encoding"))),

@@ -19,18 +19,21 @@ const LONGEST_NAME: usize = 60;
 /// The folder that is served.
 pub struct Library {
     pub root: PathBuf,
+    /// The code of the server's language. A page's would not do: switching it must not change how a table is read.
+    pub language: &'static str,
 }
 
 #[derive(Clone)]
 pub struct Folder {
     pub name: String,
     pub path: PathBuf,
+    language: &'static str,
 }
 
 impl Library {
-    pub fn new(root: &Path) -> io::Result<Self> {
+    pub fn new(root: &Path, language: &'static str) -> io::Result<Self> {
         fs::read_dir(root)?;
-        Ok(Self { root: root.canonicalize()? })
+        Ok(Self { root: root.canonicalize()?, language })
     }
 
     /// The latest changed first.
@@ -47,7 +50,7 @@ impl Library {
         let is_one_step = name == HERE || matches!(parts[..], [Component::Normal(only)] if only == name);
         let path = is_one_step.then(|| self.root.join(name).canonicalize().ok()).flatten();
         match path.filter(|path| path.starts_with(&self.root) && path.join(STUDY_FILE).is_file()) {
-            Some(path) => Ok(Folder { name: name.to_owned(), path }),
+            Some(path) => Ok(Folder { name: name.to_owned(), path, language: self.language }),
             None => Err(Refusal::NothingThere { name: name.to_owned() }.into()),
         }
     }
@@ -55,7 +58,7 @@ impl Library {
     /// A new study, with its table if it has one. Nothing that exists is touched.
     pub fn create(&self, name: &str, mut spec: Spec, table: Option<(&str, &[u8])>) -> Result<Folder, Fault> {
         let name = unused(&self.root, &safe_name(name), "");
-        let folder = Folder { path: self.root.join(&name), name };
+        let folder = Folder { path: self.root.join(&name), name, language: self.language };
         fs::create_dir(&folder.path).map_err(|error| cannot_write(&folder.path, &error))?;
         spec.data = table.map(|(name, bytes)| folder.add_table(name, bytes)).transpose()?;
         write_atomically(&folder.path.join(STUDY_FILE), study_file::to_toml(&spec).as_bytes(), false)?;
@@ -95,7 +98,7 @@ impl Folder {
     }
 
     pub fn study(&self) -> Result<Study, Fault> {
-        let study = Study::open(&self.file(STUDY_FILE)?)?;
+        let study = Study::open(&self.file(STUDY_FILE)?)?.read_in(self.language);
         for path in study.spec().data.iter().chain(study.ledger().map(|ledger| &ledger.path)) {
             self.file(path)?;
         }

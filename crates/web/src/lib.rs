@@ -61,7 +61,7 @@ impl Server {
         let port = listener.local_addr()?.port();
         let pool = || ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         let app = App {
-            library: Library::new(folder)?,
+            library: Library::new(folder, language.code())?,
             guard: Guard::new(port)?,
             language,
             jobs: Jobs::new(pool().map_err(io::Error::other)?),

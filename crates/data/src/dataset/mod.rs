@@ -99,10 +99,12 @@ impl TableSpec {
         let decimal = self.decimal.map(|mark| if mark == DecimalMark::Comma { Decimal::Comma } else { Decimal::Point });
         ReadOptions {
             sheet: self.sheet.clone(),
+            stack_sheets: self.stack_sheets,
             header_rows: self.header_rows,
             header_names: &[],
             encoding: self.encoding.clone(),
             decimal,
+            ..ReadOptions::default()
         }
     }
 }

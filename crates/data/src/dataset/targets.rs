@@ -27,7 +27,7 @@ pub struct Target {
     /// The scale that the user named. Without one, the model chooses.
     pub scale: Option<Scale>,
     /// The sheet and column that it came from, and the sheet rows of the values that did.
-    pub source: Option<(Place, u32, Vec<u32>)>,
+    pub source: Option<(jominy_table::Source, u32, Vec<u32>)>,
 }
 
 /// A target that is computed from the inputs, such as cost.
@@ -66,8 +66,8 @@ impl Target {
 
     /// The cell of a row's value, if it came from a table.
     pub fn place(&self, row: usize) -> Option<Place> {
-        let (place, column, rows) = self.source.as_ref()?;
-        Some(place.at(*column, *rows.get(row)?))
+        let (source, column, rows) = self.source.as_ref()?;
+        Some(source.at(*column, *rows.get(row)?))
     }
 
     /// Whether a model can be fitted to it.
@@ -248,7 +248,7 @@ impl Wanted {
         let marker = headers(self.run_out.as_slice()).pop();
         tally.others.extend(marker.map(|column| DataNotice::RunOutColumn { target: header.clone(), column }));
 
-        let source = Some((table.source.place.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
+        let source = Some((table.source.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
         let mut target = Target { header, name, unit, spec: self.spec.clone(), source, ..Target::default() };
         for row in 0..table.rows() {
             let seen = self.observe(table, row, &mut target.words, tally);

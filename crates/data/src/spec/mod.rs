@@ -62,6 +62,8 @@ pub enum ScaleName {
 pub struct TableSpec {
     /// The sheet's name. By default, the first that holds a table.
     pub sheet: Option<String>,
+    /// Whether all sheets with that sheet's layout are read as one table, with their names in a column `sheet`.
+    pub stack_sheets: bool,
     /// How many rows the header takes.
     pub header_rows: Option<usize>,
     /// A text file's encoding, such as "gbk".

@@ -30,7 +30,8 @@ impl Suggest {
         let study = context.overruled(context.open(&self.data.path)?, &(&self.data.roles, &self.model))?;
         let strategy = self.strategy.unwrap_or_default();
         // A pool is a file of the same lab, with a layout of its own.
-        let reading = ReadOptions { sheet: None, header_rows: None, ..self.data.roles.reading.options() };
+        let reading =
+            ReadOptions { sheet: None, stack_sheets: false, header_rows: None, ..self.data.roles.reading.options() };
         let candidates = self.candidates.as_deref().map(|path| context.table(path, &reading)).transpose()?;
         let is_file = self.candidates.as_deref().is_some_and(|path| context.is_file(path));
         context.check_flags(&study, candidates.as_deref().filter(|_| is_file))?;

@@ -48,6 +48,7 @@ fn usual(command: &str) -> Option<String> {
 fn value(flag: &str) -> Option<&'static str> {
     Some(match flag {
         "threads" | "effort" | "force" | "yes" | "json" | "lang" | "to" | "terms" | "no-descriptors" => return None,
+        "stack-sheets" => "",
         "fill-down" | "keep-composition" | "descriptors" | "error-input" | "nested" | "diagnostics" | "compact"
         | "by-descriptor" | "undo" | "redo" | "relabel" => "",
         "target" | "maximize" | "minimize" => "strength",

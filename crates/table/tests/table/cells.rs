@@ -37,6 +37,18 @@ fn each_way_of_writing_a_value_is_understood() {
         ("<0.01", Cell::Below(0.01)),
         ("≤ 0,5", Cell::Below(0.5)),
         ("＞50", Cell::Above(50.0)),
+        ("3 max", Cell::Below(3.0)),
+        ("0.03% Max.", Cell::Below(0.03)),
+        ("0.5以下", Cell::Below(0.5)),
+        ("1e7+", Cell::Above(1e7)),
+        ("10⁷ (Runout)", Cell::Above(1e7)),
+        (">2×10⁶ 未断", Cell::Above(2e6)),
+        ("345 $\\pm$ 14", Cell::Number(345.0, Form::WithError(14.0))),
+        ("$345\\,\\pm\\,14$", Cell::Number(345.0, Form::WithError(14.0))),
+        ("$1.2 \\times 10^{-4}$", plain(0.00012)),
+        ("&lt;0.01", Cell::Below(0.01)),
+        ("110²", Cell::Number(110.0, Form::WithNote)),
+        ("5 mm²", Cell::Number(5.0, Form::WithUnit)),
     ];
     for (text, cell) in cases {
         assert_eq!(Cell::parse(text), cell, "{text}");
@@ -63,6 +75,21 @@ fn a_value_in_another_unit_is_not_taken_at_face_value() {
     let table = read("time (h),y\n2 h,1\n4,2\n30 min,3\n8 hrs,4\n");
     assert_eq!(numbers(&table, 0), [2.0, 4.0, 8.0]);
     assert_eq!(table.columns[0].cell(2), Cell::Word);
+}
+
+#[test]
+fn min_is_a_limit_only_where_it_cannot_be_minutes() {
+    let table =
+        read("Cr,UTS (MPa),x,hold,time (h)\n0.5 min,500 min,1 min,5 min,30 min\n1,520,3 max,10 min,1\n2,540,2,20,2\n");
+    let first: Vec<Cell> = table.columns.iter().map(|column| column.cell(0)).collect();
+    let minutes = Cell::Number(5.0, Form::WithUnit);
+    assert_eq!(first, [Cell::Above(0.5), Cell::Above(500.0), Cell::Above(1.0), minutes, Cell::Word]);
+}
+
+#[test]
+fn a_raised_digit_on_ten_is_a_footnote_only_among_numbers_like_ten() {
+    let table = read("EL,N\n8,1\n12,10\n15,5000\n10²,10²\n");
+    assert_eq!([numbers(&table, 0)[3], numbers(&table, 1)[3]], [10.0, 100.0]);
 }
 
 #[test]

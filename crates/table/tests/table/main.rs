@@ -2,6 +2,8 @@ mod cells;
 mod headers;
 mod layouts;
 mod sheets;
+mod stacks;
+mod stored;
 mod text;
 mod workbooks;
 

@@ -29,6 +29,29 @@ fn encodings_are_detected_or_named() {
 }
 
 #[test]
+fn the_users_language_settles_the_encoding_of_a_few_words() {
+    let chinese = ReadOptions { language: "zh", ..ReadOptions::default() };
+    for word in ["余量", "屈服强度", "硬度", "水淬"] {
+        let text = format!("Cu,{word}\n1,2\n3,4\n");
+        let table = Table::from_bytes("test", &encoding_rs::GBK.encode(&text).0, &chinese).unwrap();
+        assert_eq!(headers(&table), ["Cu", word]);
+    }
+}
+
+#[test]
+fn markup_under_a_workbooks_name_is_refused_by_its_format() {
+    let cases = [
+        ("\n<html><body>\n<table>\n<tr><td>x</td></tr>\n<tr><td>1</td></tr></table>", "HTML"),
+        ("<?xml version=\"1.0\"?>\n<Workbook><Worksheet><Table></Table></Worksheet></Workbook>", "XML"),
+        ("MIME-Version: 1.0\nX-Document-Type: Workbook\n", "MHTML"),
+    ];
+    for (text, name) in cases {
+        assert!(matches!(try_read(text), Err(Error::MarkupFile { format, .. }) if format == name), "{name}");
+    }
+    assert_eq!(headers(&read("<T>,y\n1,2\n")), ["<T>", "y"]);
+}
+
+#[test]
 fn the_files_other_numbers_settle_a_doubtful_mark() {
     let cases = [
         ("x;y\n0,5;1,234\n0,7;2,345\n", [1.234, 2.345]),

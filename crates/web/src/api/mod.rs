@@ -74,7 +74,8 @@ impl Call {
 
     /// The file that is sent.
     fn table(&self, options: &ReadOptions) -> Result<Table, Fault> {
-        Ok(Table::from_bytes(&self.parameters.name, &self.body, options)?)
+        let options = ReadOptions { language: self.app.library.language, ..options.clone() };
+        Ok(Table::from_bytes(&self.parameters.name, &self.body, &options)?)
     }
 
     fn folder(&self) -> Result<Folder, Fault> {
