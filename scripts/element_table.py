@@ -1,4 +1,8 @@
-"""Makes the element tables in crates/alloy/data from PyPI packages. A value that no source gives stays blank."""
+"""Makes the element tables in crates/alloy/data from PyPI packages. A value that no source gives stays blank.
+
+`properties` and `pair_enthalpies` give edition 0, as the sources have it. `mends` and `PAIR_MENDS` make edition 1, and
+the values that they replace go to superseded.csv, for the models that were fitted on them.
+"""
 
 import csv
 import gzip
@@ -19,6 +23,10 @@ PYMATGEN = json.loads(
 MENDELEEV = sqlite3.connect(":memory:")
 MENDELEEV.deserialize((wheel("mendeleev==1.4.0") / "mendeleev/elements.db").read_bytes())
 SYMBOLS = [row[0] for row in MENDELEEV.execute("SELECT symbol FROM elements ORDER BY atomic_number LIMIT 94")]
+# Slips of the pen in the pair table, each with the rare earths on either side, whose mean it gets.
+PAIR_MENDS = {("Nd", "Ge"): ("Pr", "Pm"), ("Sm", "N"): ("Pm", "Gd")}
+# C11, C12 and C44 in GPa, from Solcore's material_data/Levinshtein/GroupIV.txt.
+CRYSTALS = {"Si": (166, 64, 79.6), "Ge": (126, 44, 67.7)}
 
 
 class Column(NamedTuple):
@@ -46,6 +54,18 @@ def mendeleev(field: str) -> Column:
     return column(f"mendeleev {field}", (row[0] for row in rows))
 
 
+def transition(field: str) -> Column:
+    """Of the first allotrope listed."""
+    query = f"SELECT atomic_number, {field} FROM phasetransitions WHERE {field} IS NOT NULL ORDER BY id DESC"
+    found = dict(MENDELEEV.execute(query).fetchall())
+    return column(f"mendeleev {field}", (found.get(number + 1) for number in range(len(SYMBOLS))))
+
+
+def ionization() -> Column:
+    query = "SELECT ionization_energy FROM ionizationenergies WHERE ion_charge = 0 ORDER BY atomic_number"
+    return column("mendeleev ionization_energy", (row[0] for row in MENDELEEV.execute(query)))
+
+
 def pymatgen(key: str, scale: float = 1) -> Column:
     return column(f"pymatgen {key}", (PYMATGEN[symbol].get(key) for symbol in SYMBOLS), scale)
 
@@ -67,11 +87,26 @@ def first_of(first: Column, second: Column) -> Column:
     return Column(f"{first.source}; for {' '.join(added)}: {second.source}", merged)
 
 
+def isotropic(source: str, bulk: Column, shear: Column) -> tuple[Column, Column]:
+    """Young's modulus and Poisson's ratio."""
+    young = computed(source, lambda k, g: 9 * k * g / (3 * k + g), bulk, shear)
+    return young, computed(source, lambda k, g: (3 * k - 2 * g) / (6 * k + 2 * g), bulk, shear)
+
+
+def polycrystals() -> tuple[Column, Column]:
+    """Bulk and shear modulus, as Hill's mean of the bounds of Voigt and Reuss."""
+    source = "Hill's mean of the crystal's constants in Solcore"
+    constants = [column(source, (CRYSTALS.get(symbol, [None] * 3)[at] for symbol in SYMBOLS)) for at in range(3)]
+
+    def shear(c11: float, c12: float, c44: float) -> float:
+        return ((c11 - c12 + 3 * c44) / 5 + 5 / (4 / (c11 - c12) + 3 / c44)) / 2
+
+    return computed(source, lambda c11, c12, _: (c11 + 2 * c12) / 3, *constants), computed(source, shear, *constants)
+
+
 def elastic_constants() -> dict[str, tuple[str, Column]]:
     bulk, shear = miedema("compressibility"), miedema("shear_modulus")
-    isotropic = "from K and G in matminer's Miedema table"
-    young = computed(isotropic, lambda k, g: 9 * k * g / (3 * k + g), bulk, shear)
-    poisson = computed(isotropic, lambda k, g: (3 * k - 2 * g) / (6 * k + 2 * g), bulk, shear)
+    young, poisson = isotropic("from K and G in matminer's Miedema table", bulk, shear)
     from_moduli = computed(
         "E / 2G - 1", lambda e, g: e / (2 * g) - 1, pymatgen("Youngs modulus"), magpie("ShearModulus")
     )
@@ -154,12 +189,74 @@ def properties() -> dict[str, tuple[str, Column]]:
     }
 
 
-def pair_enthalpies() -> Iterable[list[str]]:
-    """A row for each element, with its enthalpy beside each lighter one."""
+def mends(table: dict[str, Column]) -> list[tuple[str, str, Column]]:
+    """Each property, the elements for which it defies physics or a second source, and where their values come from."""
+    bulk, shear = miedema("compressibility"), miedema("shear_modulus")
+    young, poisson = isotropic("from K and G in matminer's Miedema table", bulk, shear)
+    hill_bulk, hill_shear = polycrystals()
+    hill_young, hill_poisson = isotropic(hill_bulk.source, hill_bulk, hill_shear)
+    shear_from_young = computed(
+        "E / 2(1 + nu)", lambda e, ratio: e / (2 + 2 * ratio), table["youngs_modulus"], table["poissons_ratio"]
+    )
+    weight, solid = table["atomic_weight"], table["molar_volume"]
+    solid_volume = computed("from the solid's molar volume", lambda volume: volume / 0.602214076, solid)
+    solid_density = computed(solid_volume.source, lambda weight, volume: weight / volume, weight, solid)
+    gases = "H He N O F Ne Cl Ar Kr Xe Rn"
+    per_atom = computed("from the specific heat", lambda weight, heat: weight * heat, weight, table["specific_heat"])
+    in_rod = computed(
+        "sqrt(E / density)", lambda e, density: 1000 * math.sqrt(e / density), hill_young, table["density"]
+    )
+    return [
+        ("bulk_modulus", "B C As Rh Yb", bulk),
+        ("shear_modulus", "Mo U", shear_from_young),
+        ("shear_modulus", "Hf", shear),
+        ("youngs_modulus", "Li Na As Zr Rh Hf", young),
+        ("poissons_ratio", "Hf", poisson),
+        ("bulk_modulus", "Si Ge", hill_bulk),
+        ("shear_modulus", "Si Ge", hill_shear),
+        ("youngs_modulus", "Si Ge", hill_young),
+        ("poissons_ratio", "Si Ge", hill_poisson),
+        ("sound_velocity", "Si", in_rod),
+        ("atomic_volume", gases, solid_volume),
+        ("density", gases, solid_density),
+        ("icsd_volume", "Br Rh Cs", solid_volume),
+        ("polarizability", "Bi U", column("mendeleev in Å³", table["dipole_polarizability"].values, 0.148185)),
+        ("boiling_point", "C Si Cu Pr U", transition("boiling_point")),
+        ("ionization_energy", "Tc Ac", ionization()),
+        ("molar_heat_capacity", "H N O F Cl Br I Pb", per_atom),
+        # Magpie's is that of red phosphorus, beside the melting point of white.
+        (
+            "fusion_heat",
+            "P",
+            column("mendeleev's for P4 shared among its atoms", mendeleev("fusion_heat").values, 0.25),
+        ),
+    ]
+
+
+def second_source() -> dict[str, Column]:
+    """What the tests compare the table with."""
+    return {
+        "melting_point": transition("melting_point"),
+        "boiling_point": transition("boiling_point"),
+        "density": mendeleev("density"),
+        "specific_heat": mendeleev("specific_heat_capacity"),
+        "ionization_energy": ionization(),
+        "electronegativity": pymatgen("X"),
+        "thermal_conductivity": mendeleev("thermal_conductivity"),
+        "radius": mendeleev("metallic_radius_c12"),
+        "slater_radius": pymatgen("Atomic radius", 100),
+        "covalent_radius": mendeleev("covalent_radius_cordero"),
+        "vdw_radius": pymatgen("Van der waals radius", 100),
+        "work_function": miedema("electronegativity"),
+        "electron_density": miedema("electron_density"),
+        "bulk_modulus": miedema("compressibility"),
+        "shear_modulus": miedema("shear_modulus"),
+    }
+
+
+def pair_enthalpies() -> dict[frozenset[str], float]:
     rows = [line.split() for line in (MATMINER / "MiedemaLiquidDeltaHf.tsv").read_text().splitlines()[1:]]
-    pairs = {frozenset((a, b)): float(enthalpy) for a, b, enthalpy in rows}
-    for count, symbol in enumerate(SYMBOLS):
-        yield [symbol, *(cell(pairs.get(frozenset((symbol, other)), math.nan)) for other in SYMBOLS[:count])]
+    return {frozenset((a, b)): float(enthalpy) for a, b, enthalpy in rows}
 
 
 def cell(value: float) -> str:
@@ -170,10 +267,41 @@ def write(name: str, rows: Iterable[list[str]]) -> None:
     (FOLDER / name).write_text("".join(",".join(row) + "\n" for row in rows), encoding="utf-8")
 
 
-if __name__ == "__main__":
-    table = [
-        [name, unit, source.replace(",", ""), *map(cell, values)]
-        for name, (unit, (source, values)) in properties().items()
+def write_properties() -> list[list[str]]:
+    """Gives the values that were replaced."""
+    first = properties()
+    table = {name: found for name, (_, found) in first.items()}
+    superseded = []
+    for name, symbols, mend in mends(table):
+        values = list(table[name].values)
+        for at in map(SYMBOLS.index, symbols.split()):
+            superseded.append([name, SYMBOLS[at], cell(values[at])])
+            values[at] = mend.values[at]
+        table[name] = Column(f"{table[name].source}; mended for {symbols}: {mend.source}", values)
+    rows = [
+        [name, first[name][0], source.replace(",", ""), *map(cell, values)] for name, (source, values) in table.items()
     ]
-    write("properties.csv", [["property", "unit", "source", *SYMBOLS], *table])
-    write("pair_enthalpies.csv", [["kJ/mol", *SYMBOLS], *pair_enthalpies()])
+    write("properties.csv", [["property", "unit", "source", *SYMBOLS], *rows])
+    return superseded
+
+
+def write_pairs() -> list[list[str]]:
+    """A row for each element, with its enthalpy beside each lighter one. Gives the values that were replaced."""
+    pairs = pair_enthalpies()
+    superseded = []
+    for (metal, other), neighbours in PAIR_MENDS.items():
+        superseded.append([metal, other, cell(pairs[frozenset((metal, other))])])
+        pairs[frozenset((metal, other))] = sum(pairs[frozenset((each, other))] for each in neighbours) / 2
+    rows = [
+        [symbol, *(cell(pairs.get(frozenset((symbol, other)), math.nan)) for other in SYMBOLS[:count])]
+        for count, symbol in enumerate(SYMBOLS)
+    ]
+    write("pair_enthalpies.csv", [["kJ/mol", *SYMBOLS], *rows])
+    return superseded
+
+
+if __name__ == "__main__":
+    replaced = [["0", *row] for row in write_properties() + write_pairs()]
+    write("superseded.csv", [["last edition", "property or partner", "element", "value"], *replaced])
+    compared = [[name, source, *map(cell, values)] for name, (source, values) in second_source().items()]
+    write("../tests/oracles/second_source.csv", [["property", "source", *SYMBOLS], *compared])

@@ -1,8 +1,10 @@
 //! The element table: properties of the pure elements, and mixing enthalpies of their pairs.
 //!
-//! `scripts/element_table.py` makes both files. They are read on first use.
+//! `scripts/element_table.py` makes its files. They are read on first use.
 
 use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
 
 use crate::Element;
 
@@ -28,6 +30,36 @@ static PROPERTIES: LazyLock<Vec<Property>> = LazyLock::new(|| {
 static PAIR_ENTHALPIES: LazyLock<Vec<Vec<f64>>> = LazyLock::new(|| {
     include_str!("../data/pair_enthalpies.csv").lines().skip(1).map(|line| numbers(line.split(',').skip(1))).collect()
 });
+
+/// Values that were later mended: the last edition that had each, its property or its pair's partner, and its element.
+static SUPERSEDED: LazyLock<Vec<(Edition, &str, &str, f64)>> = LazyLock::new(|| {
+    let row = |line: &'static str| {
+        let [edition, name, element, value] = line.split(',').collect::<Vec<_>>()[..] else { return None };
+        Some((Edition(edition.parse().ok()?), name, element, value.parse().unwrap_or(f64::NAN)))
+    };
+    include_str!("../data/superseded.csv").lines().filter_map(row).collect()
+});
+
+/// The element table as it once stood. A model keeps the edition that it was fitted on, and so its predictions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Edition(u32);
+
+impl Edition {
+    pub const LATEST: Self = Self(1);
+
+    pub fn value(self, property: &Property, element: Element) -> f64 {
+        self.superseded(property.name, element).unwrap_or_else(|| property.of(element))
+    }
+
+    pub fn pair_enthalpy(self, a: Element, b: Element) -> f64 {
+        self.superseded(a.max(b).symbol(), a.min(b)).unwrap_or_else(|| pair_enthalpy(a, b))
+    }
+
+    fn superseded(self, name: &str, element: Element) -> Option<f64> {
+        let held = SUPERSEDED.iter().filter(|row| row.0 >= self && row.1 == name && row.2 == element.symbol());
+        held.min_by_key(|row| row.0).map(|row| row.3)
+    }
+}
 
 fn numbers<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<f64> {
     cells.map(|cell| cell.parse().unwrap_or(f64::NAN)).collect()

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use catalogue::{Definition, DescriptorSet};
 
+use crate::property::Edition;
 use crate::{Element, Property, pair_enthalpy};
 
 /// Over the elements that are present (mole fraction `c` above zero), with `x` the term's values.
@@ -39,7 +40,8 @@ pub struct Term {
     property: Option<&'static Property>,
 }
 
-/// Chosen descriptors, ready for compositions over a list of elements. Saved as the names and the elements.
+/// Chosen descriptors, ready for compositions over a list of elements. Saved as the names, the elements and the
+/// element table's edition.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Choice", into = "Choice")]
 pub struct Descriptors {
@@ -52,6 +54,8 @@ pub struct Descriptors {
 struct Choice {
     names: Vec<String>,
     elements: Vec<Element>,
+    #[serde(default)]
+    edition: Edition,
 }
 
 /// What the element table lacks for one element, and the descriptors that are blank wherever it is present.
@@ -65,18 +69,22 @@ pub struct Gap {
 
 impl Descriptors {
     pub fn new(set: DescriptorSet, elements: &[Element]) -> Self {
-        Self::of_known(set.definitions().into_iter().map(|definition| definition.name), elements)
+        Self::of_known(set.definitions().into_iter().map(|definition| definition.name), elements, Edition::LATEST)
     }
 
     /// The same descriptors for another list of elements.
     pub fn over(&self, elements: &[Element]) -> Self {
-        Self::of_known(self.names().iter().cloned(), elements)
+        Self::of_known(self.names().iter().cloned(), elements, self.choice.edition)
     }
 
     /// Only the descriptors that no gap in the element table touches.
     pub fn without_gaps(&self) -> Self {
         let blank: Vec<String> = self.gaps().into_iter().flat_map(|gap| gap.descriptors).collect();
-        Self::of_known(self.names().iter().filter(|name| !blank.contains(name)).cloned(), self.elements())
+        Self::of_known(
+            self.names().iter().filter(|name| !blank.contains(name)).cloned(),
+            self.elements(),
+            self.choice.edition,
+        )
     }
 
     pub fn names(&self) -> &[String] {
@@ -118,8 +126,8 @@ impl Descriptors {
         gaps.filter(|gap| !gap.properties.is_empty()).collect()
     }
 
-    fn of_known(names: impl Iterator<Item = String>, elements: &[Element]) -> Self {
-        let choice = Choice { names: Vec::new(), elements: elements.to_vec() };
+    fn of_known(names: impl Iterator<Item = String>, elements: &[Element], edition: Edition) -> Self {
+        let choice = Choice { names: Vec::new(), elements: elements.to_vec(), edition };
         let mut descriptors = Self { choice, terms: Vec::new(), formulas: Vec::new() };
         for name in names {
             if let Some(formula) = descriptors.formula(&name) {
@@ -137,7 +145,7 @@ impl Descriptors {
             let same =
                 |term: &Term| term.statistic == statistic && term.property.map(|p| p.name) == property.map(|p| p.name);
             return Some(Expr::Variable(self.terms.iter().position(same).unwrap_or_else(|| {
-                self.terms.push(Term::new(statistic, property, &self.choice.elements));
+                self.terms.push(Term::new(statistic, property, &self.choice));
                 self.terms.len() - 1
             })));
         };
@@ -151,12 +159,15 @@ impl Descriptors {
 }
 
 impl Term {
-    fn new(statistic: Statistic, property: Option<&'static Property>, elements: &[Element]) -> Self {
+    fn new(statistic: Statistic, property: Option<&'static Property>, choice: &Choice) -> Self {
+        let Choice { elements, edition, .. } = choice;
         let pairs = elements.iter().flat_map(|&a| elements.iter().map(move |&b| (a, b)));
         let values = match (statistic, property) {
-            (Statistic::Pairs, Some(property)) => pairs.map(|(a, b)| (property.of(a) - property.of(b)).abs()).collect(),
-            (Statistic::Pairs, None) => pairs.map(|(a, b)| pair_enthalpy(a, b)).collect(),
-            (_, Some(property)) => elements.iter().map(|&element| property.of(element)).collect(),
+            (Statistic::Pairs, Some(property)) => {
+                pairs.map(|(a, b)| (edition.value(property, a) - edition.value(property, b)).abs()).collect()
+            }
+            (Statistic::Pairs, None) => pairs.map(|(a, b)| edition.pair_enthalpy(a, b)).collect(),
+            (_, Some(property)) => elements.iter().map(|&element| edition.value(property, element)).collect(),
             (_, None) => Vec::new(),
         };
         Self { statistic, values, property }
@@ -195,7 +206,11 @@ impl TryFrom<Choice> for Descriptors {
     type Error = &'static str;
 
     fn try_from(choice: Choice) -> Result<Self, Self::Error> {
-        let descriptors = Self::of_known(choice.names.iter().cloned(), &choice.elements);
-        if descriptors.choice == choice { Ok(descriptors) } else { Err("unknown descriptor") }
+        let descriptors = Self::of_known(choice.names.iter().cloned(), &choice.elements, choice.edition);
+        if descriptors.choice == choice && choice.edition <= Edition::LATEST {
+            Ok(descriptors)
+        } else {
+            Err("unknown descriptor")
+        }
     }
 }

@@ -99,3 +99,9 @@ fn a_row_gets_the_same_values_in_any_set_and_any_batch() {
     let from_all = all.compute(&fractions).select_rows(&rows).select_columns(&places);
     assert_eq!(from_all, compact.compute(&fractions.select_rows(&rows)));
 }
+
+#[test]
+fn new_descriptors_use_the_mended_table() {
+    assert!((describe("Mo")("shear_modulus") - 125.6).abs() < 0.1);
+    assert_eq!(describe("NdGe")("mixing_enthalpy"), -73.0);
+}

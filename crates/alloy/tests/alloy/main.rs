@@ -1,1 +1,2 @@
 mod descriptors;
+mod table;

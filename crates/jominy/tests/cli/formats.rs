@@ -21,3 +21,15 @@ fn every_kind_of_model_in_format_1_predicts_as_it_did() {
         }
     }
 }
+
+/// Its descriptors rest on values of the element table that have been mended since. Zr is new to it, and mended too.
+#[test]
+fn a_model_keeps_the_element_table_that_it_was_fitted_on() {
+    let bench = Bench::new();
+    bench.write("m.jominy", include_bytes!("../../../study/tests/formats/models-1/descriptors.jominy"));
+    bench.write("rows.csv", "Fe,Mo,Si,Cu,Nd,Ge,Hf,Zr\nBal.,3,2,1,4,5,2,0\nBal.,1,4,3,2,1,5,3\n");
+    let found = &bench.json("predict m.jominy rows.csv")["targets"][0]["predictions"];
+    for (row, mean) in [255.662511669, 298.009865835].into_iter().enumerate() {
+        assert!((found[row]["mean"].as_f64().unwrap() / mean - 1.0).abs() < 1e-9, "{}", found[row]);
+    }
+}
