@@ -144,7 +144,8 @@ impl<'a> Body<'a> {
     fn sums_up(&self, row: usize, above: &[usize]) -> bool {
         let layout = self.layout;
         let grid = self.layout.grid;
-        let Some(&previous) = above.last().filter(|_| above.len() >= 4) else { return false };
+        let fewest = if grid.follows_gap(row) && layout.profile(row).filled == 1 { 2 } else { 4 };
+        let Some(&previous) = above.last().filter(|_| above.len() >= fewest) else { return false };
         let stands_apart = grid.follows_gap(row) || layout.filled(row).next() > layout.filled(previous).next();
         let number = |row: usize, column: usize| layout.cell(row, column).number();
         let mut numbers = self.numeric.iter().filter_map(|&column| Some((column, number(row, column)?))).peekable();
@@ -154,7 +155,7 @@ impl<'a> Body<'a> {
                 let values = above.iter().filter_map(|&row| number(row, column));
                 let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
                 let is = |summary: f64| (value - summary).abs() <= 1e-4 * summary.abs();
-                count >= 4.0 && (is(sum) && sum != 0.0 || stands_apart && is(sum / count))
+                count >= fewest as f64 && (is(sum) && sum != 0.0 || stands_apart && is(sum / count))
             })
     }
 

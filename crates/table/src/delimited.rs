@@ -68,7 +68,9 @@ fn decode<'a>(bytes: &'a [u8], options: &ReadOptions, at: &Place) -> Result<(Cow
             let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(100);
             let end = bytes.len().min(start + PIECE);
             detector.feed(&bytes[start..end], end == bytes.len());
-            let country = (options.language == "zh").then_some(&b"cn"[..]);
+            // The hint outweighs all else, so it is kept from text without Chinese's pairs of high bytes, such as `°C`.
+            let has_pairs = bytes[start..end].windows(2).any(|pair| pair[0] > 0xa0 && pair[1] > 0xa0);
+            let country = (options.language == "zh" && has_pairs).then_some(&b"cn"[..]);
             detector.guess(country, Utf8Detection::Allow).decode(bytes)
         }
         decoded => decoded,

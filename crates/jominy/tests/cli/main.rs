@@ -26,6 +26,7 @@ mod scoring;
 mod select;
 mod tune;
 mod window;
+mod workbooks;
 
 mod optimize;
 mod proposals;

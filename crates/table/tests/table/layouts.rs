@@ -7,6 +7,11 @@ const BODY: &str = "a,0.4,0.8,80\nb,0.5,0.9,85\nc,0.6,1.1,92\nd,0.7,1.2,97\ne,0.
 const HARDNESS: [f64; 5] = [80.0, 85.0, 92.0, 97.0, 91.0];
 
 #[test]
+fn a_lone_mean_after_a_gap_is_no_experiment_even_under_a_few_rows() {
+    assert_eq!(read("cut,x,y\na,1,2\nb,2,4\nc,4,9\n\n,,5\n").rows(), 3);
+}
+
+#[test]
 fn what_stands_above_or_below_a_table_is_skipped_and_reported() {
     let above = [
         "Table 1 Hardness\n",

@@ -36,6 +36,8 @@ fn the_users_language_settles_the_encoding_of_a_few_words() {
         let table = Table::from_bytes("test", &encoding_rs::GBK.encode(&text).0, &chinese).unwrap();
         assert_eq!(headers(&table), ["Cu", word]);
     }
+    let western = Table::from_bytes("test", b"T (\xb0C),H\xe4rte\n1,2\n3,4\n", &chinese).unwrap();
+    assert_eq!(headers(&western), ["T (°C)", "Härte"]);
 }
 
 #[test]
