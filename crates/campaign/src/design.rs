@@ -69,7 +69,12 @@ pub fn design(campaign: Campaign, options: &Options, progress: &Progress) -> Res
     let existing = [&dataset.rows, &pending, &failed].into_iter().flat_map(Matrix::iter_rows);
     let existing = Matrix::from_rows(dataset.rows.cols(), existing);
     // A design exists to cover its ranges, so it does not keep near to the rows that there are.
-    let space = space::whole(dataset, spec, Grain::Round)?;
+    let is_on_levels = matches!(
+        options.method,
+        Method::Orthogonal | Method::Factorial | Method::CentralComposite | Method::BoxBehnken
+    );
+    // Levels must be evenly spaced, which rounding could spoil.
+    let space = space::whole(dataset, spec, if is_on_levels { Grain::Fine } else { Grain::Round })?;
     let request = Request { method: options.method, runs: options.count, levels: options.levels, existing };
     let seed = spec.seed().label("design").index(history.next_round() as usize);
     let design = Design::new::<Error>(&space, &request, seed, progress)?;

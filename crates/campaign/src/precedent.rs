@@ -36,7 +36,7 @@ const FEWEST_TO_DOUBT: usize = 20;
 pub struct Precedent {
     /// The nearest first.
     pub nearest: Vec<Neighbour>,
-    /// From the nearest, the largest first.
+    /// From the nearest: the largest first, and conditions last.
     pub differences: Vec<Difference>,
     /// The one of them that is predicted to gain most.
     pub lever: Option<Lever>,
@@ -137,7 +137,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// The variables in which two rows differ, the largest difference first. A base only makes up the rest.
+    /// The variables in which two rows differ, the largest difference first and conditions last. A base only makes up the rest.
     fn changed(&self, row: &[f64], other: &[f64]) -> Vec<usize> {
         let variables = &self.dataset.schema.variables;
         let base = self.base(row).filter(|&base| self.base(other) == Some(base));
@@ -152,7 +152,8 @@ impl Tracer<'_> {
         // What is left of rounding a measured value is no change.
         let largest = sizes.iter().map(|(_, size)| *size).fold(0.0, f64::max);
         sizes.retain(|&(_, size)| size >= largest.min(LEAST_CHANGE * LEAST_CHANGE));
-        sizes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let is_held = |at: usize| variables[at].role == Role::Condition;
+        sizes.sort_by(|a, b| is_held(a.0).cmp(&is_held(b.0)).then(b.1.total_cmp(&a.1)));
         sizes.into_iter().map(|(variable, _)| variable).collect()
     }
 

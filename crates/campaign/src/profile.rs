@@ -286,6 +286,34 @@ mod tests {
     }
 
     #[test]
+    fn a_step_is_switched_whole_and_a_time_slides_in_ratios() {
+        let line = |index: i32| {
+            let [temperature, hours] =
+                if index % 4 == 0 { [25, 0] } else { [150 + 10 * (index % 5), 1 << (index % 9)] };
+            format!("{temperature},{hours},{}\n", 60 + temperature / 10 + index % 3)
+        };
+        let text = "ageing temperature,ageing time (h),hardness\n".to_owned() + &(0..30).map(line).collect::<String>();
+        let table = Table::from_bytes("simulated.csv", text.as_bytes(), &ReadOptions::default()).unwrap();
+        let spec = study_file::parse("model.name = 'ridge'\ntargets.hardness.goal = 'maximize'", "").unwrap();
+        let dataset = Dataset::new(&table, &spec, None).unwrap();
+        let pipeline = Pipeline::fit(&dataset, &spec, &Progress::new()).unwrap();
+        let moved = |moves: &[(usize, f64)]| {
+            let mut options = Options::default();
+            options.moves.extend(moves);
+            profile(
+                Campaign { spec: &spec, dataset: &dataset, history: &Default::default(), ledger: None },
+                &pipeline,
+                &options,
+            )
+            .unwrap()
+        };
+        let left_out = moved(&[(0, 40.0)]);
+        assert_eq!((&left_out.row[..], &left_out.inputs[0].gaps[..]), (&[25.0, 0.0][..], &[[25.0, 150.0]][..]));
+        assert!(moved(&[(0, 40.0), (1, 8.0)]).row[0] >= 150.0);
+        assert!(left_out.inputs[1].grid[POINTS / 2] < 32.0);
+    }
+
+    #[test]
     fn the_balance_gives_way_until_none_is_left() {
         let (spec, dataset, pipeline) = fitted(false);
         let at = |moves: &[(usize, f64)]| {

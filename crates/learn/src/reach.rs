@@ -15,7 +15,7 @@ pub const TOLERANCE: f64 = 0.05;
 /// A row is outside when it is this many times further from the data than 95 in 100 recipes are from the next.
 const LONELY: f64 = 1.5;
 /// However dense the table, a row this near to it, in ranges, is inside.
-const LEAST_LIMIT: f64 = 0.15;
+pub const LEAST_LIMIT: f64 = 0.15;
 
 /// The range of one input. Descriptors have none: they follow from the composition.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -207,7 +207,8 @@ impl<'a> Layout<'a> {
         let (low, high) = range(scope.values[at].iter().copied());
         let are_others_loose = schema.parts().iter().all(|part| *part == at || self.loose.contains(part));
         if high > low && are_others_loose && self.grain != Grain::Fine {
-            [low.max(0.0), high]
+            // Rounded outward, or a row that lies on an end would carry its last digits.
+            [(1e3 * low).floor().max(0.0) / 1e3, (1e3 * high).ceil() / 1e3]
         } else {
             [0.0, schema.composition.as_ref().and_then(|composition| composition.total).unwrap_or(100.0)]
         }

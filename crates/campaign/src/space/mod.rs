@@ -1,6 +1,6 @@
 //! The experiments open to a study: what its spec declares and, for the rest, what its table has done so far.
 //!
-//! The table's rules give way to the study's one at a time: first its families and gaps, then nearness, and last its routes.
+//! The table's rules give way to the study's one at a time: first nearness, then its families and gaps, and last its routes.
 
 mod allowed;
 mod constraints;
@@ -32,6 +32,8 @@ pub(crate) use nearness::{Nearness, squared_gap};
 const MOST_ANCHORS: usize = 1_000;
 /// The conditions count toward nearness where this share of the rows is still near once it is moved to them.
 const NEAR_THE_CONDITIONS: f64 = 0.25;
+/// Where nothing is near, so many times as far is tried.
+const WIDENINGS: [f64; 3] = [1.0, 2.0, 4.0];
 const MOST_CLOSED_NAMED: usize = 6;
 
 /// Which values an undeclared input may take.
@@ -120,24 +122,25 @@ impl Open {
                 closed: Vec::new(),
             });
         }
-        let is_near = is_near(&layout, spec)?;
-        let near = |repertoire: &Repertoire| {
+        let nearness = nearness(&layout, spec)?;
+        let near = |repertoire: &Repertoire, times: f64| {
+            let nearness = nearness.widened(times);
+            let is_near: IsNear = Arc::new(move |row| nearness.admits(row));
             let near = |(space, branch): (Space, &Branch)| {
-                let rows = branch.rows.iter().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS));
-                let rows = Matrix::from_rows(dataset.rows.cols(), rows.map(|&row| dataset.rows.row(row)));
-                Some((space.near(&rows, is_near.clone())?, closed(&layout, repertoire, branch)))
+                Some((space.near(&anchors(dataset, branch), is_near.clone())?, closed(&layout, repertoire, branch)))
             };
             let (spaces, closed) = branches(&layout, repertoire).into_iter().filter_map(near).unzip();
-            let notices = vec![SpaceNotice::KeptNearData { inputs: names(dataset, &varying) }];
+            let kept = SpaceNotice::KeptNearData { inputs: names(dataset, &varying) };
+            let notices = vec![if times > 2.0 { SpaceNotice::FarFromData } else { kept }];
             Some(Self { space: all.divided(spaces)?, loose: varying.clone(), notices, closed })
         };
-        match near(repertoire).or_else(|| near(&repertoire.without_families(dataset))) {
-            Some(open) => Ok(open),
-            None => {
-                let space = whole_of(&layout, all, repertoire);
-                Ok(Self { space, loose: Vec::new(), notices: vec![SpaceNotice::FarFromData], closed: Vec::new() })
-            }
-        }
+        let near = |repertoire: &Repertoire| WIDENINGS.into_iter().find_map(|times| near(repertoire, times));
+        Ok(near(repertoire).or_else(|| near(&repertoire.without_families(dataset))).unwrap_or_else(|| Self {
+            space: whole_of(&layout, all.clone(), repertoire),
+            loose: Vec::new(),
+            notices: vec![SpaceNotice::FarFromData],
+            closed: Vec::new(),
+        }))
     }
 
     /// What the user should know of the space, and what was left closed in the branches that `proposed` rows lie in.
@@ -157,12 +160,12 @@ impl Open {
 
 /// Near in every input that the study has not opened. Where it holds a condition at which little was measured, no
 /// recipe is near, and the condition is left out too.
-fn is_near(layout: &Layout, spec: &Spec) -> Result<IsNear, Error> {
+fn nearness(layout: &Layout, spec: &Spec) -> Result<Nearness, Error> {
     let dataset = layout.dataset;
     let is_wanted = |target: &usize| !dataset.targets[*target].spec.wants().is_empty();
     let has_wanted = (0..dataset.targets.len()).any(|target| is_wanted(&target));
     let targets = (0..dataset.targets.len()).filter(|target| is_wanted(target) || !has_wanted);
-    let mut nearness = Nearness::new(dataset, spec, targets)?.ignoring(&layout.opened());
+    let mut nearness = Nearness::new(dataset, spec, targets)?.tightened().ignoring(&layout.opened());
     let held = dataset.rows.iter_rows().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS)).map(|row| {
         let mut row = row.to_vec();
         dataset.conditions.iter().for_each(|(at, held)| row[*at] = held.middle());
@@ -173,7 +176,21 @@ fn is_near(layout: &Layout, spec: &Spec) -> Result<IsNear, Error> {
     if (cover.iter().filter(|&&cover| cover >= 0.0).count() as f64) < NEAR_THE_CONDITIONS * cover.len() as f64 {
         nearness = nearness.ignoring(&dataset.conditions.iter().map(|(at, _)| *at).collect::<Vec<_>>());
     }
-    Ok(Arc::new(move |row| nearness.admits(row)))
+    Ok(nearness)
+}
+
+/// Some of a branch's rows, with a middling value of its own for each blank.
+fn anchors(dataset: &Dataset, branch: &Branch) -> Matrix {
+    let middling = |values: &Vec<f64>| {
+        let mut sorted = values.clone();
+        sorted.sort_unstable_by(f64::total_cmp);
+        sorted.get(sorted.len() / 2).copied().unwrap_or(f64::NAN)
+    };
+    let fills: Vec<f64> = branch.values.iter().map(middling).collect();
+    let rows: Vec<usize> = branch.rows.iter().copied().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS)).collect();
+    Matrix::from_fn(rows.len(), fills.len(), |row, at| {
+        Some(dataset.rows[(rows[row], at)]).filter(|value| !value.is_nan()).unwrap_or(fills[at])
+    })
 }
 
 /// Such as `Mo > 7`: what the branch's odd rows have had, the furthest from the rest first.

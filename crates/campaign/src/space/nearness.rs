@@ -1,12 +1,17 @@
 //! The one measure of "near the data". It is the one that marks a prediction as outside, so what it admits is not marked.
 
 use jominy_base::Matrix;
+use jominy_base::statistics::quantile;
 use jominy_data::{Dataset, Schema, Spec};
 use jominy_learn::Data;
-use jominy_learn::reach::{Extent, Reach, TOLERANCE};
+use jominy_learn::reach::{Extent, LEAST_LIMIT, Reach, TOLERANCE};
 use jominy_model::features::{Features, Source};
 
 use crate::Error;
+
+/// The share of the gaps between recipes that count as usual, judged from so many of them.
+const USUAL_GAPS: f64 = 0.8;
+const MOST_GAPS: usize = 200;
 
 #[derive(Clone)]
 pub(crate) struct Nearness {
@@ -30,6 +35,28 @@ impl Nearness {
         let reaches =
             targets.filter(|&target| !dataset.targets[target].measured_rows().is_empty()).map(reach).collect();
         Ok(Self { schema: dataset.schema.clone(), features, reaches })
+    }
+
+    /// Only as far from the rows as most of them are from each other. The edge of the data is no place to aim for.
+    pub fn tightened(mut self) -> Self {
+        for reach in &mut self.reaches {
+            let points = reach.points.transposed();
+            let to_next = |own: &[f64]| {
+                let gaps = points.iter_rows().map(|other| squared_gap(own, other));
+                gaps.filter(|&gap| gap > 0.0).fold(f64::MAX, f64::min).sqrt()
+            };
+            let gaps: Vec<f64> =
+                points.iter_rows().step_by(points.rows().div_ceil(MOST_GAPS).max(1)).map(to_next).collect();
+            reach.limit = reach.limit.min((1.001 * quantile(&gaps, USUAL_GAPS)).max(LEAST_LIMIT));
+        }
+        self
+    }
+
+    /// So many times as far.
+    pub fn widened(&self, times: f64) -> Self {
+        let mut widened = self.clone();
+        widened.reaches.iter_mut().for_each(|reach| reach.limit *= times);
+        widened
     }
 
     /// The same, however far a row lies in these variables.

@@ -6,9 +6,10 @@ use jominy_data::Spec;
 use jominy_learn::{Skill, Validation};
 use jominy_model::Pipeline;
 use jominy_model::pipeline::TargetModel;
-use jominy_plan::{Brief, Candidates, Goal, Pick, Rule, Sense, Strategy, Surrogate, Want, choose};
+use jominy_plan::{Brief, Candidates, Goal, Pick, Rule, Strategy, Surrogate, Want, choose};
 
-use super::guide::{Guide, ranks};
+use super::guide::ranks;
+use super::steering::Steering;
 use crate::Error;
 use crate::error::SuggestNotice;
 use crate::surrogate::{Calibrated, Scenarios, Worst};
@@ -43,10 +44,11 @@ impl Adviser<'_> {
         progress: &Progress,
     ) -> Result<(Vec<Pick>, Vec<SuggestNotice>), Error> {
         let pipeline = self.pipeline;
-        let guide = self
-            .guided()
-            .map(|(target, sense)| Ok::<_, Error>((target, Guide::fit(pipeline, target, sense, seed, progress)?)))
-            .transpose()?;
+        // A user who names a model or a strategy gets just that.
+        let steering = match self.spec.model.is_open() && self.strategy == Strategy::Auto {
+            true => Steering::fit(pipeline, candidates, seed, progress)?,
+            false => Steering::Validated,
+        };
         let calibrated: Vec<Calibrated> =
             (0..pipeline.targets.len()).map(|target| Calibrated { pipeline, target }).collect();
         let mut goals: Vec<Goal> = vec![];
@@ -54,21 +56,10 @@ impl Adviser<'_> {
             let wants = Some(target.spec.on(target.scale()).wants())
                 .filter(|wants| !wants.is_empty())
                 .unwrap_or(vec![Want::Known]);
-            goals.extend(wants.into_iter().map(|want| match (&guide, want) {
-                (Some((guided, guide)), Want::Best(_)) if *guided == index => Goal {
-                    model: guide,
-                    want: Want::Best(Sense::Maximize),
-                    measured: guide.measured.clone(),
-                    error: None,
-                },
-                _ => Goal {
-                    model,
-                    want,
-                    measured: self.measured(target),
-                    // Scatter is pooled in the target's own unit, which says nothing of a factor.
-                    error: target.scatter.filter(|_| !target.scale().is_log()).map(|scatter| scatter.floor()),
-                },
-            }));
+            // Scatter is pooled in the target's own unit, which says nothing of a factor.
+            let error = target.scatter.filter(|_| !target.scale().is_log()).map(|scatter| scatter.floor());
+            let goal = |want| steering.steer(index, Goal { model, want, measured: self.measured(target), error });
+            goals.extend(wants.into_iter().map(goal));
         }
         // Limits on a computed target are constraints, and the candidates keep to them already.
         for computed in &pipeline.computed {
@@ -90,22 +81,8 @@ impl Adviser<'_> {
             Goal { model: worst as &dyn Surrogate, ..goal }
         });
         let brief = Brief { goals: goals.collect(), measured, pending, failed };
-        let (rules, notices) = self.rules(count, &brief);
+        let (rules, notices) = self.rules(count, &brief, steering.rules(count, candidates));
         Ok((choose(&brief, candidates, &rules, seed, progress)?, notices))
-    }
-
-    /// The one target to maximise or minimise, where that is the only objective and the user named no model.
-    fn guided(&self) -> Option<(usize, Sense)> {
-        let is_open = self.spec.model.is_open();
-        let specs = self.pipeline.targets.iter().map(|target| &target.spec);
-        let specs = specs.chain(self.pipeline.computed.iter().map(|computed| &computed.spec));
-        let objectives = specs.enumerate().filter_map(|(index, spec)| Some((index, spec.sense()?)));
-        match objectives.collect::<Vec<_>>()[..] {
-            [(target, sense @ (Sense::Maximize | Sense::Minimize))] if target < self.pipeline.targets.len() => {
-                (is_open && self.strategy == Strategy::Auto).then_some((target, sense))
-            }
-            _ => None,
-        }
     }
 
     fn measured(&self, target: &TargetModel) -> Vec<f64> {
@@ -114,8 +91,9 @@ impl Adviser<'_> {
         values
     }
 
-    fn rules(&self, count: usize, brief: &Brief) -> (Vec<Rule>, Vec<SuggestNotice>) {
-        let rules = self.strategy.rules(count, brief);
+    fn rules(&self, count: usize, brief: &Brief, steered: Option<Vec<Rule>>) -> (Vec<Rule>, Vec<SuggestNotice>) {
+        let is_steered = steered.is_some();
+        let rules = steered.unwrap_or_else(|| self.strategy.rules(count, brief));
         if brief.goals.iter().all(|goal| goal.want == Want::Known) {
             return (rules, Vec::from_iter((self.strategy == Strategy::Auto).then_some(SuggestNotice::NoGoalSet)));
         }
@@ -128,6 +106,7 @@ impl Adviser<'_> {
             _ if targets.is_empty() => return (rules, vec![]),
             (Strategy::Explore | Strategy::Random, _) => return (rules, vec![]),
             (Strategy::Auto, Some(Trust::Nothing)) => (Rule::Gap, SuggestNotice::NoSkillExploring { targets }),
+            (_, Some(Trust::Unproven)) if is_steered => return (rules, vec![SuggestNotice::NoSkillYet { targets }]),
             (Strategy::Auto, Some(Trust::Unproven)) => (bolder, SuggestNotice::NoSkillYet { targets }),
             _ => return (rules, vec![SuggestNotice::NoSkillFollowed { targets }]),
         };

@@ -1,7 +1,7 @@
-//! The model that steers a batch when the user names none. It ranks rows, and none of its numbers is printed.
+//! The model that steers among listed candidates, and in a table of many rows. None of its numbers is printed.
 //!
-//! Finding the best rows is another job than predicting every row well. It learns from a blend of the measurements and
-//! their ranks, so that a few wild values cannot bend it while a clear winner still stands out.
+//! It learns from a blend of the measurements and their ranks, so that a few wild values cannot bend it while a clear
+//! winner still stands out.
 
 use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Progress, Seed};

@@ -4,6 +4,8 @@ pub(crate) mod adviser;
 mod guide;
 mod outcome;
 pub(crate) mod pool;
+mod steering;
+mod surface;
 
 use std::sync::Arc;
 

@@ -158,6 +158,9 @@ fn clusters<'a>(alloys: &[&'a Alloy]) -> Vec<Vec<&'a Alloy>> {
         }
         clusters.push(cluster);
     }
+    if clusters.len() == 1 {
+        return vec![alloys.to_vec()];
+    }
     let mut members = vec![Vec::new(); clusters.len()];
     for &alloy in alloys {
         let gaps = clusters.iter().map(|cluster| range(cluster.iter().map(|other| alloy.gap(other))).0);

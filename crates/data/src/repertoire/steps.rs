@@ -25,6 +25,8 @@ struct Switch {
     variable: usize,
     off: f64,
     is_off: Vec<bool>,
+    /// How many rows it is off in.
+    count: usize,
 }
 
 impl Step {
@@ -50,7 +52,11 @@ pub fn find(schema: &Schema, rows: &Matrix, known: &[Step]) -> Vec<Step> {
     let (zeros, others): (Vec<Switch>, Vec<Switch>) = switches.partition(|switch| switch.off == 0.0);
     let mut groups: Vec<Vec<Switch>> = Vec::new();
     for switch in zeros {
-        let agrees = |first: &Switch| first.implies(&switch).min(switch.implies(first)) >= AGREEMENT;
+        // The counts rule out most pairs without a look at the rows.
+        let is_as_often =
+            |first: &Switch| first.count.min(switch.count) as f64 >= AGREEMENT * first.count.max(switch.count) as f64;
+        let agrees =
+            |first: &Switch| is_as_often(first) && first.implies(&switch).min(switch.implies(first)) >= AGREEMENT;
         match groups.iter_mut().find(|group| agrees(&group[0])) {
             Some(group) => group.push(switch),
             None => groups.push(vec![switch]),
@@ -96,13 +102,13 @@ impl Switch {
         let off = range(rows.column(variable)).0;
         let taken = rows.column(variable).filter(|&value| value > off).count();
         let is_off: Vec<bool> = rows.column(variable).map(|value| value == off).collect();
-        let fewer = taken.min(is_off.iter().filter(|&&is_off| is_off).count());
-        (fewer >= FEWEST_ROWS).then_some(Self { variable, off, is_off })
+        let count = is_off.iter().filter(|&&is_off| is_off).count();
+        (taken.min(count) >= FEWEST_ROWS).then_some(Self { variable, off, is_off, count })
     }
 
     /// The share of the rows with this one off that have `other` off too.
     fn implies(&self, other: &Self) -> f64 {
         let both = self.is_off.iter().zip(&other.is_off).filter(|&(&own, &other)| own && other).count();
-        both as f64 / self.is_off.iter().filter(|&&is_off| is_off).count() as f64
+        both as f64 / self.count as f64
     }
 }

@@ -228,3 +228,54 @@ fn inputs_that_gain_nothing_stay_as_in_the_nearest_row() {
     let changes: Vec<usize> = proposed(&found).iter().map(changes).collect();
     assert!(changes.iter().min() <= Some(&3) && changes.iter().max() <= Some(&6), "{changes:?}");
 }
+
+#[test]
+fn a_designed_experiment_has_no_odd_rows() {
+    let bench = Bench::new();
+    // The corners of a cube, its six star points, and its centre.
+    let coded = |row: usize, input: usize| match row {
+        0..8 => [-1.0, 1.0][row >> input & 1],
+        8..14 if (row - 8) / 2 == input => [-2.0, 2.0][row % 2],
+        _ => 0.0,
+    };
+    let line = |row: usize| {
+        let [a, b, c] = [0, 1, 2].map(|input| coded(row, input));
+        format!("{},{},{},{:.2}", 10.0 + a, 10.0 + b, 10.0 + c, 3.0 * a + 0.1 * uniform(0, row))
+    };
+    bench.write("t.csv", table("a,b,c,y", 17, line));
+    let found = bench.json("optimize t.csv --maximize y --model ridge");
+    assert_eq!(numbers(&found, ["a"])[0], [12.0]);
+    assert!(!found["notices"].to_string().contains("left_closed"), "{}", found["notices"]);
+}
+
+const CUBE: &str = "data = 't.csv'
+    inputs = { a.range = [0, 1], b.range = [0, 1], c.range = [0, 1], d.range = [0, 1] }
+    targets.y.goal = 'maximize'";
+
+/// 10 at the top, and under 1 over most of the cube.
+fn hill(x: [f64; 4]) -> f64 {
+    let squared: f64 = x.iter().zip([0.3, 0.7, 0.25, 0.6]).map(|(x, top)| (x - top).powi(2)).sum();
+    0.5 + 9.5 * (-12.0 * squared).exp()
+}
+
+fn measure(bench: &Bench, recipes: &[[f64; 4]]) {
+    let line = |row: usize| {
+        let [a, b, c, d] = recipes[row];
+        format!("{a:.2},{b:.2},{c:.2},{d:.2},{:.3}", hill(recipes[row]) + 0.05 * uniform(9, row))
+    };
+    bench.write("s.toml", CUBE).write("t.csv", table("a,b,c,d,y", recipes.len(), line));
+}
+
+#[test]
+fn a_young_campaign_follows_up_a_result_that_looks_too_good_and_climbs_it() {
+    let bench = Bench::new();
+    let random = (0..).map(|row| [0, 1, 2, 3].map(|input| uniform(input, row)));
+    let mut recipes: Vec<[f64; 4]> = random.filter(|&recipe| hill(recipe) < 0.6).take(11).collect();
+    recipes.push([0.45, 0.55, 0.35, 0.55]);
+    for _ in 0..4 {
+        measure(&bench, &recipes);
+        recipes.extend(numbers(&bench.json("suggest s.toml -n 4"), ["a", "b", "c", "d"]));
+    }
+    let best = |recipes: &[[f64; 4]]| recipes.iter().map(|&recipe| hill(recipe)).fold(0.0, f64::max);
+    assert!(best(&recipes[12..16]) > 2.0 && best(&recipes) > 8.5, "{recipes:?}");
+}

@@ -60,6 +60,10 @@ impl Gp {
         Self { length, signal, noise, ..Self::with(Hyperprior { shape, ..Hyperprior::PLAIN }, true) }
     }
 
+    /// For steering a search. It expects little noise, so that a lone good result is followed up, not explained away.
+    pub const SEARCHING: Self =
+        Self::with(Hyperprior { signal: 0.3, noise: -3.5, relevance: 0.5, ..Hyperprior::PLAIN }, true);
+
     pub(crate) const fn with(hyperprior: Hyperprior, elements: bool) -> Self {
         Self { hyperprior, elements, length: None, signal: None, noise: None }
     }

@@ -30,9 +30,9 @@ pub(super) fn table(section: Section, ids: &[String], recipes: &[&Recipe], words
     section.table(Table::new(headers).rows(traced.iter().map(row))).list(cautions.into_iter().map(caution))
 }
 
-/// The change that gains most or, where none gains, the largest.
-pub(super) fn reason(precedent: &Precedent, words: &Words) -> Option<String> {
-    match &precedent.lever {
+/// The change that gains most or, for a recipe that is there to explore or where none gains, the largest.
+pub(super) fn reason(precedent: &Precedent, explores: bool, words: &Words) -> Option<String> {
+    match precedent.lever.as_ref().filter(|_| !explores) {
         Some(lever) => {
             let effect = format!("{}{}", if lever.effect > 0.0 { "+" } else { "" }, number(lever.effect));
             Some(words.fill("precedent.lever", json!({ "change": change(&lever.change), "effect": effect })))

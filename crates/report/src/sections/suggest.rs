@@ -1,6 +1,6 @@
 //! The next batch: a table of experiments with their predictions and reasons, and the sheet to fill in.
 
-use jominy_campaign::suggest::{Experiment, Outcome};
+use jominy_campaign::suggest::{Experiment, Outcome, Reason};
 use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
@@ -50,7 +50,9 @@ fn listed(outcome: &Outcome) -> Listed<'_> {
 
 fn reasons(outcome: &Outcome, words: &Words) -> Vec<String> {
     let reason = |each: &Experiment| {
-        let own = each.recipe.precedent.as_ref().and_then(|found| precedent::reason(found, words));
+        let explores =
+            matches!(each.reason, Reason::LeastKnown | Reason::FillsGap | Reason::SpreadOut | Reason::Random);
+        let own = each.recipe.precedent.as_ref().and_then(|found| precedent::reason(found, explores, words));
         words.fill("suggest.because", json!({ "reason": each.reason, "own": own }))
     };
     outcome.experiments.iter().map(reason).collect()
