@@ -1,4 +1,4 @@
-"""A server of the tests' own on the loopback address, and the system's Chromium to walk it with."""
+"""A server of the tests' own on the loopback address, and the system's browser to walk it with."""
 
 import os
 import shutil
@@ -12,18 +12,26 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need chromium on PATH"
+    """Chromium or, with JOMINY_BROWSER=firefox, Firefox."""
+    name = os.environ.get("JOMINY_BROWSER", "chromium")
+    program = next(filter(None, map(shutil.which, [name, f"{name}-browser", f"{name}-esr"])), None)
+    assert program, f"these tests need {name} on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        channel = "moz-firefox" if name == "firefox" else None
+        yield getattr(playwright, name).launch(executable_path=program, channel=channel)
 
 
 @pytest.fixture
-def address(tmp_path):
+def studies(tmp_path):
+    return tmp_path / "studies"
+
+
+@pytest.fixture
+def address(studies):
     program = os.environ.get("JOMINY") or Path(__file__).parents[2] / "target/debug/jominy"
-    command = [program, "serve", tmp_path / "studies", "--no-open", "--lang", "en"]
+    command = [program, "serve", studies, "--no-open", "--lang", "en"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().split()[-1]
@@ -41,14 +49,22 @@ def complaints():
 
 
 @pytest.fixture
+def refusals_expected(complaints):
+    """Chromium logs every request that is refused, and Firefox every refusal that the page shows at its top."""
+    yield
+    complaints[:] = [text for text in complaints if not text.startswith(("Failed to load resource", "Refused:"))]
+
+
+@pytest.fixture
 def page(browser, address, complaints):
     origin = address.split("/?")[0]
     context = browser.new_context(viewport={"width": 1366, "height": 768})
     context.set_default_timeout(60_000)
     context.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    context.on("weberror", lambda failure: complaints.append(str(failure.error)))
+    context.on("weberror", lambda failure: complaints.append(f"{failure.error.name}: {failure.error}"))
     context.on("request", lambda request: request.url.startswith(origin) or complaints.append(request.url))
     page = context.new_page()
     page.goto(address)
+    expect(page.locator(".drop")).to_be_visible()
     yield page
     context.close()

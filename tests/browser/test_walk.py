@@ -1,21 +1,18 @@
 """The web app, walked as a user would walk it."""
 
+import io
 import random
 import re
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
+from steps import PASTE, by_id, download, result_boxes, suggest
 
 HEADERS = {
     "en": ["Al (wt%)", "Si (wt%)", "Mg (wt%)", "ageing (h)", "quench", "<b>shelf</b>", "hardness (HV)"],
     "zh": ["Al (wt%)", "Si (wt%)", "Mg (wt%)", "时效时间 (h)", "淬火方式", "<b>货架</b>", "硬度 (HV)"],
 }
-PASTE = """(box, text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
-}"""
 DROP = """(zone, text) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], "dropped.csv"));
@@ -35,27 +32,6 @@ def upload(page, language="en"):
     file = {"name": "heats.csv", "mimeType": "text/csv", "buffer": "\n".join(lines).encode()}
     page.locator("#upload").set_input_files(file)
     return HEADERS[language]
-
-
-def by_id(page, name):
-    return page.locator(f'[id="{name}"]')
-
-
-def result_boxes(page):
-    return page.locator("input[data-result]")
-
-
-def suggest(page, count, first_id):
-    page.locator("#count").fill(str(count))
-    page.locator("#suggest").click()
-    expect(page.locator(".entry tbody th").first).to_have_text(first_id)
-    expect(result_boxes(page)).to_have_count(count)
-
-
-def download(page, selector):
-    with page.expect_download() as started:
-        page.locator(selector).click()
-    return started.value.path()
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -89,11 +65,11 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
     prediction, chance, balance = (page.locator("#readout .value").nth(index) for index in range(3))
     expect(page.locator(".panel")).to_have_count(4)
     before = float(prediction.inner_text())
-    page.get_by_role("spinbutton", name="Si (wt%)").fill("0.5")
+    page.get_by_role("textbox", name="Si (wt%)").fill("0.5")
     page.get_by_role("slider", name="Mg (wt%)").press("Home")
     expect(page.locator(".panel.outside h3")).to_have_text("Mg (wt%)")
     expect(page.locator("#warnings")).to_contain_text("Mg")
-    mg = float(page.get_by_role("spinbutton", name="Mg (wt%)").input_value())
+    mg = float(page.get_by_role("textbox", name="Mg (wt%)").input_value())
     assert float(balance.inner_text()) == pytest.approx(100 - 0.5 - mg)
     assert float(prediction.inner_text()) < before - 5
     expect(chance).to_contain_text("%")
@@ -116,7 +92,7 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
     expect(page.locator("#rounds svg").first).to_be_visible()
 
     suggest(page, 3, "R2-01")
-    texts = zipfile.ZipFile(download(page, "#download-round-2")).read("xl/sharedStrings.xml").decode()
+    texts = zipfile.ZipFile(io.BytesIO(download(page, "#download-round-2"))).read("xl/sharedStrings.xml").decode()
     assert "R2-03" in texts and hardness in texts and "shelf" not in texts
     filled = f"id,{hardness}\nR2-01,103\nR2-02,failed\n".encode()
     page.locator("#upload-results").set_input_files({"name": "filled.csv", "mimeType": "text/csv", "buffer": filled})
@@ -124,7 +100,7 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
 
     page.locator("#tab-report").click()
     expect(page.locator("#run-again")).to_be_visible()
-    assert hardness in download(page, "#download-report").read_text(encoding="utf-8")
+    assert hardness in download(page, "#download-report").decode()
     expect(page.locator("#alert")).to_be_empty()
 
 
@@ -147,10 +123,9 @@ def test_a_first_design_from_nothing_by_keyboard(page):
     assert all(0.4 <= float(box.input_value()) <= 0.8 for box in page.get_by_label(re.compile("R1.*Si")).all())
 
 
-def test_a_dropped_file_that_is_no_table_is_explained_and_a_long_run_is_cancelled(page, complaints):
+def test_a_dropped_file_that_is_no_table_is_explained_and_a_long_run_is_cancelled(page, refusals_expected):
     page.locator(".drop").evaluate(DROP, "")
     expect(page.locator("#alert")).to_contain_text("dropped.csv")
-    assert "422" in complaints.pop()
 
     page.locator("#example-concrete").click()
     page.locator("#run").click()
@@ -162,8 +137,10 @@ def test_a_dropped_file_that_is_no_table_is_explained_and_a_long_run_is_cancelle
     expect(page.locator("#run-first")).to_be_enabled()
 
 
-def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, complaints):
+def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, refusals_expected):
     hardness = upload(page)[-1]
+    page.locator("#role-5").select_option("ignored")
+    expect(page.locator(".grid th.ignored")).to_be_visible()
     page.locator("#next").click()
     by_id(page, f"goal-{hardness}").select_option("maximize")
     page.locator("#tab-experiments").click()
@@ -183,7 +160,6 @@ def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, complaints):
     expect(other.locator("#refusal")).to_contain_text("keeps what you typed")
     expect(result_boxes(other).first).to_have_value("99")
     expect(other.locator(".entry")).to_contain_text("recorded: 101")
-    assert "422" in complaints.pop()
 
 
 def test_a_doubtful_role_is_confirmed_before_the_first_run(page):

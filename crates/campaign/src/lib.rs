@@ -13,6 +13,7 @@ pub mod precedent;
 pub mod profile;
 pub mod record;
 mod restraint;
+mod shares;
 pub mod space;
 pub mod status;
 pub mod suggest;

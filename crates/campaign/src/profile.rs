@@ -1,20 +1,21 @@
 //! The profiler: the predictions for one recipe, and how each input alone would move them.
 //!
-//! Every row that is predicted keeps its total: the balance gives way or, without one, the other parts in proportion.
+//! Every row that is predicted keeps its total: the balance gives way or, without one, the unlocked parts do.
 //! It takes a step whole or not at all, and its labels follow its composition.
 
 use jominy_base::caps::{Cap, Capped};
 use jominy_base::statistics::range;
 use jominy_base::{Matrix, Scale};
-use jominy_data::Spec;
 use jominy_data::repertoire::Repertoire;
 use jominy_data::schema::{Kind, Schema, tidy, to_digits};
 use jominy_data::spec::TargetSpec;
+use jominy_data::{Observation, Spec};
 use jominy_learn::Prediction;
 use jominy_model::Pipeline;
 use serde::{Deserialize, Serialize};
 
 use crate::demands::Demands;
+use crate::shares::Shares;
 use crate::space::declared_constraints;
 use crate::surrogate::{Calibrated, belief};
 use crate::{Campaign, Error};
@@ -30,6 +31,8 @@ pub struct Options {
     pub row: Vec<Option<f64>>,
     /// Variables to set, in turn, and their values.
     pub moves: Vec<(usize, f64)>,
+    /// The parts that do not give way to the others.
+    pub locked: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,8 @@ pub struct Input {
     /// Where the slider and the grid are logarithmic, they are even in asinh(value / knee).
     pub knee: Option<f64>,
     pub grid: Vec<f64>,
+    /// It is a part that gives way to the others unless it is locked.
+    pub lockable: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -89,14 +94,17 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
         input.gaps = repertoire.gaps(dataset, input.variable);
     }
 
+    let shares = Shares { schema, locked: &options.locked };
+    inputs.iter_mut().for_each(|input| input.lockable = shares.is_shared(input.variable));
+
     let mut row = start(&demands);
     let given = (0..).zip(&options.row).filter_map(|(variable, value)| Some((variable, (*value)?)));
     for (variable, value) in given.filter(|&(variable, value)| allows(&inputs, schema, variable, value)) {
         row[variable] = value;
     }
     for &(variable, value) in options.moves.iter().filter(|step| allows(&inputs, schema, step.0, step.1)) {
-        let value = value.min(room(schema, &row, variable));
-        set(schema, &mut row, variable, value);
+        let [least, most] = shares.reach(&row, variable);
+        shares.set(&mut row, variable, value.max(least).min(most));
         repertoire.follow(dataset, &mut row, variable);
     }
     schema.parts().iter().take(1).for_each(|&part| repertoire.follow(dataset, &mut row, part));
@@ -104,11 +112,14 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
 
     let mut rows = Matrix::from_rows(row.len(), [&row]);
     let mut place = |variable: usize, value: f64| {
+        let [least, most] = shares.reach(&row, variable);
+        (least..=most).contains(&value).then_some(())?;
         let mut moved = row.clone();
-        set(schema, &mut moved, variable, value);
+        shares.set(&mut moved, variable, value);
         repertoire.follow(dataset, &mut moved, variable);
         schema.complete(&mut moved);
-        (value <= room(schema, &row, variable)).then(|| rows.push_row(&moved)).map(|()| rows.rows() - 1)
+        rows.push_row(&moved);
+        Some(rows.rows() - 1)
     };
     let places: Vec<Vec<Option<usize>>> =
         inputs.iter().map(|input| input.grid.iter().map(|&value| place(input.variable, value)).collect()).collect();
@@ -132,10 +143,14 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
     let targets: Vec<Response> = demands.targets.iter().map(response).collect();
     let limited = targets.iter().filter(|target| target.chance.is_some());
     let beliefs: Vec<_> = limited.map(|target| target.belief).collect();
+    let measured = (!beliefs.is_empty()).then(|| demands.specification().chance(&beliefs));
+    let limited = dataset.computed.iter().filter(|computed| computed.spec.has_limits());
+    let are_met = limited.map(|computed| computed.spec.is_met_by(Observation::exact(computed.expr.eval(&row))));
+    let computed = are_met.min().map(f64::from);
     let constraints = declared_constraints(dataset, spec)?;
     let broken = constraints.iter().filter(|constraint| !constraint.holds(&row));
     Ok(Outcome {
-        chance: (!beliefs.is_empty()).then(|| demands.specification().chance(&beliefs)),
+        chance: [measured, computed].into_iter().flatten().reduce(|one, other| one * other),
         broken: broken.map(|constraint| constraint.text().to_owned()).collect(),
         has_route: repertoire.has_route(&row),
         labels: repertoire.labels,
@@ -162,6 +177,7 @@ impl Input {
                     observed,
                     gaps: Vec::new(),
                     knee: None,
+                    lockable: false,
                     grid,
                 });
             }
@@ -191,7 +207,7 @@ impl Input {
             drawn.apply(from) + (drawn.apply(to) - drawn.apply(from)) * point as f64 / (POINTS - 1) as f64
         };
         let grid = (0..POINTS).map(|point| drawn.undo(along(point))).collect();
-        Some(Self { variable, range: [from, to], step, observed, gaps: Vec::new(), knee, grid })
+        Some(Self { variable, range: [from, to], step, observed, gaps: Vec::new(), knee, grid, lockable: false })
     }
 }
 
@@ -202,33 +218,6 @@ fn allows(inputs: &[Input], schema: &Schema, variable: usize, value: f64) -> boo
         Kind::Category { .. } => input.grid.contains(&value),
         Kind::Number { .. } => value.abs() < 1e100 && (value >= 0.0 || !is_part),
     })
-}
-
-/// The other parts of the whole that `variable` is a part of, with its total and whether a balance makes that up.
-fn whole(schema: &Schema, variable: usize) -> Option<(Vec<usize>, f64, bool)> {
-    let composition = schema.composition.as_ref().filter(|composition| composition.parts.contains(&variable))?;
-    let others = composition.parts.iter().copied().filter(|&part| part != variable && Some(part) != schema.balance());
-    Some((others.collect(), composition.total?, schema.balance().is_some() || composition.base.is_some()))
-}
-
-/// The most that a variable can be, the others being as they are.
-fn room(schema: &Schema, row: &[f64], variable: usize) -> f64 {
-    match whole(schema, variable) {
-        Some((others, total, true)) => tidy(total - others.iter().map(|&part| row[part]).sum::<f64>()).max(0.0),
-        Some((_, total, false)) => total,
-        None => f64::INFINITY,
-    }
-}
-
-fn set(schema: &Schema, row: &mut [f64], variable: usize, value: f64) {
-    row[variable] = value;
-    if let Some((others, total, false)) = whole(schema, variable) {
-        let sum: f64 = others.iter().map(|&part| row[part]).sum();
-        for &part in &others {
-            row[part] = (total - value) * if sum > 0.0 { row[part] / sum } else { 1.0 / others.len() as f64 };
-        }
-    }
-    schema.complete(row);
 }
 
 /// A row that was really made: the best measured or else a middling one, with its blanks filled.
@@ -320,7 +309,7 @@ mod tests {
             profile(
                 Campaign { spec: &spec, dataset: &dataset, history: &Default::default(), ledger: None },
                 &pipeline,
-                &Options { moves: moves.into(), row: vec![] },
+                &Options { moves: moves.into(), ..Options::default() },
             )
             .unwrap()
         };
@@ -351,7 +340,7 @@ mod tests {
         let after = profile(
             Campaign { spec: &spec, dataset: &dataset, history: &Default::default(), ledger: None },
             &pipeline,
-            &Options { moves: vec![(cr, before[cr] / 2.0)], row: vec![] },
+            &Options { moves: vec![(cr, before[cr] / 2.0)], ..Options::default() },
         )
         .unwrap()
         .row;

@@ -1,4 +1,4 @@
-//! The question about roles, as it is put at a terminal.
+//! The questions about roles and about a sheet to record, as they are put at a terminal.
 
 use std::io::{self, BufRead, Write};
 
@@ -40,6 +40,15 @@ pub fn ask(
             None => writeln!(output, "{}", words.fill("roles.not_understood", json!({ "count": doubts.len() })))?,
         }
     }
+}
+
+/// Only a yes is a yes.
+pub fn confirm(question: &str, words: &Words, mut input: impl BufRead, mut output: impl Write) -> io::Result<bool> {
+    write!(output, "{}\n{} ", text::harmless(question), words.get("record.prompt"))?;
+    output.flush()?;
+    let mut line = Vec::new();
+    input.read_until(b'\n', &mut line)?;
+    Ok(["y", "yes", "是"].contains(&&*jominy_table::key(&String::from_utf8_lossy(&line))))
 }
 
 fn listing(doubts: &[Doubt], words: &Words) -> Section {
@@ -101,6 +110,12 @@ mod tests {
             ask(["gap", "tilt", "sag"].map(doubt).into(), &Words::new(language), typed.as_bytes(), &mut shown);
         let roles = answers.unwrap().map(|answers| answers.iter().map(|answer| answer.role).collect());
         (roles, String::from_utf8(shown).unwrap())
+    }
+
+    #[test]
+    fn only_a_yes_agrees_to_a_correction() {
+        let agrees = |typed: &str| confirm("?", &Words::default(), typed.as_bytes(), io::sink()).unwrap();
+        assert_eq!(["Ｙ\r\n", "是\n", "\n", "no\n", ""].map(agrees), [true, true, false, false, false]);
     }
 
     #[test]

@@ -38,6 +38,8 @@ pub struct Given {
     pub models: HashMap<PathBuf, Arc<Pipeline>>,
     /// What the user said when asked about roles.
     pub answers: Vec<Doubt>,
+    /// Whether the user agreed to the question about a sheet to record.
+    pub agrees: bool,
 }
 
 /// Where a command's table goes. Without it, the terminal shows the result.
@@ -69,7 +71,9 @@ impl Context {
         given: Given,
         progress: Progress,
     ) -> Self {
-        let yes = general.yes || std::env::var_os("JOMINY_YES").is_some_and(|value| !value.is_empty() && value != "0");
+        let yes = general.yes
+            || given.agrees
+            || std::env::var_os("JOMINY_YES").is_some_and(|value| !value.is_empty() && value != "0");
         Self { command, words, progress, yes, force: general.force, typed, general, given, claims: Claims::default() }
     }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use jominy_base::Progress;
+use jominy_campaign::error::{Error as CampaignError, LedgerError};
 use jominy_data::question::{self, Doubt};
 use jominy_report::{Language, Words, text};
 use jominy_study::{Error, RequestError};
@@ -42,6 +43,15 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     {
         result = execute(again, Given { answers, ..Given::default() }, &progress);
     }
+    if let Err(error @ Error::Campaign(CampaignError::Ledger(LedgerError::RecordNeedsConsent { .. }))) = &result
+        && let Some(agrees) = consent(error, &words)
+        && let Ok(again) = Invocation::parse(&arguments)
+    {
+        if !agrees {
+            return FAILED;
+        }
+        result = execute(again, Given { agrees, ..Given::default() }, &progress);
+    }
     match result {
         Ok(outcome) => {
             for notice in &outcome.notices() {
@@ -66,13 +76,22 @@ fn execute(invocation: Invocation, given: Given, progress: &Progress) -> Result<
     })
 }
 
-/// None where nobody is there to answer. `file` is the study file that will keep the answers.
-fn ask(doubts: Vec<Doubt>, file: Option<&str>, words: &Words) -> Option<Vec<Doubt>> {
+/// None where nobody is there to answer.
+fn at_terminal<T>(question: impl FnOnce() -> io::Result<T>) -> Option<T> {
     (io::stdin().is_terminal() && io::stderr().is_terminal()).then_some(())?;
     IS_ASKING.store(true, Ordering::Relaxed);
-    let answers = asking::ask(doubts, words, io::stdin().lock(), io::stderr());
+    let answer = question();
     IS_ASKING.store(false, Ordering::Relaxed);
-    let answers = answers.ok()??;
+    answer.ok()
+}
+
+fn consent(question: &Error, words: &Words) -> Option<bool> {
+    at_terminal(|| asking::confirm(&words.error(question).text, words, io::stdin().lock(), io::stderr()))
+}
+
+/// `file` is the study file that will keep the answers.
+fn ask(doubts: Vec<Doubt>, file: Option<&str>, words: &Words) -> Option<Vec<Doubt>> {
+    let answers = at_terminal(|| asking::ask(doubts, words, io::stdin().lock(), io::stderr()))??;
     let note = match file {
         Some(file) => words.fill("roles.kept", json!({ "file": file })),
         None => words.fill("roles.next_time", json!({ "flags": question::flags(&answers) })),

@@ -162,8 +162,13 @@ impl Study {
         Ok(record::redo(self.own_ledger()?, &self.table_dataset(None).unwrap_or_default(), options)?)
     }
 
-    pub fn relabel(&self, renames: &Renames, options: &record::Options) -> Result<record::Outcome, Error> {
-        Ok(record::relabel(self.own_ledger()?, &self.table_dataset(None)?, renames, options)?)
+    pub fn relabel(&self, options: &record::Options) -> Result<record::Outcome, Error> {
+        Ok(record::relabel(self.own_ledger()?, &self.table_dataset(None)?, options)?)
+    }
+
+    /// Gives the ledger's columns the headers that the table's now have.
+    pub fn rename_columns(&self, renames: &Renames) -> Result<(), Error> {
+        Ok(record::rename(self.own_ledger()?, renames)?)
     }
 
     fn own_ledger(&self) -> Result<&Ledger, LedgerError> {

@@ -6,8 +6,10 @@ import { fill, h, message, warn } from "./elements.js";
 import { experimentsPage } from "./experiments.js";
 import { goalsPage } from "./goals.js";
 import { homePage } from "./home.js";
+import { modelPage } from "./model.js";
 import { profilerPage } from "./profiler.js";
 import { reportPage, windowPage } from "./results.js";
+import { showUnsaved } from "./saving.js";
 import { Refused, language, say, speak } from "./server.js";
 import { Study } from "./study.js";
 
@@ -18,17 +20,20 @@ const PAGES = {
   profiler: profilerPage,
   experiments: experimentsPage,
   window: windowPage,
+  model: modelPage,
 };
 
 const main = document.getElementById("main");
 let study = null;
 let page = null;
 let drawings = 0;
+/** The studies that were left with something unsaved, so that it is still there on return. */
+const unsaved = new Map();
 
 async function switchLanguage() {
   await speak(language === "zh" ? "en" : "zh");
-  await study?.load();
   warn(null);
+  await study?.load().catch(() => {});
   await draw("language");
 }
 
@@ -47,8 +52,8 @@ function header() {
 /** Keeps the keyboard's place: on the element of id `focus`, or else where it was. */
 async function draw(focus) {
   const drawing = ++drawings;
-  if (study) study.checked = () => {};
-  const content = await (study ? PAGES[page](study) : homePage()).catch((error) => {
+  if (study) study.checked = study.showSaving = () => {};
+  const content = await (study ? PAGES[page](study) : homePage(draw)).catch((error) => {
     if (error instanceof Refused) return [study?.staleness(), message(error.problem)];
     throw error;
   });
@@ -60,6 +65,7 @@ async function draw(focus) {
   const isSamePage = main.dataset.page === (page ?? "home");
   main.dataset.page = page ?? "home";
   fill(main, content);
+  showUnsaved(study, page);
   if (isSamePage) main.querySelectorAll(".scroll").forEach((box, at) => box.scrollTo(...(scrolls[at] ?? [0, 0])));
   else scrollTo(0, 0);
   const focused = document.getElementById(focus ?? id);
@@ -67,14 +73,26 @@ async function draw(focus) {
   if (focused?.id === id && selectionStart != null) focused.setSelectionRange(selectionStart, selectionEnd);
 }
 
+async function open(name) {
+  const saved = () => {
+    if (study !== opened) return;
+    study.showSaving();
+    showUnsaved(study, page);
+  };
+  const opened = new Study(name, (focus) => study === opened && draw(focus), saved);
+  await opened.load();
+  study = opened;
+}
+
 async function route() {
   const [name, wanted] = location.hash.slice(1).split("/").map(decodeURIComponent);
   warn(null);
-  await study?.flush().catch(report);
+  await study?.flush().catch(() => {});
   if (name !== study?.name) {
-    study = null;
-    const opened = name ? new Study(name, (focus) => study === opened && draw(focus)) : null;
-    await opened?.load().then(() => (study = opened), report);
+    if (study?.unsaved) unsaved.set(study.name, study);
+    study = unsaved.get(name) ?? null;
+    unsaved.delete(name);
+    if (name && !study) await open(name).catch(report);
     if (study?.view.job) study.follow(study.view.job).then(() => draw());
   }
   page = study && (Object.hasOwn(PAGES, wanted) ? wanted : study.view.report ? "report" : study.view.file ? "data" : "goals");
@@ -82,6 +100,8 @@ async function route() {
 }
 
 function report(error) {
+  // A failed save has a bar of its own.
+  if (error.problem && error.problem === study?.failure) return;
   warn(error instanceof Refused ? error.problem : { text: String(error) });
 }
 
@@ -89,7 +109,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refused) event.preventDefault();
   report(event.reason);
 });
-addEventListener("beforeunload", (event) => (study?.unsaved || Drafts.any()) && event.preventDefault());
+addEventListener("beforeunload", (event) => (study?.unsaved || unsaved.size > 0 || Drafts.any()) && event.preventDefault());
 // A file dropped beside the target would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

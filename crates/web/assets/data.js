@@ -1,20 +1,13 @@
 // How the table was read: its cells with the doubtful ones marked, and each column's role.
 
-import { card, choice, field, fileButton, fill, h, message, table, textBox, tick, vacancy } from "./elements.js";
+import { card, choice, field, fill, h, message, table, textBox, tick, vacancy } from "./elements.js";
+import { mendButton, replaceButton, replacementCard } from "./replacement.js";
 import { say } from "./server.js";
+import { wordsEditor } from "./words.js";
 
 const ROLES = ["input", "condition", "property", "group", "ignored"];
 const MOST_NAMED = 20;
 const ENCODINGS = ["utf-8", "gbk", "big5", "shift_jis", "euc-kr", "windows-1252", "windows-1251"];
-
-function replaceButton(study, selector, label) {
-  return fileButton(selector, "replace", label, async (file) => {
-    await study.flush();
-    await study.call("replace", file, { name: file.name, revision: study.view.revision });
-    await study.load();
-    await study.redraw();
-  });
-}
 
 function readingOptions(study) {
   const { spec: { table }, view: { sheet, sheets } } = study;
@@ -42,7 +35,14 @@ function filterBox(study) {
 }
 
 function columnHead(study, column, at) {
-  const assign = (role) => study.changed(() => study.assign(column.label, role, role === "condition" ? column.usual : {}));
+  // The arrow keys pass over other roles on their way. Coming back must not make a mere result a target.
+  const isResult = column.role === "property" && !study.entry("targets", column.label);
+  const wasResult = study.shelved(`result/${column.label}`, column.role === "property" ? isResult : null);
+  const assign = (role) => study.changed(({ table }) => {
+    if (role !== "property" || !wasResult) return study.assign(column.label, role, role === "condition" ? column.usual : {});
+    study.assign(column.label, null);
+    table.result.push(column.label);
+  });
   const roles = ROLES.map((role) => [role, say(`role.${role}`)]);
   const select = choice({ id: `role-${at}`, "aria-label": say("data.role_of", { name: column.label }) }, roles, column.role, assign);
   return h(`th.${column.role}`, { scope: "col" },
@@ -115,23 +115,26 @@ function roleKey(study, role) {
 }
 
 export async function dataPage(study) {
-  if (!study.view.file) return vacancy(say("data.none"), say("data.none_lead"), replaceButton(study, "button.primary", say("home.choose")));
+  if (!study.view.file) {
+    return [replacementCard(study), vacancy(say("data.none"), say("data.none_lead"), replaceButton(study, "button.primary", say("home.choose")))];
+  }
   const [summary, problem, notices] = [h("p.lead"), h("div", { "aria-live": "polite" }), h("div")];
   const show = () => {
     const { view } = study;
     summary.textContent = view.summary ?? "";
-    fill(problem, message(view.reading_problem));
+    fill(problem, message(view.reading_problem), mendButton(study));
     fill(notices, view.notices.length > 0 && card(say("data.notices"), null, view.notices.map((notice) => message(notice, "note"))));
   };
   show();
   study.checked = show;
   const cells = await grid(study).catch((error) => (study.view.reading_problem ? null : Promise.reject(error)));
   return [
+    replacementCard(study),
     question(study),
     h("section.card", {},
       h("div.heading", {}, h("div", {}, h("h2", {}, study.view.file), summary),
         h("div.row", {}, replaceButton(study, "button", say("data.replace")), h("a.button.primary", { id: "next", href: study.link("goals") }, say("data.next")))),
-      readingOptions(study), problem, cells, h("dl.roles", {}, ROLES.map((role) => roleKey(study, role)))),
+      readingOptions(study), wordsEditor(study), problem, cells, h("dl.roles", {}, ROLES.map((role) => roleKey(study, role)))),
     notices,
   ];
 }

@@ -1,5 +1,7 @@
 // Results that were typed and are not saved yet. They outlast a visit to another study, and a reload.
 
+import { recall, remember, transfer } from "./memory.js";
+
 const all = new Map();
 
 /** The status is kept like a cell, under a header that no column can have. */
@@ -10,7 +12,7 @@ export class Drafts {
   #texts;
 
   static of(study) {
-    if (!all.has(study)) all.set(study, new Drafts(`drafts/${study}`));
+    if (!all.has(study)) all.set(study, new Drafts(study));
     return all.get(study);
   }
 
@@ -18,9 +20,17 @@ export class Drafts {
     return [...all.values()].some((drafts) => drafts.#texts.size > 0);
   }
 
-  constructor(key) {
-    this.key = key;
-    this.#texts = new Map(JSON.parse(sessionStorage.getItem(key)));
+  /** For a study that is renamed or, with null, removed. All else that the tab remembers of it goes along. */
+  static transfer(study, to) {
+    all.delete(study);
+    all.delete(to);
+    transfer(study, to);
+    if (to != null) Drafts.of(to);
+  }
+
+  constructor(study) {
+    this.study = study;
+    this.#texts = new Map(recall(study, "drafts"));
   }
 
   get({ id, specimen }, header) {
@@ -32,7 +42,7 @@ export class Drafts {
     const place = JSON.stringify([id, specimen, header]);
     if (text === undefined) this.#texts.delete(place);
     else this.#texts.set(place, text);
-    sessionStorage.setItem(this.key, JSON.stringify([...this.#texts]));
+    remember(this.study, "drafts", [...this.#texts]);
   }
 
   list() {

@@ -3,11 +3,11 @@
 import { say } from "./server.js";
 
 function build(element, classes, attributes, children) {
-  element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
+  element.classList.add(...classes);
   return fill(element, children);
 }
 
@@ -80,12 +80,6 @@ export function textBox(attributes, value, typed) {
   return h("input", { type: "text", spellcheck: "false", autocomplete: "off", ...attributes, value, oninput });
 }
 
-/** An empty box gives null. A half-typed number gives nothing, and the browser marks it. */
-export function numberBox(attributes, value, typed) {
-  const oninput = ({ target }) => target.validity.valid && typed(target.value === "" ? null : target.valueAsNumber);
-  return h("input", { type: "number", step: "any", ...attributes, value, oninput });
-}
-
 export function removeButton(name, onclick) {
   return h("button.remove", { "aria-label": say("remove", { name }), title: say("remove", { name }), onclick }, "×");
 }
@@ -116,7 +110,7 @@ export function adder(id, placeholder, label, known, added) {
 /** Shows what went wrong at the top of the page, until it is dismissed. */
 export function warn(problem) {
   const alert = document.getElementById("alert");
-  const reload = ["edited_elsewhere", "server_gone"].includes(problem?.code);
+  const reload = problem?.code === "edited_elsewhere";
   const button = h("button", { onclick: () => (reload ? location.reload() : fill(alert)) }, say(reload ? "reload" : "dismiss"));
   fill(alert, problem && [message(problem), button]);
 }

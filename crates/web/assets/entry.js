@@ -138,7 +138,8 @@ export class Entry {
   #row(row) {
     const { results, inputs } = this.ledger;
     const input = ({ header, computed }) => (computed ? h("td.computed", {}, stored(row, header)) : this.#cell(row, header, false));
-    return h([...OPEN, NEW].includes(row.state) ? "tr" : "tr.finished", {}, h("th", { scope: "row" }, row.id),
+    const kind = row.state === NEW ? "new" : OPEN.includes(row.state) ? "open" : "finished";
+    return h(`tr.${kind}`, {}, h("th", { scope: "row" }, row.id),
       results.map((header) => this.#cell(row, header, true)), h("td", {}, this.#status(row)), inputs.map(input));
   }
 

@@ -1,25 +1,34 @@
 // What is wanted: goals and limits, the values open to each input, and constraints. Each is checked as it is typed.
 
-import { adder, card, choice, field, fill, h, message, numberBox, removeButton, table, textBox, tick } from "./elements.js";
+import { adder, card, choice, field, fill, h, message, removeButton, table, textBox, tick } from "./elements.js";
 import { inputsCard } from "./inputs.js";
+import { unsavedNote } from "./saving.js";
 import { say } from "./server.js";
 
 const GOALS = ["unused", "predict", "maximize", "minimize", "aim"];
 
 /** The box for one number of a target's entry, such as `at_least`. */
 export function targetBox(study, header, key) {
-  const set = (value) => study.typed(() => study.put("targets", header, { ...study.entry("targets", header), [key]: value }));
-  const label = `${header}: ${say(`goals.${key}`)}`;
-  return numberBox({ id: `${key}-${header}`, "aria-label": label }, study.entry("targets", header)?.[key], set);
+  const set = (value) => {
+    if (key === "aim" && value == null) return say("goals.aim_needed");
+    study.put("targets", header, { ...study.entry("targets", header), [key]: value });
+  };
+  const attributes = { id: `${key}-${header}`, "aria-label": `${header}: ${say(`goals.${key}`)}` };
+  return study.boxes.number(attributes, study.entry("targets", header)?.[key], set, { header });
+}
+
+export function aimBoxes(study, header) {
+  return [targetBox(study, header, "aim"), "±", targetBox(study, header, "within")];
 }
 
 function setGoal(study, { header, middle }, goal) {
-  const { at_least, at_most } = study.entry("targets", header) ?? {};
-  const wish = { maximize: { goal }, minimize: { goal }, aim: { aim: middle ?? 0 } }[goal];
   const isColumn = study.view.columns.some((column) => column.label === header);
   // A result that is merely not wanted must not turn into an input.
-  if (goal === "unused") study.assign(header, isColumn ? "ignored" : null);
-  else study.assign(header, "property", { at_least, at_most, ...wish });
+  if (goal === "unused") return study.assign(header, isColumn ? "ignored" : null);
+  study.assign(header, "property");
+  const { goal: _, aim, within, ...others } = study.entry("targets", header);
+  const aimed = study.shelved(`aim/${header}`, aim == null ? null : { aim, within }) ?? { aim: middle ?? 0 };
+  study.put("targets", header, { ...others, ...{ maximize: { goal }, minimize: { goal }, aim: aimed }[goal] });
 }
 
 function targetRow(study, property) {
@@ -32,7 +41,7 @@ function targetRow(study, property) {
   const box = (key) => entry && targetBox(study, header, key);
   return [
     h("th", { scope: "row" }, header), h("span.small", {}, property.measured),
-    h("div.row.tight", {}, select, goal === "aim" && [box("aim"), "±", box("within")]), box("at_least"), box("at_most"),
+    h("div.row.tight", {}, select, goal === "aim" && aimBoxes(study, header)), box("at_least"), box("at_most"),
   ];
 }
 
@@ -40,7 +49,10 @@ function targetsCard(study) {
   const { properties, columns } = study.view;
   const headers = [say("goals.property"), say("goals.measured"), say("goals.goal"), say("goals.at_least"), say("goals.at_most")];
   const others = columns.filter((column) => column.kind === "number" && column.role !== "property").map((column) => column.label);
-  const add = (name) => study.changed(() => study.assign(name, "property"), `goal-${name}`);
+  const add = (typed) => {
+    const name = study.spelt(typed);
+    study.changed(() => study.assign(name, "property"), `goal-${name}`);
+  };
   return card(say("goals.targets"), say("goals.targets_lead"),
     properties.length > 0 && table(headers, properties.map((property) => targetRow(study, property))),
     adder("add-target", say(study.view.file ? "goals.other_column" : "goals.target_example"), say("goals.add_target"), others, add));
@@ -69,7 +81,7 @@ function derivedCard(study) {
     textBox({ id: `derived-${name}`, placeholder: "Mg / Si", "aria-label": name }, formula,
       (typed) => study.typed((spec) => (spec.derived[name] = typed))),
     removeButton(name, () => study.changed((spec) => [spec.derived, spec.targets].forEach((section) => delete section[name]), "add-derived")));
-  const add = (name) => study.changed((spec) => (spec.derived = { [name]: "", ...spec.derived }), `derived-${name}`);
+  const add = (name) => study.changed((spec) => (spec.derived = { ...spec.derived, [name]: spec.derived[name] ?? "" }), `derived-${name}`);
   return card(say("goals.derived"), say("goals.derived_lead"), Object.entries(study.spec.derived).map(row),
     adder("add-derived", say("goals.derived_name"), say("goals.add_derived"), [], add));
 }
@@ -84,10 +96,14 @@ function scales(study) {
 
 function modelSettings(study) {
   const { model, seed } = study.spec;
+  const setSeed = (value) => {
+    if (!Number.isSafeInteger(value ?? 0) || value < 0) return say("goals.seed_whole");
+    study.spec.seed = value ?? 0;
+  };
   const models = study.view.models.map((name) => [name, name]);
   return h("details.card", {}, h("summary", {}, say("goals.more")), h("div.row", {},
     field(say("goals.model"), choice({ id: "model" }, models, model.name ?? "auto", (name) => study.typed(() => (model.name = name)))),
-    field(say("goals.seed"), numberBox({ id: "seed", step: 1, min: 0 }, seed, (value) => study.typed((spec) => (spec.seed = value ?? 0)))),
+    field(say("goals.seed"), study.boxes.number({ id: "seed", "aria-label": say("goals.seed"), placeholder: 0 }, seed, setSeed)),
     h("label.check", {}, tick({ id: "descriptors" }, model.descriptors !== false,
       (on) => study.typed(() => (model.descriptors = on ? null : false))), say("goals.descriptors"))), scales(study));
 }
@@ -99,10 +115,9 @@ function verdict(study) {
     ? study.runButton("run-goals", say("goals.run"), "report")
     : h("a.button.primary", { id: "next", href: study.link("experiments") }, say("goals.plan"));
   const show = () => {
-    const { problem, saved } = study.view;
     const hasTarget = Object.keys(study.spec.targets).length > 0;
-    const fine = h("span.small", {}, say(hasTarget ? "goals.saved" : "goals.pick_one"));
-    fill(state, problem ? [message(problem), !saved && h("span.small", {}, say("goals.unsaved"))] : fine);
+    const fine = h("span.small", {}, say(study.isSaving ? "saving.under_way" : hasTarget ? "goals.saved" : "goals.pick_one"));
+    fill(state, unsavedNote(study) ?? message(study.view.problem) ?? fine);
   };
   return [h("div.verdict-bar", {}, state, onward), show];
 }
@@ -111,6 +126,8 @@ export async function goalsPage(study) {
   const [bar, show] = verdict(study);
   const notes = [show];
   const cards = [targetsCard(study), inputsCard(study), h("div.pair", {}, constraintsCard(study, notes), derivedCard(study)), modelSettings(study)];
+  study.boxes.prune(cards);
+  study.showSaving = show;
   study.checked = () => notes.forEach((note) => note());
   study.checked();
   return [cards, bar];

@@ -1,6 +1,7 @@
 // A slider for each input, under its curve for each target. The server computes every number; this draws them.
 
-import { choice, fill, h, numberBox, svg } from "./elements.js";
+import { adder, choice, fill, h, svg, textBox, tick, warn } from "./elements.js";
+import { Recipe } from "./recipe.js";
 import { notRunYet } from "./results.js";
 import { say } from "./server.js";
 
@@ -43,23 +44,68 @@ function chart(input, target, curve) {
     svg("circle.here", { cx: x(input.value), cy: y(target.prediction.mean), r: 4 }));
 }
 
-/** Built once, so that a slider is not replaced while it is being dragged. */
-function panel(input, move) {
-  const set = (value) => value != null && move(input.variable, Number(value));
-  const name = { "aria-label": input.header };
+/** A box that says so while the prediction is not for what it shows, and shows the value in use once it is left. */
+function valueBox(input, recipe, note) {
+  const refuse = (text) => {
+    box.setAttribute("aria-invalid", text != null);
+    fill(note, text != null && `${text} ${say("profiler.not_taken")}`);
+  };
+  const read = async (text) => {
+    const [{ value, problem }] = await recipe.study.call("read", [{ header: input.header, text }]);
+    refuse(value == null ? say(problem ? "profiler.no_number" : "profiler.empty") : null);
+    return value;
+  };
+  const tooFar = (value) => refuse(say(input.lockable ? "profiler.locked_at" : "profiler.at_most", { value: Number(value.toPrecision(5)) }));
+  const box = textBox({ class: "number", id: `value-${input.variable}`, "aria-label": input.header, onblur: () => recipe.endGesture() },
+    input.value, (text) => recipe.move(input.variable, () => read(text), tooFar));
+  const show = (value) => {
+    if (box === document.activeElement) return;
+    box.value = Number(value.toPrecision(5));
+    refuse(null);
+  };
+  return [box, show];
+}
+
+function slider(input, recipe) {
   const [min, max] = input.range.map((end) => place(input, end));
-  const step = input.knee ? (max - min) / 200 : input.step;
-  const controls = input.levels.length
-    ? [choice(name, input.levels.map((text, at) => [at, text]), input.value, set)]
-    : [numberBox(name, input.value, set), h("input", { ...name, type: "range", min, max, step, oninput: (event) => set(valueAt(input, Number(event.target.value))) })];
+  const oninput = ({ target: { valueAsNumber } }) => recipe.move(input.variable, () => valueAt(input, valueAsNumber));
+  let isHeld = false;
+  const hold = (on) => () => {
+    isHeld = on;
+    if (!on) recipe.endGesture();
+  };
+  const range = h("input", {
+    "aria-label": input.header, type: "range", min, max, step: input.knee ? (max - min) / 200 : input.step,
+    oninput, onpointerdown: hold(true), onkeydown: hold(true), onpointerup: hold(false), onkeyup: hold(false), onblur: hold(false),
+  });
+  // Rounding to a logarithmic slider's two digits must not pull it back from where a key has put it.
+  const show = (value) => isHeld || valueAt(input, range.valueAsNumber) === value || (range.value = place(input, value));
+  return [range, show];
+}
+
+function levelChoice(input, recipe) {
+  const select = choice({ "aria-label": input.header }, input.levels.map((text, at) => [at, text]), input.value, (level) => {
+    recipe.move(input.variable, () => Number(level));
+    recipe.endGesture();
+  });
+  return [select, (value) => (select.value = value)];
+}
+
+/** Built once, so that a slider is not replaced while it is being dragged. */
+function panel(input, recipe) {
+  const note = h("p.refusal", { "aria-live": "polite" });
+  const controls = input.levels.length ? [levelChoice(input, recipe)] : [valueBox(input, recipe, note), slider(input, recipe)];
+  const [first, second] = controls.map(([control]) => control);
+  const lock = input.lockable && tick({ "aria-label": say("profiler.lock_of", { name: input.header }) }, false, (on) => recipe.lock(input.variable, on));
   const charts = h("div.charts");
   const element = h("div.panel", {},
-    h("div.row.spread", {}, h("h3", { title: input.header }, input.header), controls[0]), charts,
-    controls[1] && [controls[1], h("div.ends", {}, input.ends.map((end) => h("span", {}, end)))],
+    h("div.row.spread", {}, h("h3", { title: input.header }, input.header), lock && h("label.check.small", {}, lock, say("profiler.lock")), first),
+    note, charts,
+    second && [second, h("div.ends", {}, input.ends.map((end) => h("span", {}, end)))],
     input.levels.length > 0 && h("div.ends.named", {}, input.levels.map((text) => h("span", { title: text }, text))));
   const update = (now, targets, at) => {
-    const shown = [Number(now.value.toPrecision(5)), place(now, now.value)];
-    controls.forEach((control, at) => control !== document.activeElement && (control.value = shown[at]));
+    controls.forEach(([, show]) => show(now.value));
+    if (lock) lock.checked = recipe.locked.includes(input.variable);
     element.classList.toggle("outside", now.beyond);
     fill(charts, targets.map((target) => [targets.length > 1 && h("h4", {}, target.header), chart(now, target, target.curves[at])]));
   };
@@ -80,36 +126,37 @@ function readout(profile) {
 export async function profilerPage(study) {
   await study.refresh();
   if (!study.view.report) return notRunYet(study);
-  let profile = await study.call("profile");
-  let [waiting, busy] = [new Map(), false];
+  const recipe = await Recipe.open(study);
   const summary = h("div", { id: "readout", "aria-live": "polite" });
-  const show = () => {
+  const aside = h("aside.card", {}, h("h2", {}, say("profiler.title")), summary, h("p.small", {}, say("profiler.lead")));
+  const panels = recipe.profile.inputs.map((input) => panel(input, recipe));
+  const undo = h("button", { id: "undo-move", onclick: () => recipe.undo() }, say("profiler.undo"));
+  recipe.changed = () => {
+    const { profile } = recipe;
     fill(summary, readout(profile));
     panels.forEach(({ update }, at) => update(profile.inputs[at], profile.targets, at));
+    undo.disabled = !recipe.canUndo;
   };
-  // One request at a time, with the latest positions, so that a fast drag builds no queue.
-  const move = async (variable, value) => {
-    waiting.set(variable, value);
-    if (busy) return;
-    busy = true;
-    try {
-      while (waiting.size) {
-        const moves = [...waiting];
-        waiting = new Map();
-        profile = await study.call("profile", { row: profile.row, moves });
-        show();
-      }
-    } finally {
-      busy = false;
-    }
+  recipe.changed();
+  const enter = async (text) => {
+    warn(null);
+    await recipe.enter(text);
+    // The formula would be out of date with the next move.
+    tools.querySelector("form").reset();
   };
-  const panels = profile.inputs.map((input) => panel(input, move));
-  show();
-  const reset = h("button", { id: "reset", onclick: () => study.redraw() }, say("profiler.reset"));
-  return [
-    study.staleness(),
-    h("div.profiler", {},
-      h("aside.card", {}, h("h2", {}, say("profiler.title")), summary, h("p.small", {}, say("profiler.lead")), reset),
-      h("div.panels", {}, panels.map(({ element }) => element))),
-  ];
+  const tools = h("div.row.spread", {},
+    h("div.row", {}, undo, h("button", { id: "reset", onclick: () => recipe.reset() }, say("profiler.reset"))),
+    recipe.profile.takes_formula && adder("formula", say("profiler.formula"), say("profiler.use_formula"), [], enter));
+  const page = h("div.profiler", { onfocusin: ({ target }) => uncover(target, aside) },
+    aside, h("div.panels", {}, panels.map(({ element }) => element)));
+  return [study.staleness(), tools, page];
+}
+
+/** On a narrow screen the readout lies over the panels, and its height changes with its warnings. */
+function uncover(control, aside) {
+  const panel = control.closest(".panel")?.getBoundingClientRect();
+  const cover = aside.getBoundingClientRect();
+  const isUnder = panel && panel.left < cover.right && panel.top < cover.bottom;
+  // A pointer is on what it can see, and must not have it moved away.
+  if (isUnder && control.matches(":focus-visible")) scrollBy(0, panel.top - cover.bottom - 8);
 }

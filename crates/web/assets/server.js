@@ -10,7 +10,7 @@ export class Refused extends Error {
   /** `entries` are the id and the header of each typed result that is at fault. */
   constructor(problem, entries = []) {
     super(problem.text);
-    Object.assign(this, { problem, entries });
+    Object.assign(this, { name: "Refused", problem, entries });
   }
 }
 

@@ -1,5 +1,6 @@
 // The open study: its spec as it is being edited, the server's view of it, and its job.
 
+import { Boxes } from "./boxes.js";
 import { Drafts } from "./drafts.js";
 import { fill, h, warn } from "./elements.js";
 import { Refused, address, call, say } from "./server.js";
@@ -10,12 +11,22 @@ const POLLING_PAUSE = 200;
 export class Study {
   /** Called after each check of the spec, by the page that is showing. */
   checked = () => {};
+  /** Called whenever what is saved and what is not may have changed, likewise. */
+  showSaving = () => {};
   #saving = Promise.resolve();
   #timer = null;
   #dirty = false;
+  #underWay = false;
+  /** What a change of role or goal took away, to be given back if the change is taken back. */
+  #shelf = new Map();
+  #staleLine = h("div.stale");
+  /** Why the last save did not get through. */
+  failure = null;
+  boxes = new Boxes(() => this.typed(() => {}));
 
-  constructor(name, redraw) {
-    Object.assign(this, { name, redraw, job: null, drafts: Drafts.of(name), halfRanges: new Map() });
+  /** `saved` is called after each attempt to save. */
+  constructor(name, redraw, saved) {
+    Object.assign(this, { name, redraw, saved, job: null, drafts: Drafts.of(name), halfRanges: new Map() });
   }
 
   call(action, body, parameters) {
@@ -27,27 +38,64 @@ export class Study {
     return this.call(action, file, { name: file.name, options: JSON.stringify(options), ...parameters });
   }
 
-  file(name) {
-    return address("/file", { study: this.name, name });
+  file(name, options) {
+    return address("/file", { study: this.name, name, options: options && JSON.stringify(options) });
   }
 
   link(page) {
     return `#${encodeURIComponent(this.name)}/${page}`;
   }
 
-  get unsaved() {
-    return this.#dirty || !this.view?.saved;
+  /** What is wrong with an entry that is on screen and not in the file. */
+  get refused() {
+    return this.boxes.problem ?? (this.view.saved ? null : this.view.problem);
   }
 
+  /** Whether a change waits to be saved. */
+  get isSaving() {
+    return this.#dirty || this.#underWay;
+  }
+
+  get unsaved() {
+    return this.isSaving || this.refused != null;
+  }
+
+  /** Takes the study as its file has it, unless that would lose something that is only on screen. */
   async load() {
     await this.flush();
+    if (this.view && this.refused) {
+      await this.boxes.read((texts) => this.call("read", texts), true);
+      this.#dirty = true;
+      return this.flush();
+    }
     this.view = await this.call("open");
     this.spec = this.view.spec;
+  }
+
+  /** Gives up what is not saved. */
+  async revert() {
+    await this.#saving;
+    this.view = await this.call("open");
+    this.spec = this.view.spec;
+    this.#dirty = false;
+    this.failure = null;
+    this.boxes.prune([]);
+    this.halfRanges.clear();
+    warn(null);
+    await this.redraw();
   }
 
   /** The name under which a section of the spec has this column, however it is spelt there. */
   key(names, header) {
     return names.find((name) => name === header || this.view.aliases[name] === header);
+  }
+
+  /** The header of the input or property that a typed name means, with or without its unit; or else that name. */
+  spelt(typed) {
+    const same = (name) => name.trim().toLowerCase() === typed.toLowerCase();
+    const headers = [...this.view.variables, ...this.view.properties].map(({ header }) => header);
+    if (headers.includes(typed)) return typed;
+    return headers.find(same) ?? headers.find((header) => same(header.replace(/[(（].*/, ""))) ?? typed;
   }
 
   /** The entry for a column in a section of the spec, such as `targets`. */
@@ -63,14 +111,25 @@ export class Study {
     else this.spec[section] = { ...this.spec[section], [key]: entry };
   }
 
-  /** Takes a column out of every role, and gives it one: `entry` is what that role's section holds for it. */
-  assign(header, role, entry = {}) {
+  /** Keeps `value` under this name if there is one, and gives what is kept. */
+  shelved(name, value) {
+    if (value != null) this.#shelf.set(name, value);
+    return this.#shelf.get(name);
+  }
+
+  /** Takes a column out of every role, and gives it one. It gets what it last had in that role, or else `fresh`. */
+  assign(header, role, fresh = {}) {
     const { table } = this.spec;
     const sections = { input: "inputs", condition: "conditions", property: "targets" };
-    Object.values(sections).forEach((section) => this.put(section, header, section === sections[role] ? entry : undefined));
+    for (const section of Object.values(sections)) {
+      const kept = this.shelved(`${section}/${header}`, this.entry(section, header));
+      this.put(section, header, section === sections[role] ? (kept ?? fresh) : undefined);
+    }
     for (const list of ["ignore", "result", "condition", "only_input"]) table[list] = table[list].filter((name) => !this.key([name], header));
     if (role === "input" && table.only_input.length > 0) table.only_input.push(header);
-    if (table.group != null && this.key([table.group], header)) table.group = null;
+    const displaced = `group before/${header}`;
+    if (table.group != null && this.key([table.group], header)) table.group = this.shelved(displaced) || null;
+    if (role === "group") this.shelved(displaced, table.group ?? "");
     if (role === "ignored") table.ignore.push(header);
     if (role === "group") table.group = header;
   }
@@ -80,22 +139,35 @@ export class Study {
     change(this.spec);
     this.#dirty = true;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), TYPING_PAUSE);
+    this.#timer = setTimeout(() => this.flush().catch(() => {}), TYPING_PAUSE);
+    this.saved();
   }
 
   /** For a change that alters the page: saves at once, and draws it again. */
   async changed(change, focus) {
     this.typed(change);
-    await this.flush();
-    await this.redraw(focus);
+    await this.flush().then(() => this.redraw(focus), () => {});
   }
 
-  /** Saves run one after another, each on the revision that the last one gave. */
+  /** Saves run one after another, each on the revision that the last one gave. One that fails is tried again by the next. */
   flush() {
     const save = async () => {
       if (!this.#dirty) return;
       this.#dirty = false;
-      this.view = await this.call("save", { spec: this.spec, revision: this.view.revision });
+      this.#underWay = true;
+      try {
+        await this.boxes.read((texts) => this.call("read", texts));
+        this.view = await this.call("save", { spec: this.spec, revision: this.view.revision });
+        this.failure = null;
+      } catch (error) {
+        this.#dirty = true;
+        this.failure = error.problem ?? { text: String(error) };
+        throw error;
+      } finally {
+        this.#underWay = false;
+        this.saved();
+      }
+      this.staleness();
       this.checked();
     };
     const saved = this.#saving.then(save);
@@ -106,7 +178,7 @@ export class Study {
   /** Starts a job on the spec as this tab shows it. Gives its result. */
   async start(action, options = {}, file = null) {
     await this.flush();
-    if (!this.view.saved) throw new Refused(this.view.problem);
+    if (this.refused) throw new Refused(this.refused);
     warn(null);
     const request = { ...options, revision: this.view.revision };
     return this.follow(await (file ? this.send(action, file, request) : this.call(action, request)));
@@ -140,6 +212,7 @@ export class Study {
   async refresh() {
     const { report, ready } = await this.call("open");
     Object.assign(this.view, { report, ready });
+    this.staleness();
   }
 
   #setJob(job) {
@@ -158,13 +231,13 @@ export class Study {
       if (!(await this.start("run"))) return;
       // Someone who has moved on to another page meanwhile is left there.
       if (page && location.hash === from && from !== this.link(page)) location.hash = this.link(page);
-      else if (!document.activeElement.matches("input")) await this.redraw();
+      else if (!document.activeElement.matches("form input")) await this.redraw();
     });
   }
 
-  /** A line that offers a new run, if the study has changed since the last. */
+  /** A line that offers a new run, if the study has changed since the last. It keeps itself up to date. */
   staleness() {
     const line = [h("span", {}, say("stale")), this.runButton("run-again", say("run_again"))];
-    return fill(h("div.stale"), this.view.report === "stale" && line);
+    return fill(this.#staleLine, this.view.report === "stale" && line);
   }
 }

@@ -26,6 +26,11 @@ pub enum Refusal {
     JobUnderWay,
     NotRunYet,
     JobCrashed,
+    NotOneNumber { text: String },
+    CommaInDoubt { text: String },
+    AmountImpossible { name: String, value: f64, total: f64 },
+    NoFormula { text: String },
+    ElementsNotInData { elements: Vec<String> },
 }
 
 impl<E: Into<jominy_study::Error>> From<E> for Fault {
@@ -51,7 +56,7 @@ impl Fault {
             Self::Web(Refusal::UploadTooLarge { .. }) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Web(Refusal::EditedElsewhere | Refusal::JobUnderWay | Refusal::NotRunYet) => StatusCode::CONFLICT,
             Self::Web(Refusal::JobCrashed) => StatusCode::INTERNAL_SERVER_ERROR,
-            Self::Study(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::Web(_) | Self::Study(_) => StatusCode::UNPROCESSABLE_ENTITY,
         }
     }
 

@@ -14,6 +14,7 @@ use crate::fault::{Fault, Refusal};
 const STUDY_FILE: &str = "study.toml";
 /// The served folder's own study, if it has one.
 const HERE: &str = ".";
+const REMOVED: &str = ".removed";
 const LONGEST_NAME: usize = 60;
 
 /// The folder that is served.
@@ -64,9 +65,40 @@ impl Library {
         write_atomically(&folder.path.join(STUDY_FILE), study_file::to_toml(&spec).as_bytes(), false)?;
         Ok(folder)
     }
+
+    /// Gives the name that it got.
+    pub fn rename(&self, folder: &Folder, name: &str) -> Result<String, Fault> {
+        let wanted = safe_name(name);
+        if wanted == folder.name {
+            return Ok(wanted);
+        }
+        self.relocate(folder, &self.root, &wanted)
+    }
+
+    /// Nothing is deleted: the folder goes where no study is looked for.
+    pub fn remove(&self, folder: &Folder) -> Result<(), Fault> {
+        let bin = Folder { name: HERE.into(), path: self.root.clone(), language: self.language }.file(REMOVED)?;
+        fs::create_dir_all(&bin).map_err(|error| cannot_write(&bin, &error))?;
+        self.relocate(folder, &bin, &folder.name).map(drop)
+    }
+
+    fn relocate(&self, folder: &Folder, into: &Path, name: &str) -> Result<String, Fault> {
+        if !folder.is_movable() {
+            return Err(Refusal::OutsideFolder { path: "..".into() }.into());
+        }
+        let name = unused(into, name, "");
+        fs::rename(self.root.join(&folder.name), into.join(&name))
+            .map_err(|error| cannot_write(&folder.path, &error))?;
+        Ok(name)
+    }
 }
 
 impl Folder {
+    /// The served folder itself stays where it is.
+    pub fn is_movable(&self) -> bool {
+        self.name != HERE
+    }
+
     pub fn title(&self) -> String {
         self.path.file_name().map_or_else(|| self.name.clone(), |name| name.to_string_lossy().into())
     }

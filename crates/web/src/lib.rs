@@ -9,6 +9,7 @@ mod folder;
 mod guard;
 mod jobs;
 mod memo;
+mod mentions;
 mod routes;
 
 use std::io;

@@ -23,6 +23,7 @@ macro_rules! assets {
 const ASSETS: &[(&str, &str)] = assets![
     "app.css",
     "app.js",
+    "boxes.js",
     "clipboard.js",
     "data.js",
     "drafts.js",
@@ -33,10 +34,16 @@ const ASSETS: &[(&str, &str)] = assets![
     "home.js",
     "icon.svg",
     "inputs.js",
+    "memory.js",
+    "model.js",
     "profiler.js",
+    "recipe.js",
+    "replacement.js",
     "results.js",
+    "saving.js",
     "server.js",
-    "study.js"
+    "study.js",
+    "words.js"
 ];
 
 pub fn router(app: Arc<App>) -> Router {

@@ -49,6 +49,12 @@ impl Notice {
     /// Whether it tells how the table's cells and columns were read.
     pub fn is_about_reading(&self) -> bool {
         use jominy_data::Notice::{Data, Table};
-        matches!(self, Self::Model(jominy_model::Notice::Data(Data(_) | Table(_))))
+        use jominy_data::error::DataNotice::{LedgerCopyDiffers, LedgerLacksInputs, LedgerResultsUnused};
+        match self {
+            Self::Model(jominy_model::Notice::Data(Data(notice))) => {
+                !matches!(notice, LedgerCopyDiffers { .. } | LedgerLacksInputs { .. } | LedgerResultsUnused { .. })
+            }
+            other => matches!(other, Self::Model(jominy_model::Notice::Data(Table(_)))),
+        }
     }
 }

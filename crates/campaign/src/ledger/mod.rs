@@ -15,6 +15,7 @@ mod store;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use jominy_base::Matrix;
 use jominy_data::dataset::Dataset;
 use jominy_data::schema::Schema;
@@ -132,6 +133,19 @@ impl History {
 
     pub fn next_redo(&self) -> Option<&Change> {
         change::next_redo(&self.changes)
+    }
+
+    /// Whether anything was planned or recorded under this header.
+    pub fn has_column(&self, header: &str) -> bool {
+        self.headers().iter().any(|known| dataset::is_same_name(known, header))
+    }
+
+    pub(crate) fn headers(&self) -> IndexSet<&String> {
+        let all = self.experiments.iter().chain(&self.withdrawn).flat_map(|each| {
+            let recorded = each.report.specimens.iter().flat_map(|it| it.made.keys().chain(it.results.keys()));
+            each.aimed.keys().chain(each.predicted.keys()).chain(recorded)
+        });
+        all.collect()
     }
 
     /// Today's name for a column of a round.

@@ -22,7 +22,7 @@ use revision::{Remarks, revised};
 use sheet::Contents;
 
 pub use columns::{read_sheet, state_words};
-pub use reversal::{redo, relabel, undo};
+pub use reversal::{redo, relabel, rename, undo};
 pub use revision::{Edit, Update};
 pub use typed::{Typed, enter};
 pub use unrecorded::check_replaceable;

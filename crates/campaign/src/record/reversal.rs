@@ -1,12 +1,12 @@
 //! Changes to the ledger that bring no results: undo, redo, and new labels for the numbers that it has.
 
-use jominy_data::dataset::Dataset;
+use jominy_data::dataset::{Dataset, is_same_name};
 use jominy_table::{Header, key, same_unit};
 
 use super::{Options, Outcome};
 use crate::Error;
 use crate::error::LedgerError;
-use crate::ledger::{self, Action, Change, History, Ledger, Renames};
+use crate::ledger::{self, Action, Change, Ledger, Renames};
 
 /// Takes back the latest change that still stands.
 pub fn undo(ledger: &Ledger, dataset: &Dataset, options: &Options) -> Result<Outcome, Error> {
@@ -24,12 +24,11 @@ pub fn redo(ledger: &Ledger, dataset: &Dataset, options: &Options) -> Result<Out
     Ok(Outcome { redone: Some(Change { undone: false, ..latest.clone() }), ..Outcome::of(&store.history()?, dataset) })
 }
 
-/// Declares that the ledger's numbers, unchanged, are in the study's units, and that the columns in `renames` are now
-/// called otherwise.
-pub fn relabel(ledger: &Ledger, dataset: &Dataset, renames: &Renames, options: &Options) -> Result<Outcome, Error> {
+/// Declares that the ledger's numbers, unchanged, are in the study's units.
+pub fn relabel(ledger: &Ledger, dataset: &Dataset, options: &Options) -> Result<Outcome, Error> {
     let (store, history) = ledger.lock(options.revision)?;
-    let today = |old: &String| renames.get(old).cloned().or_else(|| in_other_unit(old, dataset));
-    let renames: Renames = headers(&history).filter_map(|old| Some((old.clone(), today(old)?))).collect();
+    let renamed = |old: &String| Some((old.clone(), in_other_unit(old, dataset)?));
+    let renames: Renames = history.headers().into_iter().filter_map(renamed).collect();
     if renames.is_empty() && history.check_unit(&dataset.schema).is_ok() {
         return Err(LedgerError::NothingToRelabel.into());
     }
@@ -38,11 +37,13 @@ pub fn relabel(ledger: &Ledger, dataset: &Dataset, renames: &Renames, options: &
     Ok(Outcome { relabelled: true, ..Outcome::of(&store.history()?, dataset) })
 }
 
-fn headers(history: &History) -> impl Iterator<Item = &String> {
-    history.experiments.iter().chain(&history.withdrawn).flat_map(|each| {
-        let recorded = each.report.specimens.iter().flat_map(|it| it.made.keys().chain(it.results.keys()));
-        each.aimed.keys().chain(each.predicted.keys()).chain(recorded)
-    })
+/// Follows the table, whose columns have got new headers.
+pub fn rename(ledger: &Ledger, renames: &Renames) -> Result<(), Error> {
+    let (store, history) = ledger.lock(None)?;
+    let renamed =
+        |known: &String| Some((known.clone(), renames.iter().find(|(old, _)| is_same_name(old, known))?.1.clone()));
+    let renames = history.headers().into_iter().filter_map(renamed).collect();
+    Ok(store.add(&[Change { action: Action::Relabel, renames, ..Change::default() }], &[])?)
 }
 
 /// The study's header that differs from this one only in its unit.

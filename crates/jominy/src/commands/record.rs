@@ -31,7 +31,7 @@ impl Record {
             context.typed.check_reading(&[])?;
             return match (self.redo, self.relabel) {
                 (true, _) => study.redo(&options),
-                (_, true) => study.relabel(&Default::default(), &options),
+                (_, true) => study.relabel(&options),
                 _ => study.undo(&options),
             };
         };

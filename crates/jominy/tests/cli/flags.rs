@@ -36,7 +36,7 @@ fn usual(command: &str) -> Option<String> {
         "predict" => "m.jominy t.csv".into(),
         "explain" => "m.jominy --report out.html".into(),
         "export" => "m.jominy".into(),
-        "record" => "s.toml filled.csv --yes".into(),
+        "record" => "s.toml filled.csv".into(),
         // It runs until it is stopped; the web app's own tests cover its flags.
         "serve" => return None,
         _ => panic!("give `{command}` a usual line"),

@@ -142,8 +142,9 @@ fn a_correction_needs_a_yes_and_force_spares_an_unrecorded_sheet() {
     }
     bench.run("record study.toml filled.csv");
     bench.write("filled.csv", "id,hardness\nR1-01,94\n");
-    assert!(bench.refusal("record study.toml filled.csv").contains("95 → 94"));
-    assert!(bench.run("record study.toml filled.csv --yes").contains("95 → 94"));
+    let said = |line: &str| bench.command(line).env_remove("JOMINY_YES").output().unwrap();
+    assert!(String::from_utf8_lossy(&said("record study.toml filled.csv").stderr).contains("95 → 94"));
+    assert!(String::from_utf8_lossy(&said("record study.toml filled.csv --yes").stdout).contains("95 → 94"));
     bench.run("record study.toml --undo");
     assert!(bench.run("record study.toml --redo").contains("counts again"));
 }

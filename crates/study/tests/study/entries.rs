@@ -180,7 +180,7 @@ fn a_changed_unit_stops_the_study_until_it_is_changed_back_or_relabelled() {
         fs::write(lab.path("study.toml"), changed).unwrap();
         let error = json!(lab.study().dataset().unwrap_err());
         assert_eq!([&error["ledger"], &error["study"]], [ledger, now]);
-        lab.study().relabel(&Default::default(), &Options::default()).unwrap();
+        lab.study().relabel(&Options::default()).unwrap();
         assert_eq!([lab.values("T"), lab.values("Si")], [[150.0], [1.0]]);
         lab.study().undo(&Options::default()).unwrap();
     }

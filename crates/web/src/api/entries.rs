@@ -125,5 +125,5 @@ pub fn redo(call: &Call) -> Answer {
 }
 
 pub fn relabel(call: &Call) -> Answer {
-    change(call, |study, _, options| study.relabel(&Default::default(), options))
+    change(call, |study, _, options| study.relabel(options))
 }

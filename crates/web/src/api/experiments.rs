@@ -37,7 +37,12 @@ fn issue<T: Describe + Planned>(
     let folder = call.folder()?;
     let words = call.words;
     let study = folder.study_at(revision)?.cached_in(call.app.fits.clone());
-    study.check_roles(jominy_data::question::Stakes::Proposals)?;
+    // A list of candidates says which columns are inputs.
+    if !call.has_file() {
+        study.check_roles(jominy_data::question::Stakes::Proposals)?;
+    }
+    // No other page tells how a list of candidates was read.
+    let describe = if call.has_file() { files::with_notices } else { described };
     let job = call.app.jobs.start(&call.parameters.study, kind, move |progress| {
         let with_sheet = |study: &Study| {
             let outcome = plan(study, progress)?;
@@ -48,7 +53,7 @@ fn issue<T: Describe + Planned>(
             Ok((outcome, sheet))
         };
         let outcome = study.issue(with_sheet, progress)?;
-        Ok(in_each_language(|words| described(&outcome, words)))
+        Ok(in_each_language(|words| describe(&outcome, words)))
     })?;
     Ok(job.view(&words))
 }

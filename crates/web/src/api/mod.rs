@@ -3,12 +3,17 @@
 mod cells;
 mod entries;
 mod experiments;
+mod formula;
+mod model;
+mod numbers;
 mod profiler;
+mod replacement;
 mod results;
+mod settings;
 mod studies;
 mod view;
 
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use axum::body::Bytes;
 use jominy_report::{Describe, Language, Section, Words, html};
@@ -82,6 +87,10 @@ impl Call {
         self.app.library.find(&self.parameters.study)
     }
 
+    fn editing(&self) -> MutexGuard<'_, ()> {
+        self.app.editing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn job(&self) -> Result<Arc<Job>, Fault> {
         let id = self.json::<Value>()?["id"].as_u64().unwrap_or(0);
         Ok(self.app.jobs.find(&self.parameters.study, id).ok_or(Refusal::NothingThere { name: id.to_string() })?)
@@ -101,7 +110,11 @@ fn malformed(error: &impl ToString) -> Fault {
 }
 
 pub fn limit_mb(action: &str) -> usize {
-    if matches!(action, "create" | "replace" | "record-file" | "suggest") { UPLOAD_LIMIT_MB } else { JSON_LIMIT_MB }
+    if matches!(action, "create" | "replace" | "record-file" | "suggest" | "predict") {
+        UPLOAD_LIMIT_MB
+    } else {
+        JSON_LIMIT_MB
+    }
 }
 
 pub fn answer(action: &str, call: &Call) -> Answer {
@@ -113,11 +126,16 @@ pub fn answer(action: &str, call: &Call) -> Answer {
         "example" => studies::example(call),
         "blank" => studies::blank(call),
         "open" => studies::open(call),
-        "save" => studies::save(call),
-        "replace" => studies::replace(call),
+        "rename" => studies::rename(call),
+        "remove" => studies::remove(call),
+        "read" => numbers::read(call),
+        "save" => settings::save(call),
+        "replace" => replacement::replace(call),
         "cells" => cells::page(call),
         "run" => results::run(call),
         "window" => results::window(call),
+        "predict" => model::predict(call),
+        "compare" => model::compare(call),
         "profile" => quick(profiler::profile),
         "suggest" => experiments::suggest(call),
         "design" => experiments::design(call),
@@ -141,6 +159,9 @@ pub fn download(call: &Call) -> Result<(String, Vec<u8>), Fault> {
     let (extension, bytes) = match (name, name.strip_prefix("round-").and_then(|round| round.parse().ok())) {
         ("report", _) => ("html", folder.read(&results::report_file(call.words.language))?),
         ("model", _) => ("jominy", folder.read(results::MODEL_FILE)?),
+        ("predictions", _) => ("xlsx", folder.read(model::PREDICTIONS_FILE)?),
+        ("window", _) => ("html", results::window_page(call)?),
+        ("window-runs", _) => ("xlsx", results::window_sheet(call)?),
         ("experiments", _) => ("xlsx", experiments::workbook(&folder)?),
         (_, Some(round)) => ("xlsx", experiments::round_sheet(&folder, round)?),
         _ => return Err(Refusal::NothingThere { name: name.to_owned() }.into()),

@@ -2,17 +2,28 @@
 
 use jominy_base::Progress;
 use jominy_base::statistics::range;
-use jominy_campaign::profile::{Input, Outcome, Response};
+use jominy_campaign::profile::{Input, Options, Outcome, Response};
 use jominy_data::schema::Role;
 use jominy_data::{Dataset, study_file};
-use jominy_learn::Prediction;
+use jominy_learn::{Prediction, Skill};
 use jominy_model::Pipeline;
 use jominy_model::pipeline::TargetModel;
 use jominy_report::{Words, caps, figure, numbers};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Call, results};
+use super::{Answer, Call, formula, results};
 use crate::fault::Fault;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    row: Vec<Option<f64>>,
+    moves: Vec<(usize, f64)>,
+    locked: Vec<usize>,
+    /// Replaces the row's composition.
+    formula: Option<String>,
+}
 
 pub fn profile(call: &Call) -> Answer {
     let folder = call.folder()?;
@@ -21,13 +32,20 @@ pub fn profile(call: &Call) -> Answer {
     let (pipeline, model) = results::model(&call.app, &folder)?;
     let key = model + &study_file::to_toml(study.spec());
     let study = call.app.profiled.get(key, || Ok::<_, Fault>(study.answering_by(pipeline.clone())))?;
-    let found = study.profile(&call.json()?, &Progress::new())?;
+    let Request { row, moves, locked, formula } = call.json()?;
+    let row = formula.map(|text| formula::row_with(&pipeline, &row, &text)).transpose()?.unwrap_or(row);
+    let found = study.profile(&Options { row, moves, locked }, &Progress::new())?;
     let inputs: Vec<Value> = found.inputs.iter().map(|each| input(each, &pipeline, &found.row)).collect();
     let responses = || found.targets.iter().map(|response| (&pipeline.targets[response.target], response));
     let targets: Vec<Value> = responses().map(|pair| target(pair, words)).collect();
-    let limits: Vec<String> = responses().filter_map(limits).collect();
+    let measured = responses().filter_map(|(model, response)| limits(&model.name, response.limits));
+    let computed = study.dataset()?.computed.iter().filter_map(|each| limits(&each.name, each.spec.limits().into()));
+    let limits: Vec<String> = measured.chain(computed).collect();
+    let variables = pipeline.schema.variables.iter();
     Ok(json!({
         "row": found.row,
+        "columns": variables.map(|variable| (&variable.header, variable.levels())).collect::<Vec<_>>(),
+        "takes_formula": formula::is_offered(&pipeline),
         "inputs": inputs,
         "targets": targets,
         "chance": found.chance.map(numbers::percent),
@@ -75,9 +93,7 @@ fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value 
     })
 }
 
-fn limits((model, response): (&TargetModel, &Response)) -> Option<String> {
-    let [low, high] = response.limits;
-    let name = &model.name;
+fn limits(name: &str, [low, high]: [f64; 2]) -> Option<String> {
     let from = numbers::number(low);
     let to = numbers::number(high);
     match (low.is_finite(), high.is_finite()) {
@@ -115,8 +131,16 @@ fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> 
         true => found.targets.iter().any(|target| target.prediction.outside).then(|| words.get("web.profiler.far")),
     };
     let broken = found.broken.iter().map(|text| words.fill("web.profiler.broken", json!({ "text": text })));
-    outside
+    let models = found.targets.iter().map(|response| &pipeline.targets[response.target]);
+    // A new recipe is made in a known lab, so skill within groups is enough.
+    let skill =
+        |model: &TargetModel| model.predictor.within_groups.as_ref().unwrap_or(&model.predictor.validation).skill();
+    let unskilled = models.filter(|model| skill(model) == Skill::None);
+    let unskilled: Vec<&str> = unskilled.map(|model| &*model.name).collect();
+    (!unskilled.is_empty())
+        .then(|| words.fill("web.profiler.no_skill", json!({ "names": unskilled })))
         .into_iter()
+        .chain(outside)
         .chain((!found.has_route).then(|| words.get("repertoire.no_route")))
         .chain(broken)
         .chain(found.capped.map(|capped| caps::said([&capped], words)))

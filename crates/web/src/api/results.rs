@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use jominy_base::Progress;
+use jominy_campaign::window;
 use jominy_model::Pipeline;
-use jominy_report::{Language, RunFiles, Words};
+use jominy_report::{Describe, Language, RunFiles, Words, files};
 use jominy_study::{Study, run};
-use jominy_table::write_atomically;
+use jominy_table::{Format, write_atomically};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -54,7 +54,9 @@ pub fn run(call: &Call) -> Answer {
         }
         progress.stage("writing", 1).inner().check()?;
         let reports = Language::ALL.map(|language| (report_name(language), Words::in_app(language)));
-        keep(&folder, &RunFiles::new(outcome, &reports, &words), study.fingerprint()?)?;
+        let made = RunFiles::new(outcome, &reports, &words);
+        progress.check()?;
+        keep(&folder, &made, study.fingerprint()?)?;
         Ok(json!({}))
     })?;
     Ok(job.view(&words))
@@ -75,14 +77,24 @@ pub fn model(app: &App, folder: &Folder) -> Result<(Arc<Pipeline>, String), Faul
     Ok((app.model.get(key.clone(), || Pipeline::load(&path))?, key))
 }
 
-/// By the latest run's model, under today's limits.
-pub fn window(call: &Call) -> Answer {
+/// By the latest run's model, under today's limits. A later errand of the same `kind` cancels it.
+fn find_window(call: &Call, kind: &'static str) -> Result<window::Outcome, Fault> {
     let folder = call.folder()?;
-    let options = call.json()?;
-    let sections = || {
-        let study = folder.study()?.answering_by(model(&call.app, &folder)?.0);
-        let find = |progress: &Progress| study.window(&options, progress);
-        Ok(described(&call.app.jobs.errand(&folder.name, "window", find)?, &call.words))
-    };
-    call.shown(sections())
+    let options = call.parameters.options.as_deref().map_or(&call.body[..], str::as_bytes);
+    let options = serde_json::from_slice(options).map_err(|error| super::malformed(&error))?;
+    let study = folder.study()?.answering_by(model(&call.app, &folder)?.0);
+    Ok(call.app.jobs.errand(&folder.name, kind, |progress| study.window(&options, progress))?)
+}
+
+pub fn window(call: &Call) -> Answer {
+    call.shown(find_window(call, "window").map(|found| described(&found, &call.words)))
+}
+
+pub fn window_page(call: &Call) -> Result<Vec<u8>, Fault> {
+    Ok(files::page(&find_window(call, "window page")?, &call.words).into_bytes())
+}
+
+/// The runs that would confirm it.
+pub fn window_sheet(call: &Call) -> Result<Vec<u8>, Fault> {
+    Ok(find_window(call, "window sheet")?.sheet(&call.words).unwrap_or_default().to_bytes(Format::Xlsx)?)
 }

@@ -1,10 +1,7 @@
-//! Listing, starting and editing studies.
-
-use std::sync::{MutexGuard, PoisonError};
+//! Listing, starting, renaming and removing studies.
 
 use jominy_data::{Spec, study_file};
 use jominy_table::{ReadOptions, Table};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answer, Call, view};
@@ -24,34 +21,25 @@ const EXAMPLES: [(&str, &str, &str); 3] = [
     example!("alloys", r#"targets."hardness (HV)" = { goal = "maximize" }"#),
 ];
 
-#[derive(Deserialize)]
-struct Edit {
-    spec: Spec,
-    revision: String,
-}
-
 pub fn list(call: &Call) -> Answer {
     let entry = |folder: Folder| {
         let targets =
             folder.study().ok().map(|study| study.spec().targets.clone()).filter(|targets| !targets.is_empty());
-        json!({ "name": folder.name, "title": folder.title(), "targets": targets.map(|t| call.words.list(t.keys())) })
+        let targets = targets.map(|targets| call.words.list(targets.keys()));
+        json!({ "name": folder.name, "title": folder.title(), "targets": targets, "movable": folder.is_movable() })
     };
     let studies: Vec<Value> = call.app.library.studies().into_iter().map(entry).collect();
     let folder = call.app.library.root.display().to_string();
     Ok(json!({ "folder": folder, "studies": studies, "examples": EXAMPLES.map(|(name, ..)| name) }))
 }
 
-fn editing(call: &Call) -> MutexGuard<'_, ()> {
-    call.app.editing.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn start(call: &Call, name: &str, spec: Spec, table: Option<(&str, &[u8])>) -> Answer {
-    let _editing = editing(call);
+    let _editing = call.editing();
     Ok(json!({ "study": call.app.library.create(name, spec, table)?.name }))
 }
 
 /// Refuses what is no table. One that only needs other settings is let in, for the data page to mend.
-fn upload(call: &Call) -> Result<(&str, &[u8]), Fault> {
+pub fn upload(call: &Call) -> Result<(&str, &[u8]), Fault> {
     use jominy_table::Error::{NoRows, RowTooLong, WrongEncoding};
     match Table::from_bytes(&call.parameters.name, &call.body, &ReadOptions::default()) {
         Ok(_) | Err(NoRows { .. } | RowTooLong { .. } | WrongEncoding { .. }) => {
@@ -82,29 +70,19 @@ pub fn open(call: &Call) -> Answer {
     Ok(view::view(call, &folder, &folder.study()?, &revision, None))
 }
 
-/// A spec that its file could not hold is checked and shown like any other, and is not saved.
-pub fn save(call: &Call) -> Answer {
-    let folder = call.folder()?;
-    let Edit { mut spec, revision } = call.json()?;
-    let editing = editing(call);
-    let before = folder.study_at(&revision)?;
-    // The page never chooses a path.
-    spec.data.clone_from(&before.spec().data);
-    spec.constraints.retain(|text| !text.trim().is_empty());
-    spec.derived.retain(|_, text| !text.trim().is_empty());
-    let refused = study_file::check(&spec).map_err(Fault::from).and_then(|()| folder.save(before.spec(), &spec)).err();
-    let revision = folder.revision()?;
-    drop(editing);
-    Ok(view::view(call, &folder, &before.under(spec), &revision, refused))
+pub fn rename(call: &Call) -> Answer {
+    let _editing = call.editing();
+    Ok(json!({ "study": call.app.library.rename(&idle(call)?, &call.parameters.name)? }))
 }
 
-/// The earlier table stays in the folder.
-pub fn replace(call: &Call) -> Answer {
-    let folder = call.folder()?;
-    let (name, bytes) = upload(call)?;
-    let _editing = editing(call);
-    let before = folder.study_at(&call.parameters.revision)?;
-    folder
-        .save(before.spec(), &Spec { data: Some(folder.add_table(name, bytes)?), ..before.spec_remembering_rows() })?;
+pub fn remove(call: &Call) -> Answer {
+    let _editing = call.editing();
+    call.app.library.remove(&idle(call)?)?;
     Ok(json!({}))
+}
+
+/// A job would go on writing where the folder was.
+fn idle(call: &Call) -> Result<Folder, Fault> {
+    let folder = call.folder()?;
+    if call.app.jobs.running(&folder.name).is_some() { Err(Refusal::JobUnderWay.into()) } else { Ok(folder) }
 }

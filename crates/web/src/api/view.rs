@@ -5,6 +5,7 @@ use jominy_campaign::space::{self, Grain};
 use jominy_data::dataset::{self, Held, Reason, Use};
 use jominy_data::inspect::{self, ColumnSummary, Values};
 use jominy_data::schema::Role;
+use jominy_data::spec::parse_unit;
 use jominy_data::{Dataset, Spec};
 use jominy_learn::Kind;
 use jominy_report::{Words, numbers};
@@ -13,7 +14,7 @@ use jominy_table::{ReadOptions, Table};
 use serde_json::{Map, Value, json};
 
 use super::{Call, results};
-use crate::fault::Fault;
+use crate::fault::{Fault, Refusal};
 use crate::folder::Folder;
 
 /// What may stand between a name and its number.
@@ -36,6 +37,7 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
         dataset.targets.iter().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
         Ok(space::whole(dataset, spec, Grain::Round).map(drop)?)
     });
+    let impossible = shape.and_then(|shape| impossible_amount(shape, spec)).map(Fault::from);
     let message = |fault: Option<Fault>| fault.map(|fault| fault.message(words));
     json!({
         "title": folder.title(),
@@ -43,7 +45,7 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
         "revision": revision,
         "spec": study.spec_remembering_rows(),
         "saved": refused.is_none(),
-        "problem": message(refused.or(problem.err().filter(|_| !is_empty).map(Fault::from))),
+        "problem": message(refused.or(impossible).or(problem.err().filter(|_| !is_empty).map(Fault::from))),
         "reading_problem": message(reading_problem.map(Fault::from)),
         "constraints": shape.map_or_else(Map::new, |shape| faulty_constraints(shape, spec, words)),
         "file": spec.data.as_ref().map(|data| data.display().to_string()),
@@ -61,6 +63,20 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
         "ready": study.measured().is_ok(),
         "report": results::freshness(folder, study),
         "job": call.app.jobs.running(&folder.name).map(|job| job.view(words)),
+    })
+}
+
+/// A range or a value that is less than none of the whole, or more than all of it.
+fn impossible_amount(dataset: &Dataset, spec: &Spec) -> Option<Refusal> {
+    let schema = &dataset.schema;
+    spec.inputs.iter().find_map(|(name, input)| {
+        let at = schema.find(name).ok()?;
+        let whole = schema.composition.as_ref().filter(|whole| whole.parts.contains(&at));
+        let is_share = schema.variables[at].unit.as_deref().is_some_and(|unit| unit != "%" && parse_unit(unit).is_ok());
+        let total = whole.and_then(|whole| whole.total).or(is_share.then_some(100.0))?;
+        let listed = input.values.iter().flatten().filter_map(|level| level.to_string().parse().ok());
+        let value = input.range.into_iter().flatten().chain(listed).find(|value| !(0.0..=total).contains(value))?;
+        Some(Refusal::AmountImpossible { name: name.clone(), value, total })
     })
 }
 

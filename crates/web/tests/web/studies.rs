@@ -98,6 +98,35 @@ fn the_profiler_answers_during_a_run_and_cancelling_keeps_the_last_report() {
 }
 
 #[test]
+fn a_run_that_is_cancelled_while_its_report_is_drawn_replaces_nothing() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    let mut job = client.begin("run");
+    while job["running"] == true && job["stage"] != "Drawing the report" {
+        job = client.ask("job", json!({ "id": job["id"] }));
+    }
+    client.ask("cancel", json!({ "id": job["id"] }));
+    assert_eq!(client.finish(job)["problem"]["code"], "cancelled");
+    assert!(!root.path().join("heats/latest-run").exists());
+}
+
+#[test]
+fn a_renamed_sheet_or_column_can_be_mended_without_a_new_upload() {
+    let root = tempdir().unwrap();
+    let client = Client::with_study(root.path());
+    client.edit(|spec| spec["table"]["sheet"] = json!("March"));
+    fs::write(root.path().join("heats/heats.csv"), table().replace("hardness (HV)", "Vickers (HV)")).unwrap();
+    let mend = |choices: serde_json::Value| {
+        let revision = client.ask("open", json!({}))["revision"].as_str().unwrap().to_owned();
+        client.post("replace", &format!("study=heats&revision={revision}"), choices).json()
+    };
+    assert_eq!(mend(json!({}))["stranded"][0]["header"], "hardness (HV)");
+    assert_eq!(mend(json!({ "moves": { "hardness (HV)": "Vickers (HV)" } }))["done"], true);
+    let view = client.ask("open", json!({}));
+    assert_eq!((&view["ready"], &view["spec"]["targets"]["Vickers (HV)"]["at_least"]), (&json!(true), &json!(95.0)));
+}
+
+#[test]
 fn every_example_is_ready_to_run() {
     let root = tempdir().unwrap();
     let client = Client::start(root.path());
