@@ -23,7 +23,7 @@ budget() { if $small; then echo "$2"; else echo "$1"; fi; }
 
 lab() { python3 "$example/../lab.py" "$@"; }
 
-# step NAME ARGUMENTS…: runs jominy, prints its answer, and keeps it with its figures as NAME.html.
+# step NAME ARGUMENTS…: runs jominy, prints its answer, and keeps it as NAME.html, with its tables as NAME.xlsx.
 step() {
   if $json; then
     quietly "$@"
@@ -33,12 +33,12 @@ step() {
       if [[ $word == *" "* ]]; then printf ' "%s"' "$word"; else printf ' %s' "$word"; fi
     done
     printf '\n\n'
-    jominy "${@:2}" --report "$1.html"
+    jominy "${@:2}" --report "$1.html" --tables "$1.xlsx"
   fi
 }
 
 # The same, with the answer in NAME.json and not on the screen.
-quietly() { jominy "${@:2}" --report "$1.html" --json >"$1.json"; }
+quietly() { jominy "${@:2}" --report "$1.html" --tables "$1.xlsx" --json >"$1.json"; }
 
 # from NAME EXPRESSION: prints a Python expression of the fields in NAME.json.
 from() { python3 -c 'import json, sys; print(eval(sys.argv[1], json.load(sys.stdin.buffer)))' "$2" <"$1.json"; }

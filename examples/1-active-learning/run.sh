@@ -8,28 +8,29 @@ walk_folds=$(budget 10x100 5)
 models=$(budget "svr-rbf svr-poly boosting forest network" "svr-rbf svr-poly")
 default=$(budget "" "--model gp")
 
-# The flags of each of the five models, with its grid.
-model() {
-  local svr="--model svr --set C=1,10,100 --set epsilon=0.05,0.2"
+# Each of the five models, with its grid.
+variant() {
+  local svr="svr C=1,10,100 epsilon=0.05,0.2"
   case $1 in
-    svr-rbf) echo "$svr --set gamma=0.003,0.01,0.03,0.1" ;;
-    svr-poly) echo "$svr --set gamma=0.01,0.1 --set kernel=poly --set degree=2,3" ;;
-    boosting) echo "--model boost --set booster=least-squares --set max_depth=2,3" ;;
-    forest) echo "--model forest --set trees=100 --set mtry=4,8" ;;
-    network) echo "--model mlp --set layers=8 --set epochs=50 --set l2=0.1,1" ;;
+    svr-rbf) echo "$svr gamma=0.003,0.01,0.03,0.1" ;;
+    svr-poly) echo "$svr gamma=0.01,0.1 kernel=poly degree=2,3" ;;
+    boosting) echo "boost booster=least-squares max_depth=2,3" ;;
+    forest) echo "forest trees=100 mtry=4,8" ;;
+    network) echo "mlp layers=8 epochs=50 l2=0.1,1" ;;
   esac
 }
+
+# The same as flags.
+model() { echo "--model $(variant "$1" | sed 's/ / --set /g')"; }
 
 # contest NAME FLAGS…: scores every model on the same ten 9:1 splits, and leaves the best in $winner.
 comparing=0
 contest() {
-  local start=$SECONDS name
-  for name in $models; do
-    quietly "$1-$name" compare study.toml $(model "$name") --optimizer grid --cv "$(budget 10 3)" "${@:2}"
-    echo "$(from "$1-$name" 'next(round(r["rmse"], 2) for r in results if r["model"] != "mean")') $name"
-  done | sort -n >"$1.txt"
-  printf '\nRMSE in HV, %s:\n%s\n' "$1" "$(<"$1.txt")"
-  read -r _ winner <"$1.txt"
+  local start=$SECONDS name variants=()
+  for name in $models; do variants+=(--variant "$name=$(variant "$name")"); done
+  quietly "$1" compare study.toml "${variants[@]}" --optimizer grid --cv "$(budget 10 3)" "${@:2}"
+  winner=$(from "$1" 'targets[0]["best"]')
+  printf '\nThe best model, %s: %s\n' "$1" "$winner"
   comparing=$((comparing + SECONDS - start))
 }
 
@@ -72,6 +73,7 @@ done
 for campaign in study $rivals; do
   step "status-$campaign" status "$campaign.toml" -o "all-$campaign.csv"
 done
+step campaigns status study.toml $default $(printf -- '--beside %s.toml ' $rivals)
 
 step fit fit study.toml $chosen -o study.jominy
 step explain explain study.jominy --only shap,dependence --along Mg/Si --map Mg --map Si

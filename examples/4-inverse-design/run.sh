@@ -8,7 +8,8 @@ default=$(budget "" "--model gp")
 lab table titanium alloys.csv
 
 step eleven fit study.toml $svr --exclude 13 -o eleven.jominy
-step twelfth predict eleven.jominy alloys.csv -o predicted.csv
+sed -n '1p;13p' alloys.csv >twelfth.csv
+step twelfth predict eleven.jominy twelfth.csv -o predicted.csv
 step svr compare study.toml $svr -o svr.csv
 step svr-best optimize study.toml $svr
 step svr-window window study.toml $svr

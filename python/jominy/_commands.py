@@ -83,7 +83,7 @@ def record(study: Path, sheet: Any = None, /, **options: Unpack[_options.Record]
     return call("record", {"study": study, "sheet": sheet}, options)
 
 
-def status(data: Any, /, **options: Unpack[_options.Plan]) -> Result:
+def status(data: Any, /, **options: Unpack[_options.Status]) -> Result:
     """Rounds, pending work, predicted against measured, and whether to go on."""
     return call("status", {"data": data}, options)
 
@@ -104,7 +104,7 @@ def backtest(data: Any, /, **options: Unpack[_options.Backtest]) -> Result:
 
 
 def export(model: Any, /, **options: Unpack[_options.Export]) -> Result:
-    """The whole pipeline as C."""
+    """The whole pipeline as C, or as a workbook of live formulas."""
     return call("export", {"model": model}, options)
 
 

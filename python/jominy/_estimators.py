@@ -26,7 +26,7 @@ class Regressor(RegressorMixin, BaseEstimator):
     a column of formulas. The validation behind the intervals runs when one is first asked for.
 
     Args:
-        model: auto, gp, svr, forest, extra-trees, boost, mlp, pls, pls-mlp or ridge.
+        model: auto, gp, svr, forest, extra-trees, boost, mlp, pls, pls-mlp, ridge or equation.
         settings: The model's settings by name. A value fixes one, a ``(low, high)`` tuple searches a range and a
             list searches choices. With none, the model is tuned.
         bootstrap: How many bootstrap samples to bag.

@@ -121,6 +121,10 @@ class Plan(OneModel, Space):
     pass
 
 
+class Status(Plan, total=False):
+    beside: Texts
+
+
 class Run(Plan, total=False):
     count: int
     strategy: str
@@ -133,11 +137,14 @@ class Suggest(Run, total=False):
 class Predict(Reading, Writing, total=False):
     column: Pairs
     unknown: Texts
+    fill_down: bool
     figures: Path
 
 
 class Compare(Validating, total=False):
     model: Texts
+    variant: Pairs
+    test: Sequence[int]
     learning_curves: bool | int
     bootstrap_error: bool | int
     diagnostics: bool
@@ -196,7 +203,8 @@ class Backtest(Learning, Space, total=False):
 
 
 class Export(Writing, total=False):
-    to: Literal["c"]
+    to: Literal["c", "xlsx"]
+    intervals: bool
     precision: Literal["double", "float"]
 
 

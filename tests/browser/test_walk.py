@@ -57,7 +57,7 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
 
     page.locator("#run-goals").click()
     report = page.frame_locator("#report")
-    expect(report.locator(".verdict").first).to_contain_text(hardness.split()[0], ignore_case=True)
+    expect(report.locator(".facts").first).to_contain_text(hardness.split()[0], ignore_case=True)
     expect(report.locator("html")).to_have_attribute("lang", re.compile(language))
     expect(report.locator("figure svg").first).to_be_visible()
 

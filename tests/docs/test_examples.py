@@ -49,6 +49,9 @@ def test_active_learning_finds_harder_alloys_than_the_baseline(example):
     for campaign in ["study", "spread", "error-input", "default"]:
         status = answer(out, f"status-{campaign}")
         assert (status["measured"], status["pending"]) == (48, 0)
+    overlaid = answer(out, "campaigns")["beside"]
+    assert [each["study"] for each in overlaid] == ["spread", "error-input", "default"]
+    assert overlaid[2]["targets"][0]["scores"] == status["targets"][0]["scores"] != []
     start, baseline = (mean(map(true_hardness, rows(out, sheet))) for sheet in ["study-1.csv", "spread-2.csv"])
     for sheet in ["study-2.csv", "default-2.csv"]:
         assert mean(map(true_hardness, rows(out, sheet))) > max(start, baseline) + 5
@@ -58,19 +61,20 @@ def test_active_learning_finds_harder_alloys_than_the_baseline(example):
 
 def test_the_swarm_s_own_score_flatters(example):
     out = example("2-swarm-svr")
-    compared = errors(out, "svr")
+    compared = errors(out, "models")
     searches = answer(out, "swarm")["targets"]
     assert len(searches) == 3
     for search in searches:
         assert search["search_rmse"] < search["nested"]["rmse"] < compared[search["target"], "mean"]
         assert search["nested"]["rmse"] == pytest.approx(compared[search["target"], "svr"])
-    assert {model for _, model in errors(out, "rivals")} == {"pls", "mlp", "pls-mlp", "mean"}
+    assert {model for _, model in compared} == {"svr", "pls", "mlp", "pls-mlp", "mean"}
 
 
 def test_the_c_program_predicts_as_the_tuned_model_does(example):
     out = example("3-boosting-to-c")
     assert answer(out, "evolution")["evaluations"] == 10
-    assert all(answer(out, step)["results"][0]["r2"] > 0.7 for step in ["tuned", "svr", "network", "default"])
+    skilled = {result["model"] for result in answer(out, "models")["results"] if result["r2"] > 0.7}
+    assert skilled == {"tuned", "untuned", "svr", "network"}
     in_c = [float(line.split()[0]) for line in (out / "predicted-in-c.txt").read_text().splitlines()]
     predicted = [float(row["roughness (µm)_pred"]) for row in rows(out, "predicted.csv")]
     # In float, an input that lies on a tree's threshold may take the other branch.

@@ -96,7 +96,7 @@ pub struct Reading {
     #[arg(long, value_name = "point|comma", value_parser = ["point", "comma"])]
     decimal: Option<String>,
     #[arg(long)]
-    fill_down: bool,
+    pub fill_down: bool,
 }
 
 #[derive(Args)]

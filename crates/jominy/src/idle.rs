@@ -17,7 +17,7 @@ pub fn is_foreign(command: &str, flag: &str) -> bool {
         "fit" => &[SPACE],
         "compare" | "tune" | "select" => &[SPACE, &["at"]],
         "descriptors" => &[SPACE, TARGETS, &["at", "condition", "group", "scale", "figures", "seed"]],
-        "predict" => &[&["fill-down", "seed"]],
+        "predict" => &[&["seed"]],
         "record" => &[&["fill-down", "figures", "seed"]],
         "export" => &[&["figures", "seed"]],
         "init" => &[&["figures"]],

@@ -13,6 +13,7 @@ impl Model {
             Self::Kernel(expansion) => kernels(&expansion.vectors),
             Self::Linear(linear) => linear.slopes.len() as f64,
             Self::Trees(ensemble) => ensemble.trees.iter().map(|tree| 1.0 + tree.depth() as f64).sum(),
+            Self::Formula(formula) => 30.0 * formula.terms.len() as f64,
             Self::Network(_) => 1000.0,
             Self::Bag(bag) => bag.members.iter().map(Self::cost).sum(),
         }

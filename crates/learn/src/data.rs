@@ -27,6 +27,9 @@ pub struct Data {
     pub x: Matrix,
     pub y: Vec<f64>,
     pub features: Vec<Feature>,
+    /// What each column of `x` has been taken onto, for a learner that needs the user's own numbers. Any
+    /// further columns are as they were given.
+    pub input_scales: Vec<Scale>,
     /// A weight of 2 counts as the row twice.
     pub weights: Vec<f64>,
     /// What each row tells of the scatter behind its value.
@@ -51,6 +54,7 @@ impl Data {
         let weights = vec![1.0; y.len()];
         let bounds = vec![None; y.len()];
         Self {
+            input_scales: Vec::new(),
             x,
             y,
             features,
@@ -79,6 +83,7 @@ impl Data {
             x: self.x.select_rows(rows),
             y: pick(&self.y, rows),
             features: self.features.clone(),
+            input_scales: self.input_scales.clone(),
             weights: pick(&self.weights, rows),
             readings: self.readings.as_ref().map(|readings| pick(readings, rows)),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),

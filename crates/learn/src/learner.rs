@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::blend::Blend;
 use crate::boost::Boost;
+use crate::equation::Equation;
 use crate::forest::Forest;
 use crate::gp::Gp;
 use crate::mlp::Mlp;
@@ -35,6 +36,7 @@ pub enum Kind {
     PlsMlp,
 
     Ridge,
+    Equation,
 }
 
 /// A learner with checked settings. It cannot predict; the [`Model`] that it fits can.
@@ -43,6 +45,7 @@ pub enum Learner {
     Blend,
     Gp(Gp),
 
+    Equation(Equation),
     Forest(Forest),
     Boost(Boost),
     Mlp(Mlp),
@@ -52,13 +55,14 @@ pub enum Learner {
 }
 
 impl Kind {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Kind::*;
-        [Auto, Gp, Svr, Forest, ExtraTrees, Boost, Mlp, Pls, PlsMlp, Ridge]
+        [Auto, Gp, Svr, Forest, ExtraTrees, Boost, Mlp, Pls, PlsMlp, Ridge, Equation]
     };
 
     pub fn name(self) -> &'static str {
-        ["auto", "gp", "svr", "forest", "extra-trees", "boost", "mlp", "pls", "pls-mlp", "ridge"][self as usize]
+        ["auto", "gp", "svr", "forest", "extra-trees", "boost", "mlp", "pls", "pls-mlp", "ridge", "equation"]
+            [self as usize]
     }
 
     pub fn parameters(self) -> &'static [Parameter] {
@@ -70,6 +74,7 @@ impl Kind {
             Self::Pls => Pls::PARAMETERS,
             Self::PlsMlp => Mlp::PARAMETERS_ON_PLS,
             Self::Ridge => Ridge::PARAMETERS,
+            Self::Equation => Equation::PARAMETERS,
             Self::Svr => Svr::PARAMETERS,
             Self::Auto => &[],
         }
@@ -120,6 +125,7 @@ impl Kind {
             Self::Pls => Learner::Pls(Pls::new(settings)),
             Self::PlsMlp => Learner::Mlp(Mlp::on_pls(settings)),
             Self::Ridge => Learner::Ridge(Ridge::new(settings)),
+            Self::Equation => Learner::Equation(Equation::new(settings)),
         }
     }
 
@@ -159,6 +165,7 @@ impl Learner {
             Self::Mlp(mlp) => Model::Network(mlp.fit(prepared, sample, seed, progress)?),
             Self::Pls(pls) => Model::Linear(pls.fit(prepared, sample)),
             Self::Ridge(ridge) => Model::Linear(ridge.fit(prepared, sample)?),
+            Self::Equation(equation) => Model::Formula(equation.fit(prepared, sample, progress)?),
             Self::Svr(svr) => Model::Kernel(svr.fit(prepared, sample, progress)?),
         })
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::bag::Bag;
 use crate::blend::Blend;
 use crate::chain::Chain;
+use crate::equation::Formula;
 use crate::gp::Process;
 use crate::kernel::Expansion;
 use crate::mlp::Network;
@@ -19,6 +20,7 @@ pub enum Model {
     Process(Box<Process>),
 
     Linear(Linear),
+    Formula(Formula),
     Trees(Ensemble),
     Network(Network),
     Kernel(Expansion),
@@ -40,6 +42,7 @@ impl Model {
             Self::Blend(blend) => blend.predict(x),
             Self::Process(process) => process.predict(x),
             Self::Linear(linear) => linear.predict(x),
+            Self::Formula(formula) => formula.predict(x),
             Self::Trees(trees) => trees.predict(x),
             Self::Network(network) => network.predict(x),
             Self::Kernel(expansion) => expansion.predict(x),

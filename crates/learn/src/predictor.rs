@@ -15,7 +15,7 @@ use crate::{Bound, Data, Error, Fitted, HeldOut, Procedure, Scheme, Suspect, Val
 /// Rows measured against the data at a time.
 const BLOCK: usize = 1024;
 /// A prediction past every exact result rests on trends alone, and may miss by this share of how far past it is.
-const UNMEASURED: f64 = 0.7;
+pub const UNMEASURED: f64 = 0.7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Predictor {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use jominy_base::statistics::mean;
-use jominy_base::{Matrix, Seed};
+use jominy_base::{Matrix, Scale, Seed};
 use rand::seq::index;
 
 use crate::data::{pick, renumber};
@@ -25,6 +25,9 @@ pub struct Prepared {
     /// How each column of `x` was scaled, for learners that need the values as given.
     pub scales: Vec<Affine>,
     pub target: Affine,
+    /// What each column, and the target, had been taken onto before that.
+    pub input_scales: Vec<Scale>,
+    pub target_scale: Scale,
     /// See [`Preprocessing::unit`].
     pub unit: f64,
     /// The caller's weights, lowered where a row's measurement error is large.
@@ -53,6 +56,12 @@ impl Prepared {
             distances: OnceLock::new(),
             features: pick(&data.features, &preprocessing.columns),
             scales: preprocessing.scales.clone(),
+            input_scales: preprocessing
+                .columns
+                .iter()
+                .map(|&at| data.input_scales.get(at).copied().unwrap_or_default())
+                .collect(),
+            target_scale: preprocessing.target_scale,
             target,
             weights,
             tree_columns: OnceLock::new(),
@@ -79,6 +88,7 @@ impl Prepared {
         let described = self.features.contains(&Feature::Descriptor);
         wider.features.push(if described { Feature::Descriptor } else { Feature::Number });
         wider.scales.push(Affine { centre: 0.0, width: 1.0 });
+        wider.input_scales.push(Scale::Linear);
         wider
     }
 
@@ -91,6 +101,8 @@ impl Prepared {
             features: pick(&self.features, columns),
             scales: pick(&self.scales, columns),
             target: self.target,
+            input_scales: pick(&self.input_scales, columns),
+            target_scale: self.target_scale,
             weights: pick(&self.weights, rows),
             tree_columns: OnceLock::new(),
             errors: self.errors.as_ref().map(|errors| pick(errors, rows)),

@@ -119,7 +119,7 @@ impl Procedure {
             return self.requests.values().any(|request| !matches!(request, Request::Fixed(_)));
         }
         match self.kind {
-            Kind::Auto | Kind::Gp => false,
+            Kind::Auto | Kind::Gp | Kind::Equation => false,
             Kind::Forest | Kind::ExtraTrees => !self.search.is_quick(),
             Kind::Svr | Kind::Boost | Kind::Mlp | Kind::Pls | Kind::PlsMlp | Kind::Ridge => true,
         }

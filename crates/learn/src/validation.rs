@@ -1,7 +1,7 @@
 //! The honest error of a procedure: each row predicted by a pipeline that was built without it.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jominy_base::caps::Cap;
 use jominy_base::statistics::{deviation, mean, range, weighted_mean};
@@ -74,6 +74,12 @@ pub enum Skill {
     Good,
 }
 
+impl Holding {
+    fn blocks(self, data: &Data) -> Vec<usize> {
+        if self == Self::Groups { data.blocks() } else { data.recipes() }
+    }
+}
+
 impl HeldOut {
     pub fn error(&self) -> f64 {
         self.predicted - self.measured
@@ -137,11 +143,42 @@ impl Validation {
         progress: &Progress,
         see: impl Fn(&Fitted) + Sync,
     ) -> Result<Self, Error> {
-        let blocks = if holding == Holding::Groups { data.blocks() } else { data.recipes() };
+        let blocks = holding.blocks(data);
         let splits = scheme.splits(&blocks, seed.label("folds"))?;
         // With as many folds as blocks, or more, that is what the splits are.
         let is_each_alone = matches!(scheme, Scheme::Folds { folds, .. } if blocks.iter().all(|&block| block < folds));
         let scheme = if is_each_alone { Scheme::LeaveOneOut } else { scheme };
+        Self::over(procedure, data, (scheme, holding), &splits, seed, progress, see)
+    }
+
+    /// Tests on these rows, and trains on those that repeat none of their inputs.
+    pub fn on_rows(
+        procedure: &Procedure,
+        data: &Data,
+        test: Vec<usize>,
+        seed: Seed,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let recipes = data.recipes();
+        let tested: BTreeSet<usize> = test.iter().map(|&row| recipes[row]).collect();
+        let train: Vec<usize> = (0..data.rows()).filter(|&row| !tested.contains(&recipes[row])).collect();
+        if train.len() < 2 {
+            return Err(Error::TooFewToValidate { found: train.len(), needed: 2 });
+        }
+        let scheme = Scheme::Holdout { share: test.len() as f64 / data.rows() as f64 };
+        Self::over(procedure, data, (scheme, Holding::Recipes), &[Split { train, test }], seed, progress, |_| ())
+    }
+
+    fn over(
+        procedure: &Procedure,
+        data: &Data,
+        (scheme, holding): (Scheme, Holding),
+        splits: &[Split],
+        seed: Seed,
+        progress: &Progress,
+        see: impl Fn(&Fitted) + Sync,
+    ) -> Result<Self, Error> {
+        let blocks = holding.blocks(data);
         let procedure = Procedure { bootstrap: procedure.bootstrap.min(Cap::FoldMembers.most()), ..procedure.clone() };
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {

@@ -12,10 +12,11 @@ use jominy_table::Sheet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::error::CompareError;
 use crate::features::Features;
 use crate::fit::Suspect;
 use crate::measured::{sequence_in, training, training_in};
-use crate::{Error, Notice, Pipeline};
+use crate::{Error, Notice, Pipeline, variant};
 
 /// The name of the baseline among the results.
 pub const MEAN: &str = "mean";
@@ -23,8 +24,12 @@ pub const MEAN: &str = "mean";
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
-    /// With none, every model is compared.
+    /// With none and no variants, every model is compared.
     pub models: Vec<Kind>,
+    /// Each as `NAME=MODEL SETTING=VALUE …`.
+    pub variants: Vec<String>,
+    /// The sheet's numbers of the rows to test on, in place of folds.
+    pub test: Vec<u32>,
     /// How often each point of the learning curves is repeated; 0 for no curves.
     pub learning_curves: usize,
     /// How many bootstrap samples score each model; 0 for none.
@@ -54,10 +59,12 @@ pub struct Comparison {
     pub unit: Option<String>,
     pub rows: usize,
     pub cv: Scheme,
+    /// Where the user named them.
+    pub test_rows: Vec<u32>,
     /// Where given, the leading figures are for a new one of these.
     pub group: Option<String>,
     /// The model with the lowest RMSE, and how it stands against the mean.
-    pub best: Kind,
+    pub best: String,
     pub skill: Skill,
     /// The measurements' own standard error, which no model's RMSE can be expected to beat.
     pub floor: Option<f64>,
@@ -75,15 +82,15 @@ pub struct Comparison {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
-    pub model: Kind,
+    pub model: String,
     pub error: Error,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     pub target: String,
-    /// A model's name, or [`MEAN`].
-    pub model: &'static str,
+    /// A model's or a variant's name, or [`MEAN`].
+    pub model: String,
     #[serde(flatten)]
     pub metrics: Metrics,
     /// For a target in logarithms, e to their RMSE. It then ranks the models, and `gap` is in logarithms too.
@@ -118,13 +125,14 @@ pub struct InputImportance {
 
 /// One model, ready to be tried on any target.
 struct Entrant {
+    name: String,
     procedure: Procedure,
     features: Features,
 }
 
 /// One model on one target.
 struct Trial {
-    kind: Kind,
+    name: String,
     validation: Validation,
     within_groups: Option<Validation>,
     extras: Extras,
@@ -152,13 +160,43 @@ pub fn beside(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, progress: &Pr
     let tuned = capped.is_none().then_some(Kind::Svr);
     let mut models: Vec<Kind> = tuned.into_iter().chain([Kind::Forest, Kind::Ridge]).collect();
     models.retain(|&kind| kind != pipeline.procedure.kind);
-    let rival = |&kind: &Kind| Spec { model: ModelSpec { name: Some(kind), ..ModelSpec::default() }, ..spec.clone() };
-    let rivals: Vec<Spec> = models.iter().map(rival).collect();
-    let options = &Options { models, ..Options::default() };
-    let contest = Contest { dataset, options, scheme: spec.model.cv, seed: spec.seed(), champion: Some(pipeline) };
-    let mut outcome = contest.hold(&rivals, progress)?;
+    let mut outcome = against(models, spec, dataset, pipeline, progress)?;
     outcome.targets.iter_mut().for_each(|target| target.caps.extend(capped));
     Ok(outcome)
+}
+
+/// For each target, the default model's RMSE on a validated pipeline's folds.
+pub fn default_beside(
+    spec: &Spec,
+    dataset: &Dataset,
+    pipeline: &Pipeline,
+    progress: &Progress,
+) -> Result<Vec<Option<f64>>, Error> {
+    let scores = against(vec![Kind::Auto], spec, dataset, pipeline, progress)?.results;
+    let of = |header: &String| scores.iter().find(|score| score.target == *header && score.model == Kind::Auto.name());
+    Ok(pipeline.targets.iter().map(|target| Some(of(&target.header)?.metrics.rmse)).collect())
+}
+
+fn against(
+    models: Vec<Kind>,
+    spec: &Spec,
+    dataset: &Dataset,
+    champion: &Pipeline,
+    progress: &Progress,
+) -> Result<Outcome, Error> {
+    let rival = |&kind: &Kind| {
+        (kind.name().into(), Spec { model: ModelSpec { name: Some(kind), ..ModelSpec::default() }, ..spec.clone() })
+    };
+    let rivals: Vec<(String, Spec)> = models.iter().map(rival).collect();
+    let options = &Options { models, ..Options::default() };
+    Contest { dataset, options, scheme: spec.model.cv, seed: spec.seed(), champion: Some(champion) }
+        .hold(&rivals, progress)
+}
+
+impl Options {
+    pub fn is_of_every_model(&self) -> bool {
+        self.models.is_empty() && self.variants.is_empty()
+    }
 }
 
 impl Score {
@@ -175,13 +213,15 @@ impl Score {
     }
 }
 
-/// A spec for each model. A setting goes to the study's own model if that has it, and otherwise to all that do.
-pub fn entrants(spec: &Spec, options: &Options) -> Result<Vec<Spec>, Error> {
-    let named = &options.models;
-    let kinds: Vec<Kind> = Kind::ALL.into_iter().filter(|kind| named.is_empty() || named.contains(kind)).collect();
+/// A name and a spec for each model and variant. A setting goes to the study's own model if that has it, and otherwise to all that do.
+pub fn entrants(spec: &Spec, options: &Options) -> Result<Vec<(String, Spec)>, Error> {
+    let kinds: Vec<Kind> =
+        Kind::ALL.into_iter().filter(|kind| options.is_of_every_model() || options.models.contains(kind)).collect();
     let has =
         |kind: Kind, name: &str| kind.parameters().iter().any(|known| known.name.eq_ignore_ascii_case(name.trim()));
-    if let Some(name) = spec.model.set.keys().find(|name| !kinds.iter().any(|&kind| has(kind, name))) {
+    if let Some(name) =
+        spec.model.set.keys().find(|name| !kinds.is_empty() && !kinds.iter().any(|&kind| has(kind, name)))
+    {
         let mut known: Vec<String> = kinds.iter().flat_map(|kind| kind.parameters()).map(|p| p.name.into()).collect();
         known.sort();
         known.dedup();
@@ -193,16 +233,28 @@ pub fn entrants(spec: &Spec, options: &Options) -> Result<Vec<Spec>, Error> {
         let mut spec = spec.clone();
         spec.model.name = Some(kind);
         spec.model.set.retain(|name, _| has(kind, name) && own.is_none_or(|own| own == kind || !has(own, name)));
-        spec
+        (kind.name().to_owned(), spec)
     };
-    Ok(kinds.iter().map(of_kind).collect())
+    let mut entrants: Vec<(String, Spec)> = kinds.iter().map(of_kind).collect();
+    for text in &options.variants {
+        let (name, model) = variant::parse(text, &spec.model)?;
+        if name == MEAN || entrants.iter().any(|(taken, _)| *taken == name) {
+            return Err(CompareError::VariantNameTaken { name }.into());
+        }
+        entrants.push((name, Spec { model, ..spec.clone() }));
+    }
+    Ok(entrants)
 }
 
 impl Contest<'_> {
-    fn hold(&self, specs: &[Spec], progress: &Progress) -> Result<Outcome, Error> {
+    fn hold(&self, specs: &[(String, Spec)], progress: &Progress) -> Result<Outcome, Error> {
         let dataset = self.dataset;
-        let entrant = |spec: &Spec| {
-            Ok(Entrant { procedure: spec.model.procedure()?, features: Features::new(&dataset.schema, spec)? })
+        let entrant = |(name, spec): &(String, Spec)| {
+            Ok(Entrant {
+                name: name.clone(),
+                procedure: spec.model.procedure()?,
+                features: Features::new(&dataset.schema, spec)?,
+            })
         };
         let entrants: Vec<Entrant> = specs.iter().map(entrant).collect::<Result<_, Error>>()?;
         let mut results = vec![];
@@ -211,10 +263,10 @@ impl Contest<'_> {
             // Rivals meet the champion's folds, which may keep together what the order of the runs showed.
             let sequence = self.champion.and_then(|champion| champion.targets[target].measured.sequence.as_ref());
             let (mut trials, mut failures) = self.run(&entrants, target, sequence, progress)?;
-            if self.champion.is_none() {
+            if self.champion.is_none() && self.options.test.is_empty() {
                 let data = training(dataset, target, &entrants[0].features)?;
                 // The first model named, so that its figures are those of `fit`.
-                let first = trials.iter().find(|trial| trial.kind == entrants[0].procedure.kind).unwrap_or(&trials[0]);
+                let first = trials.iter().find(|trial| trial.name == entrants[0].name).unwrap_or(&trials[0]);
                 if let Some(found) = sequence_in(dataset, target, &data, &first.validation) {
                     (trials, failures) = self.run(&entrants, target, Some(&found), progress)?;
                 }
@@ -244,12 +296,12 @@ impl Contest<'_> {
         let attempt = |entrant: &Entrant| {
             let trial =
                 self.trial(entrant, target, sequence, if entrants.len() == 1 { progress } else { stage.inner() });
-            stage.step().map(|()| trial.map_err(|error| Failure { model: entrant.procedure.kind, error }))
+            stage.step().map(|()| trial.map_err(|error| Failure { model: entrant.name.clone(), error }))
         };
         let validated = |pipeline: &Pipeline| {
             let Predictor { validation, within_groups, .. } = pipeline.targets[target].predictor.clone();
             Trial {
-                kind: pipeline.procedure.kind,
+                name: pipeline.procedure.kind.name().into(),
                 validation,
                 within_groups,
                 extras: Extras::default(),
@@ -280,12 +332,15 @@ impl Contest<'_> {
         progress: &Progress,
     ) -> Result<Trial, Error> {
         let data = training_in(self.dataset, target, &entrant.features, sequence)?;
-        let (validation, within_groups) =
-            jominy_learn::validate(&entrant.procedure, &data, self.scheme, self.seed, progress)?;
+        let (validation, within_groups) = if self.options.test.is_empty() {
+            jominy_learn::validate(&entrant.procedure, &data, self.scheme, self.seed, progress)?
+        } else {
+            (Validation::on_rows(&entrant.procedure, &data, self.test_rows(target)?, self.seed, progress)?, None)
+        };
         // A single group cannot be held out, so the leading validation did without groups.
         let data = if data.blocks().contains(&1) { data } else { Data { groups: None, ..data } };
         Ok(Trial {
-            kind: entrant.procedure.kind,
+            name: entrant.name.clone(),
             validation,
             within_groups,
             extras: self.extras(entrant, &data, progress)?,
@@ -293,9 +348,21 @@ impl Contest<'_> {
         })
     }
 
+    /// Their places among the target's measurements.
+    fn test_rows(&self, target: usize) -> Result<Vec<usize>, CompareError> {
+        let dataset = self.dataset;
+        let named = &self.options.test;
+        let is_there = |row: u32| dataset.origins.iter().any(|origin| origin.sheet_row() == Some(row));
+        if let Some(&row) = named.iter().find(|&&row| !is_there(row)) {
+            return Err(CompareError::NoSuchTestRow { row });
+        }
+        let rows = dataset.targets[target].measured_rows();
+        Ok((0..rows.len()).filter(|&at| named.contains(&dataset.sheet_row(rows[at]))).collect())
+    }
+
     fn extras(
         &self,
-        Entrant { procedure, features }: &Entrant,
+        Entrant { procedure, features, .. }: &Entrant,
         data: &Data,
         progress: &Progress,
     ) -> Result<Extras, Error> {
@@ -307,7 +374,7 @@ impl Contest<'_> {
         if options.bootstrap_error > 0 {
             extras.bootstrap_error = bootstrap_error(procedure, data, options.bootstrap_error, self.seed, progress)?;
         }
-        if (options.diagnostics || options.models.is_empty())
+        if (options.diagnostics || options.is_of_every_model())
             && let Some((diagnosis, importances)) = diagnose(procedure, data, self.seed, progress)?
         {
             let names = features.names(&self.dataset.schema);
@@ -338,7 +405,8 @@ impl Contest<'_> {
             rows: rows.len(),
             cv: best.validation.scheme,
             group: best.within_groups.as_ref().and(self.dataset.groups.as_ref()).map(|groups| groups.header.clone()),
-            best: best.kind,
+            test_rows: self.options.test.clone(),
+            best: best.name.clone(),
             skill: best.validation.skill(),
             floor: target.measurement_error().filter(|_| !best.validation.scale.is_log()),
             suspects: suspects.iter().map(|suspect| Suspect::new(suspect, target.place(rows[suspect.row]))).collect(),
@@ -358,7 +426,7 @@ impl Contest<'_> {
             let gap = Gap::new(&trial.validation.on_scale(), &best.validation.on_scale(), trials.len() - 1);
             Score {
                 target: header.clone(),
-                model: trial.kind.name(),
+                model: trial.name.clone(),
                 metrics: trial.validation.metrics(),
                 factor: factor(trial.validation.on_scale().metrics()),
                 within_groups: trial.within_groups.as_ref().map(Validation::metrics),
@@ -370,7 +438,7 @@ impl Contest<'_> {
         };
         let mean = Score {
             target: header.clone(),
-            model: MEAN,
+            model: MEAN.into(),
             metrics: best.validation.baseline(),
             factor: factor(best.validation.on_scale().baseline()),
             within_groups: best.within_groups.as_ref().map(Validation::baseline),

@@ -12,6 +12,7 @@ gather! {
         ModelFile(ModelFileError),
         Explain(ExplainError),
         Export(ExportError),
+        Compare(CompareError),
         Tune(TuneError),
     }
 }
@@ -27,7 +28,7 @@ gather! {
     }
 }
 
-jominy_base::errors!(Error, FeatureError, ModelFileError, ExplainError, ExportError, TuneError);
+jominy_base::errors!(Error, FeatureError, ModelFileError, ExplainError, ExportError, CompareError, TuneError);
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -38,6 +39,7 @@ pub enum FeatureError {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum FeatureNotice {
+    UnheadedInputsBlank { columns: Vec<String> },
     DescriptorsLeftOut { elements: Vec<String>, count: usize, of: usize },
     DescriptorsFilledIn { element: String, properties: Vec<&'static str> },
 }
@@ -63,7 +65,28 @@ pub enum ExplainError {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum ExportError {
-    ExportFileName { name: String },
+    ExportFileName {
+        name: String,
+    },
+    WorkbookFileName {
+        name: String,
+    },
+    /// `model` is the best that has formulas. The errors are one for each target.
+    ModelHasNoFormulas {
+        saved: Kind,
+        model: Kind,
+        saved_rmse: Vec<f64>,
+        rmse: Vec<f64>,
+    },
+    TooLargeForWorkbook,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum CompareError {
+    BadVariant { text: String },
+    VariantNameTaken { name: String },
+    NoSuchTestRow { row: u32 },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]

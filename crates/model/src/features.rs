@@ -1,7 +1,7 @@
 //! Lab rows to the matrix that the learners see. Every step here looks at one row alone, so none can leak.
 
 use jominy_alloy::{DescriptorSet, Descriptors, Element, Unit};
-use jominy_base::Matrix;
+use jominy_base::{Matrix, Scale};
 use jominy_data::Spec;
 use jominy_data::schema::{Kind, Schema};
 use jominy_learn::Feature;
@@ -107,6 +107,15 @@ impl Features {
         self.sources.iter().map(kind).chain(self.descriptor_names().iter().map(|_| Feature::Descriptor)).collect()
     }
 
+    /// What [`Self::encode`] takes each column onto.
+    pub fn scales(&self, schema: &Schema) -> Vec<Scale> {
+        let scale = |source: &Source| match *source {
+            Source::Number { variable } => schema.variables[variable].scale,
+            Source::Level { .. } => Scale::Linear,
+        };
+        self.sources.iter().map(scale).chain(self.descriptor_names().iter().map(|_| Scale::Linear)).collect()
+    }
+
     /// `rows` are complete lab rows of `schema`, which may have gained levels and elements since training.
     pub fn encode(&self, schema: &Schema, rows: &Matrix) -> Matrix {
         let descriptors =
@@ -128,7 +137,8 @@ fn descriptor_set(spec: &Spec) -> Option<DescriptorSet> {
     match spec.model.descriptors {
         Some(wanted) => wanted.then_some(DescriptorSet::All),
         None if !spec.model.select.is_empty() => Some(DescriptorSet::All),
-        None => (spec.model.kind() == jominy_learn::Kind::Auto).then_some(DescriptorSet::Compact),
+        None => matches!(spec.model.kind(), jominy_learn::Kind::Auto | jominy_learn::Kind::Equation)
+            .then_some(DescriptorSet::Compact),
     }
 }
 

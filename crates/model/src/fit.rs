@@ -6,10 +6,11 @@ use jominy_base::caps::Capped;
 use jominy_base::statistics::mean;
 use jominy_data::dataset::{ColumnRole, Scatter};
 use jominy_data::{Dataset, Spec};
-use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation};
+use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation, pick};
 use jominy_plan::normal;
 use serde::Serialize;
 
+use crate::equation::Equation;
 use crate::error::FitNotice;
 use crate::findings::{Bounded, Factors, Member, Pattern};
 use crate::pipeline::TargetModel;
@@ -52,6 +53,11 @@ pub struct Accuracy {
     pub pattern: Option<Pattern>,
     pub bounds: Option<Bounded>,
     pub members: Vec<Member>,
+    /// For a model that can be written out.
+    pub equation: Option<Equation>,
+    /// The default model's on the same folds, beside that of `equation`.
+    pub default_rmse: Option<f64>,
+    pub training: Training,
     pub suspects: Vec<Suspect>,
     pub caps: Vec<Capped>,
     #[serde(skip)]
@@ -59,6 +65,17 @@ pub struct Accuracy {
     /// Each stated chance, and the share of held-out rows that an interval of that chance holds.
     #[serde(skip)]
     pub coverage: Vec<(f64, f64)>,
+}
+
+/// The final model on the rows that it was fitted to. It says nothing of accuracy.
+#[derive(Clone, Debug, Serialize)]
+pub struct Training {
+    #[serde(flatten)]
+    pub metrics: Metrics,
+    #[serde(skip)]
+    pub measured: Vec<f64>,
+    #[serde(skip)]
+    pub fitted: Vec<f64>,
 }
 
 /// A measurement far from what the other rows predict of it.
@@ -112,6 +129,20 @@ impl Suspect {
     }
 }
 
+impl Training {
+    /// Bounds and slips are left out, as they are of every error figure.
+    fn new(pipeline: &Pipeline, TargetModel { predictor, measured, .. }: &TargetModel) -> Self {
+        let bounds = measured.bounds();
+        let is_exact =
+            |&at: &usize| bounds[at].is_none() && predictor.validation.slips.iter().all(|slip| slip.row != at);
+        let exact: Vec<usize> = (0..bounds.len()).filter(is_exact).collect();
+        let fitted =
+            predictor.fitted.predict(&pipeline.encode(&pipeline.rows.select_rows(&pick(&measured.rows, &exact))));
+        let measured = pick(&measured.values, &exact);
+        Self { metrics: Metrics::new(&measured, &fitted), measured, fitted }
+    }
+}
+
 impl Accuracy {
     fn new(pipeline: &Pipeline, dataset: &Dataset, index: usize) -> Self {
         let model @ TargetModel { predictor, measured, .. } = &pipeline.targets[index];
@@ -152,6 +183,9 @@ impl Accuracy {
             pattern: Pattern::new(pipeline, dataset, model),
             bounds: Bounded::new(predictor),
             members: Member::of(&predictor.fitted.model),
+            equation: Equation::of(pipeline, model),
+            default_rmse: None,
+            training: Training::new(pipeline, model),
             suspects: named.collect(),
             caps: pipeline.caps(index),
             held_out: held_out.collect(),

@@ -3,6 +3,7 @@
 pub mod bounds;
 pub mod compare;
 pub mod descriptors;
+pub mod equation;
 pub mod error;
 pub mod estimator;
 pub mod explain;
@@ -19,6 +20,7 @@ pub mod predict;
 pub mod scoring;
 pub mod select;
 pub mod tune;
+mod variant;
 
 pub use error::{Error, Notice};
 pub use features::Features;

@@ -76,6 +76,7 @@ impl Measured {
     pub(crate) fn data(&self, features: &Features, schema: &Schema, rows: &Matrix, groups: Option<&[usize]>) -> Data {
         let mut data = Data {
             features: features.kinds(schema),
+            input_scales: features.scales(schema),
             weights: self.weights.clone(),
             readings: self.readings.clone(),
             are_groups_named: groups.is_some(),

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use jominy_data::error::DataNotice;
-use jominy_data::schema::Rows;
 use jominy_data::schema::lookup::{self, Entry};
+use jominy_data::schema::{Rows, Schema};
 use jominy_learn::Prediction;
 use jominy_table::{Header, Sheet, Table};
 use serde::Serialize;
 
+use crate::error::FeatureNotice;
 use crate::pipeline::TargetModel;
 use crate::scoring::Score;
 use crate::{Error, Notice, Pipeline};
@@ -19,6 +20,8 @@ pub struct Options {
     pub columns: Vec<(String, String)>,
     /// Inputs to take as blank.
     pub unknown: Vec<String>,
+    /// Whether a blank input means "as above".
+    pub fill_down: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +54,16 @@ pub struct Predicted {
 
 pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<Outcome, Error> {
     let table = &*renamed(pipeline, given, &options.columns)?;
-    let rows = read(pipeline, table, &options.unknown)?;
+    let mut unknown: Vec<usize> =
+        options.unknown.iter().map(|name| pipeline.schema.find(name)).collect::<Result<_, _>>()?;
+    let unheaded = lacking_unheaded(&pipeline.schema, table, &unknown);
+    let columns: Vec<String> = unheaded.iter().map(|&at| pipeline.schema.variables[at].header.clone()).collect();
+    let taken_as_blank = (!columns.is_empty()).then_some(FeatureNotice::UnheadedInputsBlank { columns });
+    unknown.extend(unheaded);
+    let mut rows = read(pipeline, table, &unknown)?;
+    if options.fill_down {
+        fill_down(&mut rows);
+    }
     let groups = pipeline.known_groups.as_ref().map(|known| known.find(table)).unwrap_or_default();
     let predictions = pipeline.predict_in_groups(&rows.schema, &rows.values, &groups);
     let outside = (0..table.rows()).map(|row| predictions.iter().any(|target| target[row].outside)).collect();
@@ -79,7 +91,7 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
             .notices
             .into_iter()
             .map(Notice::from)
-            .chain(pipeline.features.filled_in(&rows.schema).into_iter().map(Notice::from))
+            .chain(pipeline.features.filled_in(&rows.schema).into_iter().chain(taken_as_blank).map(Notice::from))
             .collect(),
         given: given.sheet(),
         sheet_rows: table.sheet_rows.clone(),
@@ -110,13 +122,25 @@ fn renamed<'a>(pipeline: &Pipeline, table: &'a Table, columns: &[(String, String
     Ok(renamed)
 }
 
+/// The inputs that had no header in training, and so cannot be expected under one here, nor are in the same place.
+/// A table must still have some of the inputs.
+fn lacking_unheaded(schema: &Schema, table: &Table, unknown: &[usize]) -> Vec<usize> {
+    let is_lacking = |at: &usize| {
+        let header = &schema.variables[*at].header;
+        let letter = header.strip_prefix("column ").filter(|letter| letter.chars().all(|c| c.is_ascii_uppercase()));
+        letter.is_some() && !unknown.contains(at) && table.columns.iter().all(|column| column.header.text != *header)
+    };
+    let given = (0..schema.variables.len()).filter(|&at| schema.variables[at].is_given());
+    let (lacking, others): (Vec<usize>, Vec<usize>) = given.partition(is_lacking);
+    if others.is_empty() { Vec::new() } else { lacking }
+}
+
 /// An unknown input is held at a blank, as a condition without a column is held at its value.
-fn read(pipeline: &Pipeline, table: &Table, unknown: &[String]) -> Result<Rows, Error> {
-    let unknown: Vec<usize> = unknown.iter().map(|name| pipeline.schema.find(name)).collect::<Result<_, _>>()?;
+fn read(pipeline: &Pipeline, table: &Table, unknown: &[usize]) -> Result<Rows, Error> {
     let mut schema = pipeline.schema.clone();
     schema.held.extend(unknown.iter().map(|&variable| (variable, f64::NAN)));
     let mut rows = schema.read(table)?;
-    for &variable in &unknown {
+    for &variable in unknown {
         (0..rows.values.rows()).for_each(|row| rows.values[(row, variable)] = f64::NAN);
         let header = &schema.variables[variable].header;
         rows.notices.retain(|notice| {
@@ -124,4 +148,13 @@ fn read(pipeline: &Pipeline, table: &Table, unknown: &[String]) -> Result<Rows, 
         });
     }
     Ok(rows)
+}
+
+fn fill_down(Rows { schema, values, notices }: &mut Rows) {
+    for row in 1..values.rows() {
+        let above = values.row(row - 1).to_vec();
+        values.row_mut(row).iter_mut().zip(above).filter(|(own, _)| own.is_nan()).for_each(|(own, above)| *own = above);
+    }
+    schema.derive(values);
+    notices.retain(|notice| !matches!(notice, jominy_data::Notice::Data(DataNotice::BlanksImputed(_))));
 }

@@ -23,6 +23,8 @@ pub struct Score {
     pub expected_rmse: f64,
     /// How many of the rows the model was trained on. These flatter every figure.
     pub trained_on: usize,
+    /// Measurements in rows that give no input at all, which are not scored.
+    pub without_inputs: usize,
     /// Along the table's rows; NaN where there is no measurement.
     pub measured: Vec<f64>,
     /// Predicted less measured, and that as a percentage of the measurement.
@@ -44,7 +46,10 @@ impl Score {
             ..Target::new(&model.header, model.spec.clone())
         };
         let Some((target, _)) = wanted.read(table, &pipeline.schema.words)? else { return Ok(None) };
-        let measured: Vec<f64> = target.observations.iter().map(|seen| seen.value().unwrap_or(f64::NAN)).collect();
+        let mut measured: Vec<f64> = target.observations.iter().map(|seen| seen.value().unwrap_or(f64::NAN)).collect();
+        let is_bare = |&row: &usize| !measured[row].is_nan() && rows.row(row).iter().all(|value| value.is_nan());
+        let bare: Vec<usize> = (0..measured.len()).filter(is_bare).collect();
+        bare.iter().for_each(|&row| measured[row] = f64::NAN);
         let scored: Vec<usize> = (0..measured.len()).filter(|&row| !measured[row].is_nan()).collect();
         if scored.is_empty() {
             return Ok(None);
@@ -68,6 +73,7 @@ impl Score {
             coverage: scored.iter().filter(is_covered).count() as f64 / scored.len() as f64,
             expected_rmse: model.predictor.validation.metrics().rmse,
             trained_on: scored.iter().filter(|&&row| known.contains(&key(rows.row(row), measured[row]))).count(),
+            without_inputs: bare.len(),
             percent_errors: errors.iter().zip(&measured).map(percent).collect(),
             errors,
             measured,

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use jominy_campaign::ledger::SheetFile;
+use jominy_model::error::ExportError;
 use jominy_study::{Error, Planned};
 use jominy_table::{Format, Value, write_atomically};
+use serde_json::json;
 
-use crate::{Describe, Section, Words, html};
+use crate::{Describe, Section, Words, html, workbook};
 
 /// The whole result, and then its notices.
 pub fn with_notices(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
@@ -18,8 +20,39 @@ pub fn with_notices(outcome: &dyn Describe, words: &Words) -> Vec<Section> {
     sections
 }
 
+/// Notices of steps that lose nothing and guess nothing. A page folds them away.
+const ROUTINE: &[&str] = &[
+    "balance_found",
+    "columns_left_out",
+    "decimal_commas",
+    "derived_found",
+    "deviation_column",
+    "errors_read",
+    "filled_down",
+    "formulas_converted",
+    "group_found",
+    "header_repeated",
+    "ledger_rows_added",
+    "levels_merged",
+    "log_inputs",
+    "merged_cells_filled",
+    "note_rows_skipped",
+    "other_sheets",
+    "properties_left_out",
+    "reading_columns",
+    "reading_rows_averaged",
+    "summary_rows_skipped",
+    "target_blanks",
+    "title_rows_skipped",
+];
+
 pub fn page(outcome: &dyn Describe, words: &Words) -> String {
-    let sections = with_notices(outcome, words);
+    let mut sections = outcome.sections(words);
+    let (routine, weighty): (Vec<_>, Vec<_>) =
+        outcome.notices().into_iter().partition(|notice| ROUTINE.contains(&words.notice(notice).code.as_str()));
+    let folded = Section::new(words.fill("first.routine", json!({ "count": routine.len() }))).notices(&routine, words);
+    let notices = Section::new(words.get("page.notices")).notices(&weighty, words).detail(folded);
+    sections.extend(Some(notices).filter(|notices| !notices.blocks.is_empty()));
     let first = sections.first().map(|section| section.title.clone()).unwrap_or_default();
     let (title, subtitle) = outcome.heading(words).unwrap_or((first, String::new()));
     html::page(&title, &subtitle, &sections, words)
@@ -38,6 +71,12 @@ pub fn sheet(
     let prefilled =
         (0..sheet.headers().len()).filter(is_filled).map(|column| sheet.headers()[column].clone()).collect();
     Ok(Some(SheetFile { bytes: sheet.to_bytes(Format::of(&path)?)?, path, force, prefilled }))
+}
+
+/// A model's workbook, whose second sheet says how to use it.
+pub fn exported(outcome: &jominy_model::export::workbook::Outcome, words: &Words) -> Result<Vec<u8>, Error> {
+    let about = workbook::about(&outcome.sections(words), words).map_err(|_| ExportError::TooLargeForWorkbook)?;
+    Ok(outcome.to_bytes(about)?)
 }
 
 /// Refuses a file that exists before the work is done, and not only after it.
@@ -62,4 +101,13 @@ pub fn check_folder(folder: &Path) -> Result<(), Error> {
 pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], force: bool) -> Result<(), Error> {
     files.iter().try_for_each(|(name, _)| check_free(&folder.join(name), force))?;
     Ok(files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes, force))?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_routine_notice_exists() {
+        let is_unknown = |code: &&&str| crate::Words::default().find(&format!("notice.{code}")).is_none();
+        assert_eq!(super::ROUTINE.iter().find(is_unknown), None);
+    }
 }

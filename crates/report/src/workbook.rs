@@ -3,7 +3,7 @@
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 use unicode_width::UnicodeWidthStr;
 
-use crate::{Block, Section, Table, Words, figure};
+use crate::{Block, Section, Table, Words, figure, text};
 
 const LONGEST_NAME: usize = 24;
 const WIDEST_COLUMN: usize = 60;
@@ -49,15 +49,44 @@ fn write(tables: &[Titled], sections: &[Section], words: &Words) -> Result<Vec<u
     let headers = ["tables.where", "tables.title", "tables.caption"].map(|key| words.get(key));
     let mut workbook = Workbook::new();
     let contents = workbook.add_worksheet().set_name(words.get("page.contents"))?;
-    write_table(contents, &Table::new(headers).rows(of_tables).rows(of_figures))?;
+    write_table(contents, 0, &Table::new(headers).rows(of_tables).rows(of_figures))?;
     for (at, (_, table)) in tables.iter().enumerate() {
-        write_table(workbook.add_worksheet().set_name(name(at))?, table)?;
+        write_table(workbook.add_worksheet().set_name(name(at))?, 0, table)?;
     }
     workbook.save_to_buffer()
 }
 
+/// Sections on one sheet: their tables, under their prose.
+pub(crate) fn about(sections: &[Section], words: &Words) -> Result<Worksheet, XlsxError> {
+    let mut sheet = Worksheet::new();
+    sheet.set_name(words.get("tables.about"))?;
+    let mut top = 0;
+    for section in sections {
+        sheet.write_string_with_format(top, 0, &section.title, &Format::new().set_bold())?;
+        top += 2;
+        for block in &section.blocks {
+            match block {
+                Block::Table(table) => {
+                    write_table(&mut sheet, top, table)?;
+                    top += table.rows.len() as u32 + 1;
+                }
+                Block::Verdict(_, prose) | Block::Paragraph(prose) => {
+                    for line in text::wrap(prose, |line| line.width() <= 2 * WIDEST_COLUMN) {
+                        sheet.write_string(top, 0, line)?;
+                        top += 1;
+                    }
+                }
+                _ => continue,
+            }
+            top += 1;
+        }
+    }
+    sheet.set_autofit_max_width(300).autofit();
+    Ok(sheet)
+}
+
 /// Ruled in three lines, as journals ask.
-fn write_table(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
+fn write_table(sheet: &mut Worksheet, top: u32, table: &Table) -> Result<(), XlsxError> {
     let lines: Vec<&Vec<String>> =
         [&table.headers].into_iter().chain(&table.rows).filter(|line| !line.is_empty()).collect();
     for (column, is_numeric) in (0..u16::MAX).zip(table.numeric()) {
@@ -76,12 +105,12 @@ fn write_table(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
             }
             match as_number(text).filter(|_| !is_header) {
                 Some((number, digits)) => {
-                    sheet.write_number_with_format(row, column, number, &format.set_num_format(digits))?
+                    sheet.write_number_with_format(top + row, column, number, &format.set_num_format(digits))?
                 }
                 // The prefix keeps text that starts with `=` from becoming a formula when the cell is edited.
                 None => {
                     let text: String = text.chars().take(MOST_CHARACTERS).collect();
-                    sheet.write_string_with_format(row, column, text, &format.set_quote_prefix())?
+                    sheet.write_string_with_format(top + row, column, text, &format.set_quote_prefix())?
                 }
             };
         }

@@ -11,6 +11,7 @@ use jominy_campaign::suggest::{Choice, Strategy};
 use jominy_campaign::{analyze, backtest, design, optimize, profile, record, status, suggest, window};
 use jominy_data::error::{DataError, DataNotice};
 use jominy_data::{Spec, init, inspect};
+use jominy_learn::Kind;
 use jominy_model::{compare, descriptors, fit, select, tune};
 use jominy_table::{Table, write_atomically};
 
@@ -69,7 +70,12 @@ impl Study {
     }
 
     pub fn fit(&self, progress: &Progress) -> Result<fit::Outcome, Error> {
-        Ok(fit::Outcome::new(self.spec(), self.measured()?, self.pipeline(progress)?))
+        let mut outcome = fit::Outcome::new(self.spec(), self.measured()?, self.pipeline(progress)?);
+        if outcome.model == Kind::Equation {
+            let default = compare::default_beside(self.spec(), self.measured()?, &outcome.pipeline, progress)?;
+            outcome.targets.iter_mut().zip(default).for_each(|(accuracy, rmse)| accuracy.default_rmse = rmse);
+        }
+        Ok(outcome)
     }
 
     pub fn compare(&self, options: &compare::Options, progress: &Progress) -> Result<compare::Outcome, Error> {
@@ -142,6 +148,18 @@ impl Study {
     pub fn status(&self, progress: &Progress) -> Result<status::Outcome, Error> {
         let model = status::wants_model(self.dataset()?).then(|| self.pipeline(progress)).transpose()?;
         Ok(status::status(self.name(), self.campaign()?, model.map(|model| &**model))?)
+    }
+
+    /// As [`Self::status`], with other campaigns to lay over this one. Each goes by the name that is given.
+    pub fn status_beside(
+        &self,
+        name: String,
+        others: &[(String, Self)],
+        progress: &Progress,
+    ) -> Result<status::Outcome, Error> {
+        let other = |(name, study): &(String, Self)| Ok(status::status(name.clone(), study.campaign()?, None)?);
+        let beside = others.iter().map(other).collect::<Result<_, Error>>()?;
+        Ok(status::Outcome { study: name, beside, ..self.status(progress)? })
     }
 
     pub fn record(&self, sheet: &Table, options: &record::Options) -> Result<record::Outcome, Error> {

@@ -2,7 +2,7 @@
 
 use jominy_base::Progress;
 use jominy_campaign::error::SuggestError;
-use jominy_campaign::ledger::NewRound;
+use jominy_campaign::ledger::{NewRound, today};
 use jominy_campaign::{analyze, status, suggest, window};
 use jominy_data::inspect;
 use jominy_model::{compare, explain, fit};
@@ -20,6 +20,7 @@ pub struct Options {
 pub struct Outcome {
     pub name: String,
     pub version: &'static str,
+    pub date: Option<String>,
     pub seed: u64,
     /// None for a study whose rows are all in its ledger.
     pub data: Option<inspect::Outcome>,
@@ -82,6 +83,7 @@ impl Study {
         Ok(Outcome {
             name: study.name(),
             version: env!("CARGO_PKG_VERSION"),
+            date: today(),
             seed: study.spec().seed,
             data: study.table()?.map(|_| study.inspect()).transpose()?,
             comparison: compare::beside(study.spec(), dataset, &fit.pipeline, progress)?,

@@ -1,5 +1,6 @@
 // Draws the header and the page that the address names.
 
+import { analysisPage } from "./analysis.js";
 import { dataPage } from "./data.js";
 import { Drafts } from "./drafts.js";
 import { fill, h, message, warn } from "./elements.js";
@@ -17,6 +18,7 @@ const PAGES = {
   data: dataPage,
   goals: goalsPage,
   report: reportPage,
+  analysis: analysisPage,
   profiler: profilerPage,
   experiments: experimentsPage,
   window: windowPage,

@@ -4,6 +4,7 @@ import { card, choice, field, fileButton, fill, h, message, sections, tick, warn
 import { Entry } from "./entry.js";
 import { Refused, say } from "./server.js";
 
+const DESIGNS = ["auto", "orthogonal", "factorial", "central-composite", "box-behnken", "d-optimal"];
 const RELABELLED = ["ledger_unit_differs", "ledger_composition_differs"];
 /** With more rounds than this, the earlier ones' sheets are folded away. */
 const SHEETS_IN_VIEW = 3;
@@ -20,7 +21,7 @@ function downloads(study, { rounds, rows }) {
 
 function batchCard(study, ledger) {
   const kind = study.view.ready ? "suggest" : "design";
-  const batch = (study.batch ??= { count: kind === "design" ? 12 : 8, strategy: "auto" });
+  const batch = (study.batch ??= { count: kind === "design" ? 12 : 8, strategy: "auto", method: "auto" });
   const count = h("input", { id: "count", type: "number", min: 1, max: 500, step: 1, required: true, value: batch.count });
   count.addEventListener("input", () => (batch.count = count.value));
   const ask = async (pool) => {
@@ -30,8 +31,10 @@ function batchCard(study, ledger) {
   };
   const strategies = ledger.strategies.map((name) => [name, say(`strategy.${name}`)]);
   const strategy = choice({ id: "strategy" }, strategies, batch.strategy, (name) => (batch.strategy = name));
+  const methods = DESIGNS.map((name) => [name, say(`method.${name}`)]);
+  const method = choice({ id: "method" }, methods, batch.method, (name) => (batch.method = name));
   return card(say(`batch.${kind}_title`), say(`batch.${kind}_lead`),
-    h("div.row", {}, field(say("batch.count"), count), kind === "suggest" && field(say("batch.strategy"), strategy),
+    h("div.row", {}, field(say("batch.count"), count), kind === "suggest" ? field(say("batch.strategy"), strategy) : field(say("batch.method"), method),
       study.jobButton("suggest", say(`batch.${kind}`), () => ask()),
       kind === "suggest" && fileButton("button.starts-job", "upload-pool", say("batch.pool"), ask)),
     downloads(study, ledger));

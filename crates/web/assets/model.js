@@ -1,6 +1,7 @@
 // Uses of the model besides a run: predicting another table, and comparing it with its rivals.
 
-import { card, fileButton, h, sections, warn } from "./elements.js";
+import { card, fileButton, h, sections, tick, warn } from "./elements.js";
+import { items, optionBox } from "./forms.js";
 import { say } from "./server.js";
 
 function shown(id, result) {
@@ -8,24 +9,35 @@ function shown(id, result) {
 }
 
 function predictCard(study) {
+  const form = (study.layout ??= {});
+  const pair = (text) => [text.split("=")[0], text.split("=").slice(1).join("=")];
+  const layout = () => ({ sheet: form.sheet?.trim() || null, columns: items(form.columns).map(pair), unknown: items(form.unknown), fill_down: !!form.fillDown });
+  const otherwise = h("details", { id: "layout", open: !!form.isOpen, ontoggle: ({ target }) => (form.isOpen = target.open) },
+    h("summary", {}, say("analysis.layout")),
+    h("div.row", {}, ["sheet", "columns", "unknown"].map((name) => optionBox(form, name)),
+      h("label.check", {}, tick({ id: "layout-fill-down" }, form.fillDown, (on) => (form.fillDown = on)), say("analysis.fill_down"))));
   const predict = async (file) => {
     warn(null);
     study.predictions = null;
-    await study.send("predict", file).then((found) => (study.predictions = found)).finally(() => study.redraw());
+    await study.send("predict", file, layout()).then((found) => (study.predictions = found)).finally(() => study.redraw());
   };
   const download = h("a.button", { id: "download-predictions", href: study.file("predictions"), download: true }, say("model.download"));
   return card(say("model.predict"), say("model.predict_lead"), h("div.row", {},
     study.view.report ? fileButton("button.primary", "upload-rows", say("home.choose"), predict) : study.runButton("run-first"),
-    study.predictions && download));
+    study.predictions && download), otherwise);
 }
 
 function compareCard(study) {
+  const form = (study.contest ??= {});
+  const rows = optionBox(form, "test", { pattern: "[\\d\\s,，]*" });
   const compare = async () => {
-    const result = await study.start("compare");
+    if (!rows.control.reportValidity()) return;
+    const result = await study.start("compare", { variants: items(form.variants), test: items(form.test, /[\s,，]/).map(Number) });
     if (result) study.comparison = { ...result, revision: study.view.revision };
     await study.redraw();
   };
-  return card(say("model.compare"), say("model.compare_lead"), study.jobButton("compare", say("model.compare"), compare));
+  return card(say("model.compare"), say("model.compare_lead"),
+    h("div.row", {}, optionBox(form, "variants", { size: 48 }), rows, study.jobButton("compare", say("model.compare"), compare)));
 }
 
 export async function modelPage(study) {

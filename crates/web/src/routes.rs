@@ -21,6 +21,7 @@ macro_rules! assets {
 }
 
 const ASSETS: &[(&str, &str)] = assets![
+    "analysis.js",
     "app.css",
     "app.js",
     "boxes.js",
@@ -30,6 +31,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "elements.js",
     "entry.js",
     "experiments.js",
+    "forms.js",
     "goals.js",
     "home.js",
     "icon.svg",

@@ -36,6 +36,7 @@ pub use sheet::Line;
 pub use stamp::STAMP_HEADER;
 pub(crate) use stamp::Stamp;
 pub(crate) use store::Store;
+pub use store::today;
 
 /// The ledger at one moment, without what has been undone.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -212,6 +212,12 @@ fn checksum(path: &Path) -> Option<u32> {
     path.is_file().then(|| std::fs::read(path).ok().map(|bytes| crc32fast::hash(&bytes))).flatten()
 }
 
+/// The date on this computer, as `2025-01-31`. SQLite, which dates the ledger's changes, knows the time zone.
+pub fn today() -> Option<String> {
+    let db = rusqlite::Connection::open_in_memory().ok()?;
+    db.query_row("SELECT date('now', 'localtime')", [], |row| row.get(0)).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

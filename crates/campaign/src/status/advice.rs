@@ -75,8 +75,17 @@ mod tests {
             .zip(0..)
             .map(|(&best, round)| Step { round, experiments: 8, best: Some(best), bound: None })
             .collect();
-        let scores: Vec<_> =
-            steps[1..].iter().map(|step| Score { round: step.round, count: 8, rmse, bias: 0.0, inside: 7 }).collect();
+        let scores: Vec<_> = steps[1..]
+            .iter()
+            .map(|step| Score {
+                round: step.round,
+                count: 8,
+                rmse,
+                bias: 0.0,
+                inside: 7,
+                metrics: jominy_learn::Metrics::new(&[0.0], &[rmse]),
+            })
+            .collect();
         Advice::new(spec, &steps, &scores, Some(4.0))
     }
 

@@ -37,6 +37,8 @@ pub struct Outcome {
     /// Whether any target would gain from more experiments. None where no target has a goal and a result.
     pub go_on: Option<bool>,
     pub changes: Vec<Change>,
+    /// Other campaigns, to lay over this one.
+    pub beside: Vec<Outcome>,
     pub notices: Vec<Notice>,
     /// Every experiment of the ledger, in the form that `record` takes back.
     #[serde(skip)]
@@ -103,6 +105,7 @@ pub fn status(name: String, campaign: Campaign, model: Option<&Pipeline>) -> Res
     };
     Ok(Outcome {
         study: name,
+        beside: Vec::new(),
         measured: done_ids.len() + done.iter().filter(|&&row| standings.experiments[row].is_none()).count(),
         pending: count(None, State::Pending),
         failed: count(None, State::Failed),

@@ -2,6 +2,7 @@
 
 use jominy_base::statistics::{mean, root_mean_square};
 use jominy_data::dataset::is_same_name;
+use jominy_learn::Metrics;
 use serde::Serialize;
 
 use crate::Error;
@@ -25,6 +26,7 @@ pub struct Score {
     pub bias: f64,
     /// How many measurements fell inside their 90% interval.
     pub inside: usize,
+    pub metrics: Metrics,
 }
 
 /// Adds a round's points to each target's. A result that is only a bound is left out.
@@ -77,7 +79,10 @@ pub(super) fn by_round(points: &[Point]) -> Vec<Score> {
     let score = |points: &[Point]| {
         let errors: Vec<f64> = points.iter().map(|point| point.predicted.mean - point.measured).collect();
         let is_inside = |point: &&Point| (point.predicted.low..=point.predicted.high).contains(&point.measured);
+        let (measured, predicted): (Vec<f64>, Vec<f64>) =
+            points.iter().map(|point| (point.measured, point.predicted.mean)).unzip();
         Score {
+            metrics: Metrics::new(&measured, &predicted),
             round: points[0].round,
             count: points.len(),
             rmse: root_mean_square(errors.iter().copied()),

@@ -1,6 +1,7 @@
 //! `suggest`: the next batch of experiments, each with its predictions and a reason.
 
 pub(crate) mod adviser;
+mod first;
 mod guide;
 mod outcome;
 pub(crate) mod pool;
@@ -28,6 +29,7 @@ use crate::{Error, Notice, precedent};
 
 pub use jominy_plan::Strategy;
 
+pub use first::First;
 pub use outcome::{Experiment, Outcome, Reason};
 
 #[derive(Clone, Debug, Deserialize)]

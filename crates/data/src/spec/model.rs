@@ -17,7 +17,7 @@ use crate::Error;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelSpec {
-    /// auto, gp, svr, forest, extra-trees, boost, mlp, pls, pls-mlp or ridge.
+    /// auto, gp, svr, forest, extra-trees, boost, mlp, pls, pls-mlp, ridge or equation.
     #[serde(deserialize_with = "parsed")]
     #[arg(skip)]
     pub name: Option<Kind>,

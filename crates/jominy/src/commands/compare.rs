@@ -1,5 +1,6 @@
 use clap::Args;
 use jominy_data::Spec;
+use jominy_data::spec::ModelSpec;
 use jominy_learn::Kind;
 use jominy_model::compare::{Options, Outcome, entrants};
 use jominy_study::{Error, Need};
@@ -11,6 +12,10 @@ use crate::flags::{Data, Flags, Settings};
 pub struct Compare {
     #[arg(long = "model", value_name = "NAME", value_delimiter = ',')]
     models: Vec<Kind>,
+    #[arg(long = "variant", value_name = "NAME=MODEL …")]
+    variants: Vec<String>,
+    #[arg(long, value_name = "ROWS", value_delimiter = ',')]
+    test: Vec<u32>,
     #[arg(long, value_name = "REPEATS", num_args = 0..=1, default_missing_value = "10", value_parser = repeats())]
     learning_curves: Option<u16>,
     #[arg(long, value_name = "SAMPLES", num_args = 0..=1, default_missing_value = "50", value_parser = repeats())]
@@ -33,18 +38,19 @@ impl Compare {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let options = Options {
             models: self.models.clone(),
+            variants: self.variants.clone(),
+            test: self.test.clone(),
             learning_curves: self.learning_curves.unwrap_or(0).into(),
             bootstrap_error: self.bootstrap_error.unwrap_or(0).into(),
             diagnostics: self.diagnostics,
         };
         let study = context.study(&self.data, &self)?;
-        context.check_models(entrants(study.spec(), &options)?.into_iter().map(|spec| spec.model))?;
-        let has_trees = |kind: &Kind| matches!(kind, Kind::Forest | Kind::ExtraTrees | Kind::Boost);
-        context.typed.need(
-            &["diagnostics"],
-            self.models.is_empty() || self.models.iter().any(has_trees),
-            Need::Trees,
-        )?;
+        let models: Vec<_> = entrants(study.spec(), &options)?.into_iter().map(|(_, spec)| spec.model).collect();
+        context.check_models(models.clone())?;
+        context.typed.need(&["cv"], self.test.is_empty(), Need::OneScheme)?;
+        context.typed.need(&["set"], self.variants.is_empty() || !self.models.is_empty(), Need::OtherCommand)?;
+        let has_trees = |model: &ModelSpec| matches!(model.kind(), Kind::Forest | Kind::ExtraTrees | Kind::Boost);
+        context.typed.need(&["diagnostics"], models.iter().any(has_trees), Need::Trees)?;
         context.with_sheet(&self.output, || study.compare(&options, &context.progress))
     }
 }

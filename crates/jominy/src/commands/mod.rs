@@ -75,7 +75,7 @@ impl Command {
 
             Self::Compare(command) => Box::new(command.run(context)?),
 
-            Self::Export(command) => Box::new(command.run(context)?),
+            Self::Export(command) => command.run(context)?,
             Self::Tune(command) => Box::new(command.run(context)?),
             Self::Select(command) => Box::new(command.run(context)?),
             Self::Descriptors(command) => Box::new(command.run(context)?),

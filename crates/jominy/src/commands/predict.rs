@@ -30,9 +30,10 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 impl Predict {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         context.with_sheet(&self.output, || {
+            let options = Options { columns: self.column, unknown: self.unknown, fill_down: self.reading.fill_down };
             let pipeline = context.pipeline(&self.model_file)?;
             let table = context.sole_table(&self.table, &self.reading)?;
-            Ok(predict(&pipeline, &table, &Options { columns: self.column, unknown: self.unknown })?)
+            Ok(predict(&pipeline, &table, &options)?)
         })
     }
 }

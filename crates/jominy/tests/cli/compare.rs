@@ -21,7 +21,7 @@ fn result<'a>(outcome: &'a Value, target: &str, model: &str) -> &'a Value {
 fn all_models_are_ranked_and_none_finds_skill_in_noise() {
     let bench = bench();
     let outcome = bench.json("compare t.csv --target hardness --target noise --cv 4 --report r.html");
-    assert_eq!(outcome["results"].as_array().unwrap().len(), 2 * 11);
+    assert_eq!(outcome["results"].as_array().unwrap().len(), 2 * 12);
     let rmse = |model| result(&outcome, "hardness", model)["rmse"].as_f64().unwrap();
     assert!(rmse("gp") < 0.3 * rmse("ridge") && rmse("ridge") < rmse("mean"));
     assert_eq!(result(&outcome, "hardness", "ridge")["within_noise"], false);
@@ -93,4 +93,23 @@ fn a_model_that_fails_is_left_out_and_a_setting_that_none_has_is_refused() {
     );
     bench.refusal(&format!("compare t.csv --target hardness {diverging}"));
     assert!(bench.refusal("compare t.csv --target hardness --model pls --model ridge --set trees=5").contains("alpha"));
+}
+
+#[test]
+fn variants_of_one_learner_are_tested_on_rows_that_the_user_names() {
+    let bench = Bench::new();
+    let variants = r#"--variant "loose=ridge alpha=0.01" --variant "stiff=ridge alpha=1000 scaling=min-max""#;
+    let compare = format!("compare t.csv --target hardness {variants} --test 3,5,8");
+    let results = bench.write("t.csv", treatments(24)).json(&compare)["results"].take();
+    let error = |name: &str| {
+        results.as_array().unwrap().iter().find(|own| own["model"] == name).unwrap()["rmse"].as_f64().unwrap()
+    };
+    assert!(results.as_array().unwrap().len() == 3 && error("loose") != error("stiff"));
+
+    bench.run("fit t.csv --target hardness --model ridge --set alpha=0.01 --exclude 3,5,8 -o m.jominy");
+    let errors = bench.json("predict m.jominy t.csv")["targets"][0]["score"]["errors"].take();
+    let squares: f64 = [1, 3, 6].iter().map(|&row| errors[row].as_f64().unwrap().powi(2)).sum();
+    assert!((error("loose") - (squares / 3.0).sqrt()).abs() < 1e-9);
+    assert!(bench.refusal(&format!("{compare},99")).contains("row 99"));
+    assert!(bench.refusal(&format!("{compare} --variant loose=pls")).contains("both called"));
 }

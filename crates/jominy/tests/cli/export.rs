@@ -16,13 +16,15 @@ const DRIVER: &str = r#"
 #include <stdio.h>
 #include "m.h"
 int main(void) {
-    m_real in[M_INPUTS], out[M_OUTPUTS];
+    m_real in[M_INPUTS], out[M_OUTPUTS], low[M_OUTPUTS], high[M_OUTPUTS];
     double value;
     for (int at = 0; scanf("%lf", &value) == 1; at = (at + 1) % M_INPUTS) {
         in[at] = (m_real)value;
         if (at + 1 < M_INPUTS) continue;
         printf("%d", m_predict(in, out));
         for (int i = 0; i < M_OUTPUTS; i++) printf(" %.17g", (double)out[i]);
+        m_interval(in, low, high);
+        for (int i = 0; i < M_OUTPUTS; i++) printf(" %.17g %.17g", (double)low[i], (double)high[i]);
         puts("");
     }
     return 0;
@@ -68,7 +70,7 @@ impl Exported {
         })
     }
 
-    /// For each row, the flag and then the outputs.
+    /// For each row, the flag, the outputs, and then the ends of their intervals.
     fn run(&self, precision: &str, rows: &Matrix) -> Vec<Vec<f64>> {
         let mut text = String::new();
         for row in rows.iter_rows() {
@@ -78,7 +80,7 @@ impl Exported {
         }
         self.bench
             .write("rows.txt", text)
-            .run(&format!("export m.jominy --to c -o m.c --precision {precision} --force"));
+            .run(&format!("export m.jominy --to c -o m.c --precision {precision} --intervals --force"));
         tool(&self.bench, &format!("cc {STRICT} -O2 m.c main.c -o m -lm"));
         let printed = tool(&self.bench, self.bench.path("m").to_str().unwrap());
         printed.lines().map(|line| line.split(' ').map(|number| number.parse().unwrap()).collect()).collect()
@@ -93,7 +95,14 @@ impl Exported {
         let gap = |(row, found): (usize, &Vec<f64>)| {
             let computed = self.pipeline.computed.iter().map(|computed| computed.expr.eval(rows.row(row)));
             let expected = predictions.iter().map(|target| target[row].mean).chain(computed);
-            let gaps = expected.zip(&found[1..]).filter(|(a, b)| !(a.is_nan() && b.is_nan()));
+            // `predict` widens the interval of a row with a blank, and the C does not.
+            let is_whole = precision == "double" && rows.row(row).iter().all(|value| !value.is_nan());
+            let ends = predictions.iter().filter(|_| is_whole).flat_map(|target| [target[row].low, target[row].high]);
+            let (outputs, intervals) = found[1..].split_at(found.len() / 3);
+            for (expected, found) in ends.zip(intervals) {
+                assert!((expected - found).abs() < 1e-5 * expected.abs().max(1.0), "row {row}: {expected}, {found}");
+            }
+            let gaps = expected.zip(outputs).filter(|(a, b)| !(a.is_nan() && b.is_nan()));
             let gaps = gaps.map(|(expected, found)| ((expected - found).abs() / expected.abs().max(1.0)).min(f64::MAX));
             (gaps.fold(0.0, f64::max), predictions.iter().any(|target| target[row].outside) != (found[0] == 1.0))
         };
@@ -124,6 +133,8 @@ fn every_model_agrees_in_double_and_nearly_in_float() {
         "mlp --set layers=6-3 --set activation=relu",
         "mlp --set activation=logistic",
         "pls-mlp",
+        "equation",
+        "equation --scale hardness=log --scale time=log",
     ] {
         let exported = Exported::new(treatments(40), &format!("--target hardness --model {model}"));
         exported.assert_agrees(exported.trying_rows(), model);
@@ -214,8 +225,9 @@ fn odd_names_stay_text() {
     assert_eq!(exported.pipeline.schema.variables.len(), 8);
     exported.assert_agrees(exported.trying_rows(), "odd names");
     assert!(exported.bench.read("m.h").contains("温度"));
-    exported.bench.run(r#"export m.jominy -o "7 硬度.c""#);
-    assert!(exported.bench.read("7 硬度.h").contains("int model_predict("));
+    ["硬度.c", "强度.c"].iter().for_each(|file| _ = exported.bench.run(&format!("export m.jominy -o {file}")));
+    exported.bench.write("both.c", "#include \"硬度.h\"\n#include \"强度.h\"\nint main(void) { return 0; }\n");
+    tool(&exported.bench, &format!("cc {STRICT} 硬度.c 强度.c both.c -o both -lm"));
 }
 
 #[test]

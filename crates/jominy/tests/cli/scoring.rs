@@ -35,8 +35,22 @@ fn measured_rows_are_scored_and_training_rows_are_called_no_test() {
     assert_eq!(bench.json("predict m.jominy t.csv")["targets"][0]["score"]["trained_on"], 30);
     let width = |line: &str| bench.json(line)["targets"][0]["predictions"][0]["sd"].as_f64().unwrap();
     assert!(width("predict m.jominy new.csv --unknown time") > 2.0 * width(PREDICT));
+    bench.write("new.csv", NEW.replace("150,2,air", ",,"));
+    let scored = |line: &str| bench.json(line)["targets"][0]["score"]["rows"].clone();
+    assert_eq!([scored(PREDICT), scored(&format!("{PREDICT} --fill-down"))], [1, 2]);
     bench.write("kelvin.csv", NEW.replace("hours", "hours (min)"));
     assert!(bench.refusal("predict m.jominy kelvin.csv --column time=hours").contains("min"));
+}
+
+#[test]
+fn an_input_that_had_no_header_is_blank_in_a_table_that_lacks_it() {
+    let bench = Bench::new();
+    bench
+        .write("t.csv", treatments(30).replacen("quench", "", 1))
+        .write("new.csv", "temperature (°C),time (h)\n180,4\n");
+    bench.run("fit t.csv --target hardness --input C --ignore noise --model ridge -o m.jominy");
+    let predicted = bench.json("predict m.jominy new.csv");
+    assert_eq!(predicted["notices"], json!([{ "code": "unheaded_inputs_blank", "columns": ["column C"] }]));
 }
 
 #[test]

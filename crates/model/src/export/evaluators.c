@@ -338,3 +338,86 @@ static int is_lonely(const real *shares, int inputs, const point_share *points, 
     }
     return 1;
 }
+
+static real trend_product(const real *a, const real *b, const real *slopes, int inputs)
+{
+    real sum = 0;
+    for (int j = 0; j < inputs; j++) sum += slopes[j] * a[j] * b[j];
+    return sum;
+}
+
+/* The squared length of a matrix times k. Each row is `growth` longer than the last, so that a triangle can be packed. */
+static real squared_image(const real *matrix, long rows, int length, int growth, const real *k)
+{
+    real sum = 0;
+    for (long row = 0; row < rows; row++, matrix += length, length += growth) {
+        const real part = dot_product(matrix, k, length);
+        sum += part * part;
+    }
+    return sum;
+}
+
+static real curve_slope(real value, real bend)
+{
+    return bend == 0 ? 1 : bend * MATH(exp)(bend * held_within(value, 0, 1)) / MATH(expm1)(bend);
+}
+
+/* The root mean square of the votes' gaps from `centre`. With no weights, all count alike. */
+static real discord(const real *votes, const real *weights, int count, real centre)
+{
+    real sum = 0;
+    for (int i = 0; i < count; i++) sum += (weights ? weights[i] : 1 / (real)count) * (votes[i] - centre) * (votes[i] - centre);
+    return MATH(sqrt)(sum);
+}
+
+static real deviation_of(const real *votes, int count)
+{
+    real mean = 0;
+    for (int i = 0; i < count; i++) mean += votes[i] / (real)count;
+    return discord(votes, 0, count, mean);
+}
+
+static real nearest_squared(const real *shares, int inputs, const point_share *points, long count)
+{
+    real least = INFINITY;
+    for (long i = 0; i < count; i++, points += inputs) {
+        real squared = 0;
+        for (int j = 0; j < inputs; j++) squared += (shares[j] - POINT_UNIT * points[j]) * (shares[j] - POINT_UNIT * points[j]);
+        least = least_of(least, squared);
+    }
+    return least;
+}
+
+static real squares_beyond(const real *shares, int inputs)
+{
+    real sum = 0;
+    for (int j = 0; j < inputs; j++) {
+        const real beyond = shares[j] - held_within(shares[j], 0, 1);
+        sum += beyond * beyond;
+    }
+    return sum;
+}
+
+/* The deviation of a new measurement. Beyond the ranges it is at least what straight trends would leave in doubt. */
+static real calibrated_sd(const real *mix, real mean, real spread, real distance, real overshoot, real target_sd)
+{
+    const real variance = mix[0] + mix[1] * spread * spread + mix[2] * distance + mix[3] * mean * mean;
+    const real trend = 12 * overshoot;
+    return greatest_of(MATH(sqrt)(variance), target_sd * MATH(sqrt)(trend / (1 + trend / 4)));
+}
+
+/* How far past a limit a normal value lies on average, where its mean lies `past` it. */
+static real expected_excess(real past, real sd)
+{
+    const real z = least_of(-past / sd, 8);
+    return sd * (MATH(exp)(-z * z / 2) * (real)0.3989422804014327 - z * MATH(erfc)(z * (real)0.7071067811865476) / 2);
+}
+
+/* Cuts an interval to the values that a property can take. One that lay wholly beyond them keeps half its width. */
+static void keep_possible(real mean, real *low, real *high, real least, real most)
+{
+    if (mean > most) *low -= mean - most;
+    if (mean < least) *high += least - mean;
+    *low = held_within(*low, least, most);
+    *high = held_within(*high, least, most);
+}

@@ -13,6 +13,7 @@ const LONGEST_PART: usize = 16;
 pub(super) struct Interface {
     /// Starts every public name, so that several models can share a program.
     pub prefix: String,
+    pub has_intervals: bool,
     /// The variables that the caller gives, and their names.
     pub inputs: Vec<(usize, String)>,
     /// The modelled targets, then the computed ones.
@@ -37,13 +38,11 @@ impl Names {
 }
 
 impl Interface {
-    pub fn new(pipeline: &Pipeline, stem: &str) -> Self {
-        let prefix =
-            Some(identifier(stem).to_lowercase()).filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()));
-        let prefix = prefix.unwrap_or_else(|| "model".into());
+    pub fn new(pipeline: &Pipeline, stem: &str, has_intervals: bool) -> Self {
+        let prefix = prefix(stem);
         let capitals = prefix.to_uppercase();
         let mut names = Names::default();
-        let mut interface = Self { prefix, inputs: vec![], outputs: vec![], lists: vec![] };
+        let mut interface = Self { prefix, has_intervals, inputs: vec![], outputs: vec![], lists: vec![] };
         let mut inputs = vec![];
         let mut outputs = vec![];
         let mut categories = vec![];
@@ -86,6 +85,13 @@ impl Interface {
         )
     }
 
+    pub fn interval_signature(&self) -> String {
+        let prefix = &self.prefix;
+        let capitals = self.prefix.to_uppercase();
+        let [low, high] = ["low", "high"].map(|end| format!("{prefix}_real {end}[{capitals}_OUTPUTS]"));
+        format!("int {prefix}_interval(const {prefix}_real in[{capitals}_INPUTS], {low}, {high})")
+    }
+
     pub fn header(&self, precision: Precision) -> String {
         let list = |(title, lines): &(String, Vec<String>)| {
             format!("/* {title} */\nenum {{\n    {}\n}};\n\n", lines.join("\n    "))
@@ -94,6 +100,11 @@ impl Interface {
         let prefix = &self.prefix;
         let guard = format!("JOMINY_{}_H", self.prefix.to_uppercase());
         let real = precision.name();
+        let intervals = if self.has_intervals {
+            format!("/* Likewise for the ends of the 90% intervals. */\n{};", self.interval_signature())
+        } else {
+            "/* `jominy export --intervals` adds a function that gives 90% intervals. */".into()
+        };
         format!(
             "/* A model written by jominy {version}. It needs math.h and nothing else, keeps no state and uses no heap.\n   \
              Do not compile it with -ffast-math, which cannot tell NAN. */\n\n\
@@ -101,10 +112,20 @@ impl Interface {
              typedef {real} {prefix}_real;\n\n{lists}\
              /* Inputs are in the units of the training table, and NAN marks a blank. Gives 1 where they lie outside\n   \
              the training data, so that `out` is a guess, and otherwise 0. */\n\
-             {signature};\n\n#ifdef __cplusplus\n}}\n#endif\n\n#endif\n",
+             {signature};\n\n{intervals}\n\n#ifdef __cplusplus\n}}\n#endif\n\n#endif\n",
             version = env!("CARGO_PKG_VERSION"),
             signature = self.signature(),
         )
+    }
+}
+
+/// A name that C cannot spell ends in its checksum, so that two such models still link together.
+fn prefix(stem: &str) -> String {
+    let spelt =
+        Some(identifier(stem).to_lowercase()).filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()));
+    match spelt {
+        Some(name) if stem.is_ascii() => name,
+        _ => format!("{}_{:06x}", spelt.as_deref().unwrap_or("model"), crc32fast::hash(stem.as_bytes()) >> 8),
     }
 }
 

@@ -5,9 +5,11 @@
 
 mod expression;
 mod interface;
+mod intervals;
 mod models;
 mod rows;
 mod source;
+pub mod workbook;
 
 use std::path::{Path, PathBuf};
 
@@ -37,6 +39,8 @@ pub struct Options {
     /// The C file, which names the header beside it and the function. By default `model.c`.
     pub file: Option<PathBuf>,
     pub precision: Precision,
+    /// Whether to add the function that gives intervals, whose tables can be far larger than the model's.
+    pub intervals: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -47,6 +51,7 @@ pub struct Outcome {
     pub saved: bool,
     pub precision: Precision,
     pub signature: String,
+    pub interval_signature: Option<String>,
     /// The places in `in` and `out`, in order.
     pub inputs: Vec<Slot>,
     pub outputs: Vec<Slot>,
@@ -80,7 +85,7 @@ pub fn export(pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> 
     let source_file = options.file.clone().unwrap_or_else(|| "model.c".into());
     let stem = stem(&source_file)?;
     let precision = options.precision;
-    let interface = Interface::new(pipeline, stem);
+    let interface = Interface::new(pipeline, stem, options.intervals);
     let coarse = pipeline.targets.iter().all(|target| rows::allows_coarse_points(&target.predictor.reach));
     let mut source = Source::new(precision, coarse && precision == Precision::Float);
     source.entry_point(pipeline, &interface);
@@ -94,6 +99,7 @@ pub fn export(pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> 
         saved: false,
         precision,
         signature: interface.signature(),
+        interval_signature: options.intervals.then(|| interface.interval_signature()),
         inputs: interface.inputs.iter().map(|(at, name)| slot(name, &pipeline.schema.variables[*at].header)).collect(),
         outputs: interface.outputs.iter().zip(outputs).map(|(name, column)| slot(name, column)).collect(),
         source_bytes: source.len(),
@@ -137,6 +143,7 @@ impl Source {
         let mut body = vec![format!("real row[{}] = {{0}}, x[{columns}] = {{0}};", schema.variables.len())];
         body.extend(self.lab_row(schema, interface));
         body.extend(self.columns(pipeline));
+        let opening = body.clone();
         let (modelled, computed) = interface.outputs.split_at(pipeline.targets.len());
         let mut flags = vec![];
         for (target, output) in pipeline.targets.iter().zip(modelled) {
@@ -158,5 +165,8 @@ impl Source {
         body.push(format!("return {};", flags.join("\n        || ")));
         let comment = "`row` holds the inputs with the balance and derived ones, and `x` the columns that models read.";
         self.define(comment, &interface.signature(), &body);
+        if interface.has_intervals {
+            self.interval_entry_point(pipeline, interface, &opening);
+        }
     }
 }

@@ -2,24 +2,22 @@
 
 use jominy_learn::blend::Blend;
 use jominy_learn::blend::consensus::{LEAST_TOLERANCE, ROUNDS, TREE_TOLERANCE};
+use jominy_learn::chain::Chain;
+use jominy_learn::equation::{Factor, Form, Formula};
 use jominy_learn::gp::{Process, Shape, Warp};
 use jominy_learn::kernel::{Expansion, Kernel};
 use jominy_learn::mlp::{Activation, Network};
 use jominy_learn::ridge::Linear;
 use jominy_learn::tree::{Ensemble, Node};
 use jominy_learn::vector::{add_scaled, dot};
-use jominy_learn::{Fitted, Model};
+use jominy_learn::{Fitted, Model, Preprocessing};
 
 use super::source::Source;
 
 impl Source {
     /// Adds a function from the columns `x` to one target in its own unit, and gives its name.
     pub fn fitted(&mut self, Fitted { preprocessing, model, .. }: &Fitted, output: &str) -> String {
-        let inputs = preprocessing.columns.iter().zip(&preprocessing.fills).zip(&preprocessing.scales);
-        let scaled = inputs.map(|((column, &fill), scale)| {
-            format!("scaled_from(x[{column}], {})", self.numbers(&[fill, scale.centre, scale.width]))
-        });
-        let mut body = array("z", "x", scaled.collect());
+        let mut body = self.scaled_inputs(preprocessing);
         let target = preprocessing.target;
         let value = self.model(model);
         let value = format!("{} + {} * ({value})", self.number(target.centre), self.number(target.width));
@@ -31,18 +29,27 @@ impl Source {
         )
     }
 
-    fn model(&mut self, model: &Model) -> String {
+    /// The lines that define `z`.
+    pub fn scaled_inputs(&self, preprocessing: &Preprocessing) -> Vec<String> {
+        let inputs = preprocessing.columns.iter().zip(&preprocessing.fills).zip(&preprocessing.scales);
+        let scaled = inputs.map(|((column, &fill), scale)| {
+            format!("scaled_from(x[{column}], {})", self.numbers(&[fill, scale.centre, scale.width]))
+        });
+        array("z", "x", scaled.collect())
+    }
+
+    pub fn model(&mut self, model: &Model) -> String {
         match model {
             Model::Linear(linear) => self.linear(linear, "z"),
+            Model::Formula(formula) => self.formula(formula),
             Model::Trees(trees) => self.trees(trees),
             Model::Network(network) => self.network(network),
             Model::Kernel(expansion) => self.expansion(expansion),
             Model::Process(process) => self.process(process),
             Model::Blend(blend) => self.blend(blend),
             Model::Chain(chain) => {
-                let inputs = (0..chain.errors.warps.len()).map(|column| format!("z[{column}]"));
-                let mut body = array("wider", "z", inputs.chain([self.process(&chain.errors)]).collect());
-                body.extend(["z = wider;".into(), format!("return {};", self.model(&chain.model))]);
+                let mut body = self.widened(chain);
+                body.push(format!("return {};", self.model(&chain.model)));
                 self.of_z("Adds the predicted measurement error to the inputs.", "chain", &body)
             }
             Model::Bag(bag) => {
@@ -54,8 +61,41 @@ impl Source {
         }
     }
 
+    /// The lines that give `z` one more input.
+    pub fn widened(&mut self, chain: &Chain) -> Vec<String> {
+        let inputs = (0..chain.errors.warps.len()).map(|column| format!("z[{column}]"));
+        [array("wider", "z", inputs.chain([self.process(&chain.errors)]).collect()), vec!["z = wider;".into()]].concat()
+    }
+
+    fn formula(&mut self, formula: &Formula) -> String {
+        let factor = |&Factor { form, input: at }: &Factor| {
+            let input = formula.inputs[at];
+            let [centre, width, floor] =
+                [input.affine.centre, input.affine.width, input.floor].map(|value| self.number(value));
+            let value = self.off_scale(input.scale, &format!("({centre} + {width} * z[{at}])"));
+            match form {
+                Form::Plain => format!(" * {value}"),
+                Form::Log => format!(" * MATH(log)(greatest_of({value}, {floor}))"),
+                Form::Inverse => format!(" / greatest_of({value}, {floor})"),
+            }
+        };
+        let mut body = vec![format!("real sum = {};", self.number(formula.constant)), "(void)z;".into()];
+        for (size, term) in &formula.terms {
+            body.push(format!("sum += {}{};", self.number(*size), term.iter().map(factor).collect::<String>()));
+        }
+        body.extend(
+            formula.log_ceiling.map(|ceiling| format!("sum = MATH(exp)(least_of(sum, {}));", self.number(ceiling))),
+        );
+        body.push(format!(
+            "return (sum - {}) / {};",
+            self.number(formula.target.centre),
+            self.number(formula.target.width)
+        ));
+        self.of_z("The equation, in the table's own units.", "equation", &body)
+    }
+
     /// Adds a function of `z`, and gives the call of it.
-    fn of_z(&mut self, comment: &str, stem: &str, body: &[String]) -> String {
+    pub fn of_z(&mut self, comment: &str, stem: &str, body: &[String]) -> String {
         format!("{}(z)", self.function(comment, ["real", stem, "const real *z"], body))
     }
 
@@ -64,28 +104,43 @@ impl Source {
         format!("{} + dot_product({of}, {table}, {})", self.number(*offset), slopes.len())
     }
 
-    fn blend(&mut self, Blend { members, tolerance }: &Blend) -> String {
+    fn blend(&mut self, blend: &Blend) -> String {
+        let (mut body, weights, count) = self.votes(blend);
+        body.push(format!("return consensus(votes, {weights}, {count}, {}, {ROUNDS});", self.number(blend.tolerance)));
+        self.of_z("The consensus of the blended models.", "blend", &body)
+    }
+
+    /// The lines that define `votes`, the table of their weights, and their count.
+    pub fn votes(&mut self, Blend { members, .. }: &Blend) -> (Vec<String>, String, usize) {
         let voters = members.iter().filter(|member| member.weight > 0.0);
         let votes: Vec<String> = voters.clone().map(|member| self.vote(&member.model)).collect();
         let weights = self.reals("weights", &voters.map(|member| member.weight).collect::<Vec<_>>());
-        let call = format!("consensus(votes, {weights}, {}, {}, {ROUNDS})", votes.len(), self.number(*tolerance));
-        let body = [array("votes", "z", votes), vec![format!("return {call};")]].concat();
-        self.of_z("The consensus of the blended models.", "blend", &body)
+        let count = votes.len();
+        (array("votes", "z", votes), weights, count)
     }
 
     fn vote(&mut self, model: &Model) -> String {
         let Model::Trees(forest @ Ensemble { averaged: true, .. }) = model else { return self.model(model) };
-        let (roots, nodes) = self.tree_tables(forest);
         let count = forest.trees.len();
         let tolerances = self.numbers(&[TREE_TOLERANCE, LEAST_TOLERANCE]);
-        let body = [
+        let mut body = self.votes_of_trees(forest);
+        body.push(format!(
+            "return {} + among_equals(votes, {count}, {tolerances}, {ROUNDS});",
+            self.number(forest.offset)
+        ));
+        self.of_z("The consensus of a forest's trees.", "forest", &body)
+    }
+
+    /// The lines that define `votes`, one for each tree.
+    pub fn votes_of_trees(&mut self, forest: &Ensemble) -> Vec<String> {
+        let (roots, nodes) = self.tree_tables(forest);
+        let count = forest.trees.len();
+        vec![
             format!("real votes[{count}];"),
             format!(
                 "for (int tree = 0; tree < {count}; tree++) votes[tree] = sum_of_trees(z, {roots} + tree, 1, {nodes});"
             ),
-            format!("return {} + among_equals(votes, {count}, {tolerances}, {ROUNDS});", self.number(forest.offset)),
-        ];
-        self.of_z("The consensus of a forest's trees.", "forest", &body)
+        ]
     }
 
     fn trees(&mut self, ensemble: &Ensemble) -> String {
@@ -141,21 +196,39 @@ impl Source {
         format!("{offset} + {machine}(z, {inputs}, {table}, {weights}, {count}, {settings})")
     }
 
-    fn process(&mut self, Process { warps, covariance, points, weights, link, .. }: &Process) -> String {
-        let mut body = array("w", "z", warps.iter().map(|warp| self.warp(warp)).collect());
+    fn process(&mut self, process: &Process) -> String {
+        let Process { covariance, points, weights, link, .. } = process;
+        let mut body = self.warped_inputs(process);
         // The covariance's constant and linear terms sum to one plane, here and in full precision.
         let slope = |(column, slope): (&[f64], &f64)| slope * dot(column, weights);
         let slopes = points.transposed().iter_rows().zip(&covariance.slopes).map(slope).collect();
         let plane = self.linear(&Linear { offset: covariance.constant * weights.iter().sum::<f64>(), slopes }, "w");
+        let table = self.reals("points", points.values());
+        let factors = self.reals("weights", weights);
+        let terms = self.kernel_terms(process, &table, &factors, weights.len());
+        body.push(format!("real latent = {plane};"));
+        body.extend(terms.iter().map(|term| format!("latent += {term};")));
+        let [low, width, centre, scale, bend] =
+            [link.low, link.width, link.centre, link.scale, link.bend].map(|value| self.number(value));
+        body.push(format!("return {low} + {width} * unbent({centre} + {scale} * latent, {bend});"));
+        self.of_z("The mean of a Gaussian process, over warped inputs.", "process", &body)
+    }
+
+    /// The lines that define `w`.
+    pub fn warped_inputs(&mut self, process: &Process) -> Vec<String> {
+        array("w", "z", process.warps.iter().map(|warp| self.warp(warp)).collect())
+    }
+
+    /// The covariance's curved terms between `w` and `count` points of `table`, each summed by `factors`.
+    pub fn kernel_terms(&mut self, process: &Process, table: &str, factors: &str, count: usize) -> Vec<String> {
+        let Process { warps, covariance, .. } = process;
         let shape = match covariance.shape {
             Shape::Rbf => "rbf_shape",
             Shape::Matern => "matern_shape",
         };
-        let table = self.reals("points", points.values());
-        let factors = self.reals("weights", weights);
         let mut sum = |evaluator: &str, rates: &[f64], shape: &str| {
             let rates = self.reals("rates", rates);
-            format!("{evaluator}(w, {}, {rates}, {table}, {factors}, {}, {shape})", warps.len(), weights.len())
+            format!("{evaluator}(w, {}, {rates}, {table}, {factors}, {count}, {shape})", warps.len())
         };
         let mut terms = vec![(covariance.signal, sum("process_sum", &covariance.rates, shape))];
         if covariance.roughness > 0.0 {
@@ -164,12 +237,7 @@ impl Source {
         if covariance.additive.iter().any(|&size| size > 0.0) {
             terms.push((1.0, sum("sum_by_gaps", &covariance.additive, "walk_shape")));
         }
-        body.push(format!("real latent = {plane};"));
-        body.extend(terms.into_iter().map(|(size, sum)| format!("latent += {} * {sum};", self.number(size))));
-        let [low, width, centre, scale, bend] =
-            [link.low, link.width, link.centre, link.scale, link.bend].map(|value| self.number(value));
-        body.push(format!("return {low} + {width} * unbent({centre} + {scale} * latent, {bend});"));
-        self.of_z("The mean of a Gaussian process, over warped inputs.", "process", &body)
+        terms.into_iter().map(|(size, sum)| format!("{} * {sum}", self.number(size))).collect()
     }
 
     fn warp(&mut self, Warp { column, knots, values }: &Warp) -> String {
@@ -197,7 +265,7 @@ pub(super) fn float_error(model: &Model) -> f64 {
     let of_terms =
         |weights: &[f64], size: f64| f64::from(f32::EPSILON) * size * weights.iter().map(|w| w.abs()).sum::<f64>();
     match model {
-        Model::Linear(_) | Model::Trees(_) | Model::Network(_) => 0.0,
+        Model::Linear(_) | Model::Formula(_) | Model::Trees(_) | Model::Network(_) => 0.0,
         Model::Kernel(Expansion { kernel, vectors, coefficients, .. }) => {
             of_terms(coefficients, vectors.iter_rows().map(|row| kernel.between(row, row)).fold(0.0, f64::max))
         }

@@ -86,12 +86,17 @@ impl Source {
         self.function(&comment, ["void", "describe", "const real *row, real *x"], &body)
     }
 
-    /// Adds a function that tells whether the columns `x` lie beyond one target's training rows, and gives its name.
-    pub fn reach(&mut self, Reach { extents, constants, points, limit }: &Reach, output: &str) -> String {
+    /// The lines that define `shares`: each input's place in its training range.
+    pub fn shares(&self, extents: &[Extent]) -> Vec<String> {
         let share = |&Extent { column, low, high, fill }: &Extent| {
             format!("scaled_from(x[{column}], {})", self.numbers(&[fill, low, high - low]))
         };
-        let mut body = array("shares", "x", extents.iter().map(share).collect());
+        array("shares", "x", extents.iter().map(share).collect())
+    }
+
+    /// Adds a function that tells whether the columns `x` lie beyond one target's training rows, and gives its name.
+    pub fn reach(&mut self, Reach { extents, constants, points, limit }: &Reach, output: &str) -> String {
+        let mut body = self.shares(extents);
         let changed =
             |constant: &Extent| format!("has_changed(x[{}], {})", constant.column, self.number(constant.fill));
         let mut tests: Vec<String> = constants.iter().map(changed).collect();

@@ -20,6 +20,7 @@ impl Describe for Outcome {
             .paragraph(words.fill(if self.saved { "export.saved" } else { "export.unsaved" }, files))
             .facts([size("tables", self.table_bytes), size("source", self.source_bytes)])
             .paragraph(&self.signature)
+            .paragraph(self.interval_signature.clone().unwrap_or_else(|| word("no_intervals")))
             .table(Table::new([word("name"), word("column")]).rows(slots));
         vec![section]
     }

@@ -7,6 +7,7 @@ use jominy_model::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::Notice;
 use serde_json::json;
 
+use super::equation;
 use crate::figure::{Axis, Layer, Xy};
 use crate::numbers::{self, fixed, label, number, percent, rounded, significant, with_unit};
 use crate::{Describe, Fact, Figure, Section, Table, Tone, Words, caps};
@@ -120,10 +121,11 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
         .map(|(name, value)| format!("{name} = {}", value.number().map_or_else(|| value.to_string(), number)));
     let settings: Vec<String> = settings.collect();
     let method = json!({ "rows": accuracy.rows, "scheme": scheme(accuracy.cv, words), "settings": settings });
-    let detail =
-        Section::new(words.get("fit.detail")).table(every_metric(accuracy, words)).figure(calibration(accuracy, words));
-    section
-        .facts(facts(accuracy, words))
+    let detail = Section::new(words.get("fit.detail"))
+        .table(every_metric(accuracy, words))
+        .figure(calibration(accuracy, words))
+        .figure(equation::training_parity(accuracy, words));
+    equation::add(section.facts(facts(accuracy, words)), accuracy, words)
         .figure(measured_against_predicted(accuracy, words))
         .list(suspects)
         .note(words.sentences([words.fill("fit.method", method)].into_iter().chain(treatment(accuracy, words))))
@@ -215,6 +217,7 @@ fn calibration(accuracy: &Accuracy, words: &Words) -> Figure {
 fn every_metric(accuracy: &Accuracy, words: &Words) -> Table {
     let mut columns = vec![("fit.column.model", accuracy.metrics), ("fit.column.baseline", accuracy.baseline)];
     columns.extend(accuracy.within_groups.map(|within| ("fit.column.within", within)));
+    columns.push(("training.column", accuracy.training.metrics));
     let cells: Vec<_> = columns.iter().map(|(_, metrics)| metric_cells(metrics)).collect();
     let row = |at: usize| {
         [words.get(&format!("metric.{}", cells[0][at].0))]

@@ -1,10 +1,14 @@
 //! How each command's outcome is described, one module a command.
 
 mod analyze;
+mod campaigns;
 pub mod caps;
 mod compare;
+mod equation;
 mod explain;
 mod export;
+mod export_workbook;
+mod first_page;
 mod fit;
 
 mod inspect;

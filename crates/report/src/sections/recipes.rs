@@ -2,6 +2,7 @@
 
 use jominy_campaign::demands::{Demand, Recipe, Recipes};
 use jominy_data::observation::Bound;
+use jominy_data::spec::TargetSpec;
 use jominy_learn::{Prediction, Skill};
 use jominy_table::{Sheet, Value};
 use serde_json::json;
@@ -11,7 +12,7 @@ use super::precedent;
 use super::predict::{self, PARTS};
 use crate::figure::Bars;
 use crate::numbers::{label, number, percent, rounded, with_unit};
-use crate::{Section, Table, Words};
+use crate::{Section, Words};
 
 /// The sheet has them all.
 const MOST_DRAWN: usize = 40;
@@ -32,31 +33,30 @@ impl<'a> From<&'a Recipes> for Listed<'a> {
 }
 
 impl Listed<'_> {
-    /// The inputs, then the predictions. Any `remarks` make a last column, under `header`.
+    /// The inputs and the predictions, in one table. Any `remarks` make a last column, under `header`.
     pub fn tables(&self, section: Section, header: &str, remarks: &[String], words: &Words) -> Section {
         let Some(first) = self.recipes.first() else { return section };
         let targets = first.predictions.keys().flat_map(|target| [target.clone(), words.get("predict.interval")]);
-        let headers = ["id".to_owned()].into_iter().chain(targets).chain(first.computed.keys().cloned());
+        let headers = targets.chain(first.computed.keys().cloned());
         let headers = headers
             .chain(first.chance.map(|_| words.get("suggest.chance")))
             .chain(remarks.first().map(|_| header.into()));
         let row = |(at, recipe): (usize, &&Recipe)| {
-            let mut cells = vec![self.ids[at].clone() + if recipe.outside { " *" } else { "" }];
-            cells.extend(recipe.predictions.values().flat_map(predict::cells));
+            let mut cells = Vec::from_iter(recipe.predictions.values().flat_map(predict::cells));
             cells.extend(recipe.computed.values().map(|&value| number(value)).chain(recipe.chance.map(percent)));
             cells.into_iter().chain(remarks.get(at).cloned())
         };
         let inputs = Inputs::new(self.inputs);
         let outside = self.recipes.iter().filter(|recipe| recipe.outside).count();
-        let section = section
-            .table(inputs.table(self.ids.iter()))
-            .paragraph(inputs.common(words))
-            .table(Table::new(headers).rows(self.recipes.iter().enumerate().map(row)))
-            .note(if outside > 0 {
-                words.fill("suggest.outside_note", json!({ "rows": outside }))
-            } else {
-                String::new()
-            });
+        let marked = |(id, recipe): (&String, &&Recipe)| id.clone() + if recipe.outside { " *" } else { "" };
+        let mut table = inputs.table(self.ids.iter().zip(&self.recipes).map(marked).collect::<Vec<_>>().iter());
+        table.headers.extend(headers);
+        table.rows.iter_mut().zip(self.recipes.iter().enumerate()).for_each(|(cells, each)| cells.extend(row(each)));
+        let section = section.table(table).paragraph(inputs.common(words)).note(if outside > 0 {
+            words.fill("suggest.outside_note", json!({ "rows": outside }))
+        } else {
+            String::new()
+        });
         precedent::table(section, &self.ids, &self.recipes, words)
     }
 
@@ -118,18 +118,19 @@ pub(super) fn best_measured(demand: &Demand) -> Option<String> {
 
 /// `hardness ≥ 95 HV`, for each modelled target that has limits.
 pub(super) fn requirements(targets: &[Demand]) -> Vec<String> {
-    let limits = |demand: &Demand| {
-        let name = &demand.name;
-        let (low, high) = demand.spec.limits();
-        let shown = |value: f64| with_unit(number(value), demand.unit.as_deref());
-        match (low.is_finite(), high.is_finite()) {
-            (true, true) => Some(format!("{} ≤ {name} ≤ {}", number(low), shown(high))),
-            (true, false) => Some(format!("{name} ≥ {}", shown(low))),
-            (false, true) => Some(format!("{name} ≤ {}", shown(high))),
-            (false, false) => None,
-        }
-    };
-    targets.iter().filter(|demand| demand.skill.is_some()).filter_map(limits).collect()
+    let modelled = targets.iter().filter(|demand| demand.skill.is_some());
+    modelled.filter_map(|demand| limits(&demand.name, demand.unit.as_deref(), &demand.spec)).collect()
+}
+
+pub(super) fn limits(name: &str, unit: Option<&str>, spec: &TargetSpec) -> Option<String> {
+    let (low, high) = spec.limits();
+    let shown = |value: f64| with_unit(number(value), unit);
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => Some(format!("{} ≤ {name} ≤ {}", number(low), shown(high))),
+        (true, false) => Some(format!("{name} ≥ {}", shown(low))),
+        (false, true) => Some(format!("{name} ≤ {}", shown(high))),
+        (false, false) => None,
+    }
 }
 
 /// A warning, where something is asked of a target whose model shows no skill.

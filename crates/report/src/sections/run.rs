@@ -5,8 +5,10 @@ use jominy_study::run::{Next, Outcome};
 use jominy_table::{Sheet, Value};
 use serde_json::json;
 
-use super::fit;
+use super::{first_page, fit};
 use crate::{Block, Describe, Section, Tone, Words};
+
+const NEXT: &str = "run.question.next";
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
@@ -19,7 +21,9 @@ impl Describe for Outcome {
         sections.extend(
             answers.into_iter().flat_map(|(_, sections)| sections).filter(|section| !section.blocks.is_empty()),
         );
-        sections.extend(self.data.iter().flat_map(|data| data.sections(words)));
+        let odd = words.get("inspect.odd");
+        sections.extend(self.data.iter().flat_map(|data| data.sections(words)).filter(|section| section.title != odd));
+        sections.extend(Some(Section::new(odd).list(worth_a_look(self, words))).filter(|odd| !odd.blocks.is_empty()));
         sections.extend(self.comparison.sections(words));
         sections.push(methods(self, words));
         sections
@@ -46,12 +50,13 @@ impl Describe for Outcome {
 
     fn heading(&self, words: &Words) -> Option<(String, String)> {
         let targets: Vec<&str> = self.fit.targets.iter().map(|target| target.name.as_str()).collect();
-        let fields = json!({ "name": self.name, "targets": targets, "rows": self.fit.pipeline.rows.rows() });
+        let fields =
+            json!({ "name": self.name, "date": self.date, "targets": targets, "rows": self.fit.pipeline.rows.rows() });
         Some((words.fill("run.title", fields.clone()), words.fill("run.subtitle", fields)))
     }
 }
 
-/// Each question's key in the words, and the sections that answer it.
+/// Each question's key in the words, and the sections that answer it. A question with no answer is left out.
 fn answers(outcome: &Outcome, words: &Words) -> Vec<(&'static str, Vec<Section>)> {
     let plainly = |key: &str| vec![Section::new("").verdict(Tone::Neutral, words.get(key))];
     let next = match &outcome.next {
@@ -59,32 +64,41 @@ fn answers(outcome: &Outcome, words: &Words) -> Vec<(&'static str, Vec<Section>)
         Next::Pending => plainly("run.pending"),
         Next::Exhausted => plainly("run.exhausted"),
     };
-    let analysis = outcome.analysis.as_ref().map_or_else(Vec::new, |analysis| analysis.sections(words));
-    vec![
+    let analysis = outcome.analysis.iter().flat_map(|analysis| analysis.sections(words));
+    let mut answers = vec![
+        (NEXT, next),
         ("run.question.trust", outcome.fit.sections(words)),
-        ("run.question.drivers", [analysis, outcome.explanation.sections(words)].concat()),
-        ("run.question.next", next),
-        (
-            "run.question.window",
-            outcome.window.as_ref().map_or_else(|| plainly("run.no_limits"), |window| window.sections(words)),
-        ),
-        (
-            "run.question.stop",
-            outcome.status.as_ref().map_or_else(|| plainly("run.no_rounds"), |status| status.sections(words)),
-        ),
-    ]
+        ("run.question.drivers", analysis.chain(outcome.explanation.sections(words)).collect()),
+        ("run.question.window", outcome.window.iter().flat_map(|window| window.sections(words)).collect()),
+        ("run.question.stop", outcome.status.iter().flat_map(|status| status.sections(words)).collect()),
+    ];
+    answers.retain(|(_, sections)| !sections.is_empty());
+    answers
 }
 
 fn summary(outcome: &Outcome, answers: &[(&str, Vec<Section>)], words: &Words) -> Section {
-    let mut summary = Section::new(words.get("run.summary"));
+    let pipeline = &outcome.fit.pipeline;
+    let mut summary = Section::new(words.get("run.summary")).paragraph(first_page::brief(pipeline, words));
     for (question, sections) in answers {
+        summary = summary.heading(words.get(question));
         let verdicts =
             sections.iter().flat_map(|section| &section.blocks).filter(|block| matches!(block, Block::Verdict(..)));
-        summary = verdicts.cloned().fold(summary.heading(words.get(question)), Section::with);
+        summary = match &outcome.next {
+            Next::Suggested(batch) if *question == NEXT => first_page::recipe(summary, batch, pipeline, words),
+            _ => verdicts.cloned().fold(summary, Section::with),
+        };
     }
-    let oddities = outcome.data.as_ref().map_or(0, |data| data.oddities.len());
-    let to_check = oddities + outcome.fit.targets.iter().map(|target| target.suspects.len()).sum::<usize>();
-    summary.note(if to_check > 0 { words.fill("run.to_check", json!({ "count": to_check })) } else { String::new() })
+    let count = worth_a_look(outcome, words).len();
+    summary.note(if count > 0 { words.fill("run.to_check", json!({ "count": count })) } else { String::new() })
+}
+
+/// What is odd in the table, and the measurements that the other rows speak against.
+fn worth_a_look(outcome: &Outcome, words: &Words) -> Vec<String> {
+    let oddities = outcome.data.iter().flat_map(|data| &data.oddities).map(|odd| words.notice(odd).sentence(words));
+    let suspects = outcome.fit.targets.iter().flat_map(|target| {
+        target.suspects.iter().map(|found| fit::suspect(found, target.metrics.rmse, target.unit.as_deref(), words))
+    });
+    oddities.chain(suspects).collect()
 }
 
 fn methods(outcome: &Outcome, words: &Words) -> Section {
@@ -97,5 +111,9 @@ fn methods(outcome: &Outcome, words: &Words) -> Section {
         "seed": outcome.seed.to_string(),
         "version": outcome.version,
     });
-    Section::new(words.get("run.methods_title")).paragraph(words.fill("run.methods", fields))
+    let unasked = [("run.no_limits", outcome.window.is_none()), ("run.no_rounds", outcome.status.is_none())];
+    let unasked = unasked.into_iter().filter(|(_, is_lacking)| *is_lacking).map(|(key, _)| words.get(key));
+    Section::new(words.get("run.methods_title"))
+        .paragraph(words.fill("run.methods", fields))
+        .note(words.sentences(unasked))
 }

@@ -23,6 +23,7 @@ pub(super) fn section(target: &Predicted, score: &Score, sheet_rows: &[u32], wor
         "error": amount(score.metrics.rmse, unit),
         "expected": amount(score.expected_rmse, unit),
         "coverage": score.coverage,
+        "bare": (score.without_inputs > 0).then_some(score.without_inputs),
         "trained_on": (score.trained_on > 0).then_some(score.trained_on),
     });
     let is_sound = score.trained_on == 0 && score.metrics.rmse <= MUCH_WORSE * score.expected_rmse;

@@ -6,6 +6,7 @@ use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
 
+use super::campaigns;
 use super::recipes::measurement;
 use super::record::{cell, describe_change};
 use crate::figure::{Axis, Layer, Xy};
@@ -15,7 +16,8 @@ use crate::{Describe, Fact, Figure, Section, Table, Tone, Words};
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
         let targets = self.targets.iter().map(|target| target_section(target, words));
-        [overview(self, words)].into_iter().chain(targets.filter(|section| !section.blocks.is_empty())).collect()
+        let targets = targets.filter(|section| !section.blocks.is_empty());
+        [overview(self, words)].into_iter().chain(targets).chain(campaigns::overlaid(self, words)).collect()
     }
 
     fn sheet(&self, _: &Words) -> Option<Sheet> {
@@ -108,7 +110,11 @@ fn target_section(target: &TargetStatus, words: &Words) -> Section {
             .table(headers(["round", "rmse", "bias", "inside"], words).rows(target.scores.iter().map(score)))
             .note(words.sentences([words.get("status.scores_note"), words.fill(noise, fields)]))
             .figure(parity(target, words))
-            .figure(errors(target, words));
+            .figure(errors(target, words))
+            .detail(
+                Section::new(words.get("campaigns.every_metric"))
+                    .table(campaigns::every_metric(&[("", target)], words)),
+            );
     }
     if target.progress.iter().filter(|step| step.best.is_some()).count() > 1 {
         section = section.figure(progress(target, words));

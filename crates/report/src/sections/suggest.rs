@@ -5,14 +5,14 @@ use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
 
-use super::precedent;
-use super::recipes::{Listed, best_measured};
-use crate::numbers::{interval, rounded, with_unit};
-use crate::{Describe, Figure, Section, Tone, Words, caps};
+use super::recipes::Listed;
+use super::{first_page, precedent};
+use crate::{Describe, Figure, Section, Words, caps};
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
-        let section = Section::new(words.get("suggest.title")).verdict(Tone::Neutral, verdict(self, words));
+        let (tone, verdict) = first_page::verdict(self, words);
+        let section = Section::new(words.get("suggest.title")).verdict(tone, verdict);
         let listed = listed(self);
         let mut section = listed.tables(section, &words.get("suggest.why"), &reasons(self, words), words);
         for demand in &self.targets {
@@ -56,26 +56,4 @@ fn reasons(outcome: &Outcome, words: &Words) -> Vec<String> {
         words.fill("suggest.because", json!({ "reason": each.reason, "own": own }))
     };
     outcome.experiments.iter().map(reason).collect()
-}
-
-fn verdict(outcome: &Outcome, words: &Words) -> String {
-    let mut sentences = vec![words.fill("suggest.verdict", json!({ "count": outcome.experiments.len() }))];
-    for wanted in &outcome.targets {
-        let Some(sense) = wanted.spec.sense() else { continue };
-        let merit = |experiment: &&Experiment| sense.merit(experiment.recipe.predictions[&wanted.target].mean);
-        let Some(top) = outcome.experiments.iter().max_by(|a, b| merit(a).total_cmp(&merit(b))) else { continue };
-        let found = top.recipe.predictions[&wanted.target];
-        let unit = wanted.unit.as_deref();
-        let predicted = with_unit(rounded(found.mean, found.sd), unit);
-        let best = best_measured(wanted);
-        let range = interval(found.low, found.high);
-        let fields =
-            json!({ "target": wanted.name, "id": top.id, "predicted": predicted, "range": range, "best": best });
-        sentences.push(words.fill("suggest.best", fields));
-    }
-    let chances = outcome.experiments.iter().filter_map(|experiment| Some((experiment.recipe.chance?, &experiment.id)));
-    let likeliest = chances.max_by(|a, b| a.0.total_cmp(&b.0));
-    sentences
-        .extend(likeliest.map(|(chance, id)| words.fill("suggest.likeliest", json!({ "id": id, "chance": chance }))));
-    words.sentences(sentences)
 }

@@ -19,6 +19,8 @@ struct Batch {
     count: usize,
     #[serde(default)]
     strategy: Strategy,
+    #[serde(default)]
+    method: design::Method,
     /// Of the study file.
     revision: String,
 }
@@ -60,15 +62,15 @@ fn issue<T: Describe + Planned>(
 
 /// From among the rows of the file that is sent, if there is one.
 pub fn suggest(call: &Call) -> Answer {
-    let Batch { count, strategy, revision } = call.options()?;
+    let Batch { count, strategy, revision, .. } = call.options()?;
     let candidates = call.has_file().then(|| call.table(&Default::default()).map(Arc::new)).transpose()?;
     let options = suggest::Options { count, strategy, candidates };
     issue(call, "suggest", &revision, move |study, progress| study.suggest(&options, progress))
 }
 
 pub fn design(call: &Call) -> Answer {
-    let Batch { count, revision, .. } = call.json()?;
-    let options = design::Options { count: Some(count), ..Default::default() };
+    let Batch { count, method, revision, .. } = call.json()?;
+    let options = design::Options { count: Some(count), method, ..Default::default() };
     issue(call, "design", &revision, move |study, progress| study.design(&options, progress))
 }
 

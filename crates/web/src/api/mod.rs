@@ -1,5 +1,6 @@
 //! What the page can ask for: `POST /api/<action>`, with JSON or a file as the body, and JSON as the answer.
 
+mod analysis;
 mod cells;
 mod entries;
 mod experiments;
@@ -146,6 +147,10 @@ pub fn answer(action: &str, call: &Call) -> Answer {
         "redo" => entries::redo(call),
         "relabel" => entries::relabel(call),
         "rounds" => experiments::rounds(call),
+        "analyze" => analysis::analyze(call),
+        "equation" => analysis::equation(call),
+        "campaigns" => analysis::campaigns(call),
+        "offer" => analysis::offer(call),
         "job" => Ok(call.job()?.view(&call.words)),
         "cancel" => call.job().map(|job| job.cancel()).map(|()| json!({})),
         _ => Err(Refusal::NothingThere { name: action.to_owned() }.into()),
@@ -162,6 +167,10 @@ pub fn download(call: &Call) -> Result<(String, Vec<u8>), Fault> {
         ("predictions", _) => ("xlsx", folder.read(model::PREDICTIONS_FILE)?),
         ("window", _) => ("html", results::window_page(call)?),
         ("window-runs", _) => ("xlsx", results::window_sheet(call)?),
+        ("tables", _) => ("xlsx", analysis::tables(&folder)?),
+        ("figures", _) => ("zip", analysis::figures(&folder)?),
+        ("formulas", _) => ("xlsx", analysis::formulas(call, &folder)?),
+        ("c" | "c-intervals", _) => ("zip", analysis::c_source(call, &folder, name != "c")?),
         ("experiments", _) => ("xlsx", experiments::workbook(&folder)?),
         (_, Some(round)) => ("xlsx", experiments::round_sheet(&folder, round)?),
         _ => return Err(Refusal::NothingThere { name: name.to_owned() }.into()),

@@ -16,7 +16,7 @@ use crate::fault::{Fault, Refusal};
 use crate::folder::{Folder, digest};
 
 pub const MODEL_FILE: &str = "latest-run/model.jominy";
-const RUN: &str = "latest-run";
+pub const RUN: &str = "latest-run";
 /// Written last, so that a run cut short while it was being kept counts as out of date.
 const FINGERPRINT_FILE: &str = "latest-run/.fingerprint";
 

@@ -30,6 +30,7 @@ fn section(analysis: &Analysis, words: &Words) -> Section {
     let method = json!({ "rows": analysis.rows, "design": analysis.design, "left_out": left_out });
     let mut section = Section::new(words.fill("analyze.title", json!({ "target": analysis.name })))
         .verdict(tone, verdict)
+        .paragraph(best_combination(analysis, words).unwrap_or_default())
         .note(words.fill("analyze.method", method));
     if let Some(ranges) = &analysis.ranges {
         let uneven = matches!(analysis.design, Design::Unbalanced | Design::Unplanned);
@@ -96,7 +97,13 @@ fn verdict(analysis: &Analysis, words: &Words) -> (Tone, String) {
     ];
     let doubts: Vec<String> = doubts.iter().filter(|(_, holds)| *holds).map(|(key, _)| words.get(key)).collect();
     let tone = if significant.is_empty() || !doubts.is_empty() { Tone::Caution } else { Tone::Neutral };
-    let best = analysis.best.as_ref().filter(|_| !significant.is_empty()).map(|best| {
+    (tone, words.sentences(order.into_iter().chain([finding]).chain(doubts)))
+}
+
+/// It is no verdict, since a report's first page names one recipe only.
+fn best_combination(analysis: &Analysis, words: &Words) -> Option<String> {
+    let is_grounded = analysis.tested().anova.iter().any(|line| line.is_significant());
+    analysis.best.as_ref().filter(|_| is_grounded).map(|best| {
         let [low, high] = best.prediction;
         let settings = best.inputs.iter().map(|(header, value)| format!("{header} = {}", setting(value)));
         let fields = json!({
@@ -105,8 +112,7 @@ fn verdict(analysis: &Analysis, words: &Words) -> (Tone, String) {
             "range": low.is_finite().then(|| interval(low, high)),
         });
         words.fill("analyze.best.verdict", fields)
-    });
-    (tone, words.sentences(order.into_iter().chain([finding]).chain(best).chain(doubts)))
+    })
 }
 
 fn setting(value: &Value) -> String {

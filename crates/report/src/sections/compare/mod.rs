@@ -66,7 +66,7 @@ impl<'a> View<'a> {
     }
 
     fn name(&self, score: &Score) -> String {
-        if score.model == MEAN { self.word("mean") } else { score.model.into() }
+        if score.model == MEAN { self.word("mean") } else { score.model.clone() }
     }
 
     fn amount(&self, value: f64) -> String {
@@ -97,7 +97,10 @@ impl<'a> View<'a> {
         });
         let error = self.models()[0].metrics.rmse;
         let suspects = target.suspects.iter().map(|found| suspect(found, error, target.unit.as_deref(), words));
-        let method = words.fill("compare.method", json!({ "rows": target.rows, "scheme": scheme(target.cv, words) }));
+        let method = match &target.test_rows[..] {
+            [] => words.fill("compare.method", json!({ "rows": target.rows, "scheme": scheme(target.cv, words) })),
+            rows => words.fill("compare.on_named_rows", json!({ "rows": rows })),
+        };
         let luck = (self.models().len() > 1).then(|| self.word("luck"));
         let section = Section::new(words.fill("compare.title", json!({ "target": target.name })))
             .verdict(tone, verdict)
@@ -106,7 +109,8 @@ impl<'a> View<'a> {
             .list(failures.chain(suspects))
             .note(words.sentences([method].into_iter().chain(luck)))
             .note(caps::said(&target.caps, words))
-            .figure(self.row_by_row(sheet_rows));
+            .figure(self.row_by_row(sheet_rows))
+            .detail(Section::new(self.word("each_row")).table(self.each_row(sheet_rows)));
         let metrics = Section::new(self.word("every_metric")).table(self.every_metric()).figure(self.parity());
         diagnostics::add(self.bootstrap(self.learning_curves(section)).detail(metrics), self)
     }
@@ -122,7 +126,7 @@ impl<'a> View<'a> {
             "error": self.miss(models[0]),
             "within": models[0].within_groups.map(|within| self.amount(within.rmse)),
             "baseline": self.scores.iter().find(|score| score.model == MEAN).map(|mean| self.miss(mean)),
-            "level": level.iter().map(|score| score.model).collect::<Vec<_>>(),
+            "level": level.iter().map(|score| &score.model).collect::<Vec<_>>(),
             "floor": target.floor.map(|floor| self.amount(floor)),
         });
         let skilled = target.skill != Skill::None;
@@ -146,7 +150,7 @@ impl<'a> View<'a> {
             .extend(self.target.group.iter().map(|group| self.words.fill("compare.within", json!({ "group": group }))));
         headers.extend(self.models()[0].factor.map(|_| self.words.get("fit.column.factor")));
         headers.push(self.word("standing"));
-        let is_best = |score: &Score| score.model == self.target.best.name();
+        let is_best = |score: &Score| score.model == self.target.best;
         let row = |score: &&Score| {
             let metrics = score.metrics;
             let mut cells =
@@ -216,6 +220,23 @@ impl<'a> View<'a> {
         (0..self.target.measured.len()).filter(|&row| !self.scores[0].predicted[row].is_nan()).collect()
     }
 
+    /// Each model's held-out prediction and relative error, as papers list them.
+    fn each_row(&self, sheet_rows: &[u32]) -> Table {
+        let target = self.target;
+        let models = self.models();
+        let relative: Vec<Vec<f64>> = models.iter().map(|score| score.relative_errors(target)).collect();
+        let row = |&row: &usize| {
+            let cells = models.iter().zip(&relative).flat_map(move |(score, relative)| {
+                [numbers::rounded(score.predicted[row], score.metrics.rmse / 10.0), fixed(100.0 * relative[row], 2)]
+            });
+            [sheet_rows[row].to_string(), numbers::number(target.measured[row])].into_iter().chain(cells)
+        };
+        let headers = models.iter().flat_map(|score| [score.model.clone(), self.words.get("scoring.percent")]);
+        let headers = ["predict.row", "scoring.measured"].map(|key| self.words.get(key)).into_iter().chain(headers);
+        let rows = Some(self.scored_rows()).filter(|rows| rows.len() <= MOST_ROWS_BY_ROW).unwrap_or_default();
+        Table::new(headers).rows(rows.iter().map(row))
+    }
+
     fn flagged(&self, points: Layer, rows: &[usize]) -> Layer {
         let flags: Vec<bool> = rows.iter().map(|&row| self.target.surprising[row]).collect();
         if flags.contains(&true) { points.flags(self.words.get("fit.figure.suspect"), flags) } else { points }
@@ -231,7 +252,7 @@ impl<'a> View<'a> {
         let places = || (0..rows.len()).map(|place| place as f64);
         let along = |values: &[f64]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
         let predicted = self.models().into_iter().take(MOST_MODELS_BY_ROW).enumerate().map(|(at, score)| {
-            Layer::points(places(), along(&score.predicted)).label(score.model).colour(Colour::Series(at))
+            Layer::points(places(), along(&score.predicted)).label(&score.model).colour(Colour::Series(at))
         });
         let axis =
             Axis::new(self.word("row_by_row.axis")).categories(rows.iter().map(|&row| sheet_rows[row].to_string()));
