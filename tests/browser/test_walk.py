@@ -162,7 +162,7 @@ def test_a_second_tab_is_stopped_and_keeps_what_was_typed(page, refusals_expecte
     expect(other.locator(".entry")).to_contain_text("recorded: 101")
 
 
-def test_a_doubtful_role_is_confirmed_before_the_first_run(page):
+def test_a_doubtful_role_is_confirmed_before_the_first_run(page, refusals_expected):
     rng = random.Random(2)
     rows = [[rng.randint(100, 400), rng.randint(500, 900), rng.randint(10, 99)] for _ in range(24)]
     lines = [
