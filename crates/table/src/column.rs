@@ -332,6 +332,10 @@ impl Column {
         quantities >= 2 * words || only_ranges || (kinds_of_word <= 2 && varied() >= 6)
     }
 
+    pub(crate) fn holds_dates(&self) -> bool {
+        self.cells.texts().first().is_some_and(|text| is_date(text))
+    }
+
     fn kind_of_words(&self) -> Kind {
         let texts = self.cells.texts().iter().zip(&self.readings).filter(|(_, reading)| !reading.cell.is_absent());
         let texts: Vec<&str> = texts.map(|(text, _)| &**text).collect();

@@ -66,6 +66,24 @@ pub(crate) fn settle(column: &mut Column, unit: Option<&str>) {
     }
 }
 
+/// A log's bare `Time` after its `Date` is the time of day.
+pub(crate) fn keep_clocks(columns: &mut [Column]) {
+    for at in 1..columns.len() {
+        let is_bare = TIME.contains(&&*columns[at].header.text.to_lowercase());
+        if !is_bare || !columns[at - 1].holds_dates() || first(&columns[at]).is_none() {
+            continue;
+        }
+        let column = &mut columns[at];
+        for index in 0..column.cells.texts().len() {
+            if let Some(Stored::Duration { seconds, .. }) = column.cells.stored(index) {
+                column.store(index, Stored::Date(seconds / DAY));
+            }
+        }
+        column.header.unit = None;
+        column.classify();
+    }
+}
+
 /// The first row that holds one.
 pub(crate) fn first(column: &Column) -> Option<usize> {
     column.rows_stored(|stored| matches!(stored, Stored::Duration { .. })).first().copied()

@@ -181,6 +181,7 @@ impl Table {
 
     /// Says how times and half-formatted percentages were read.
     pub(crate) fn settle_scales(&mut self) {
+        duration::keep_clocks(&mut self.columns);
         for index in 0..self.columns.len() {
             if self.columns[index].kind != Kind::Number {
                 continue;

@@ -72,6 +72,8 @@ fn times_are_numbers_in_their_columns_unit_or_else_in_hours() {
     let typed = read("x,time,dwell (min),t2,Ni:Al\n1,1:30,1:30,0:45:00,1:30\n2,2:15,2:15,2:00:00,1:10\n");
     assert_eq!([1, 2, 3].map(|column| numbers(&typed, column)), [[1.5, 2.25], [1.5, 2.25], [0.75, 2.0]]);
     assert_eq!(typed.columns[4].kind, Kind::Category);
+    let log = read("x,y,Date,Time\n1,2,2024-03-01,08:30\n2,5,2024-03-01,14:05\n");
+    assert_eq!((log.columns[3].kind, &log.notices[..]), (Kind::Category, &[][..]));
 }
 
 #[test]
