@@ -48,7 +48,6 @@ class Columns(Reading, total=False):
     fill_down: bool
     input: Texts
     only_input: Texts
-    condition: Texts
     result: Texts
     ignore: Texts
     derive: Pairs
@@ -65,6 +64,7 @@ class Roles(Columns, total=False):
     aim: Pairs
     require: Texts
     group: str
+    condition: Texts
     scale: Pairs
 
 

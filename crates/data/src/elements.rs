@@ -80,7 +80,7 @@ pub(crate) fn element_of(header: &Header, any_case: bool) -> Option<(Element, bo
     let find = if any_case { Element::from_any_case } else { Element::from_name };
     let unit = header.unit.as_deref().or(header.alias.as_deref());
     let is_share = |unit: &str| {
-        unit.contains('%') && !unit.contains("vol")
+        (unit.contains('%') || unit == "pct") && !unit.contains("vol")
             || Unit::parse(unit).is_some()
             || vocabulary::mentions(unit, "amount") && unit.len() > 3
             || header.unit.is_none() && header.name.len() > 1

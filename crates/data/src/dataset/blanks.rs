@@ -18,14 +18,18 @@ pub(super) fn coded_as_missing(column: &Column) -> Vec<usize> {
 
 /// For each row, whether it is blank under a source that is named once, at the top of its rows.
 ///
-/// A blank under a name that is written on row after row is no such thing: there the source is unknown.
+/// A blank under a name that is written on row after row is no such thing, unless nearly all others are written
+/// once: there the source is unknown.
 fn under_a_source(column: &Column) -> Vec<bool> {
     let is_blank: Vec<bool> = column.cells().map(|cell| cell == Cell::Blank).collect();
     let mut is_under = vec![false; is_blank.len()];
+    let is_repeat = |row: usize| row > 0 && column.value(row) == column.value(row - 1);
+    let named = || (0..is_blank.len()).filter(|&row| !is_blank[row]);
+    let is_the_habit = 10 * named().filter(|&row| is_repeat(row)).count() <= named().count();
     let mut start = 0;
     let mut longest = 0;
     for run in is_blank.chunk_by(|one, other| one == other) {
-        let is_named_once = run[0] && start > 0 && (start == 1 || column.value(start - 1) != column.value(start - 2));
+        let is_named_once = run[0] && start > 0 && (is_the_habit || !is_repeat(start - 1));
         // Names that simply stop do not claim the rest of the table.
         let is_abandoned = start + run.len() == is_blank.len() && run.len() > start && run.len() > 3 * longest;
         if is_named_once && !is_abandoned {

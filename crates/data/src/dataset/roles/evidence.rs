@@ -24,7 +24,7 @@ pub(super) mod weight {
     pub const LOAD_NAME: f64 = 2.0;
     /// A name that leans one way, such as `efficiency`.
     pub const LEANING_NAME: f64 = 3.0;
-    /// A `type`, `mode` or `position` of nothing in particular.
+    /// A `type`, `mode` or `position` of nothing in particular, or a process with no noun, such as `HT`.
     pub const KIND_NAME: f64 = 1.5;
     pub const UNIT: f64 = 2.0;
     pub const TITLE: f64 = 5.0;
@@ -47,7 +47,7 @@ pub(super) mod weight {
     pub const FACTOR: f64 = 4.5;
     pub const VARIED: f64 = 2.5;
     pub const VARIED_IN_DESIGN: f64 = 4.0;
-    pub const MANY_DIGITS: f64 = 3.0;
+    pub const MANY_DIGITS: f64 = 4.0;
     pub const CELL_WORDS: f64 = 4.0;
     pub const COUNTS_ROWS: f64 = 7.0;
     pub const BLOCKS: f64 = 4.0;
@@ -64,12 +64,14 @@ const MARGIN: f64 = 2.0;
 #[derive(Clone, Debug)]
 pub(super) struct Evidence {
     clues: Vec<(Use, Reason, f64)>,
+    /// A role that no weight of other clues can rule out, if the guess is an input.
+    open: Option<Use>,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
         let start = [(Use::Input, weight::INPUT), (Use::Condition, weight::CONDITION)];
-        Self { clues: start.map(|(role, weight)| (role, Reason::Unmarked, weight)).into() }
+        Self { clues: start.map(|(role, weight)| (role, Reason::Unmarked, weight)).into(), open: None }
     }
 }
 
@@ -82,6 +84,11 @@ impl Evidence {
     pub fn add_set(&mut self, reason: Reason, weight: f64) {
         self.add(Use::Input, reason, weight);
         self.add(Use::Condition, reason, weight);
+    }
+
+    /// For a column that looks set in every way, as some labels and results do too.
+    pub fn leave_open(&mut self, role: Use) {
+        self.open = Some(role);
     }
 
     fn clues_for(&self, role: Use) -> impl Iterator<Item = &(Use, Reason, f64)> {
@@ -125,6 +132,7 @@ impl Evidence {
         let guess = self.guess();
         let other_variable = guess.is_variable().then(|| self.heaviest(|role| role.is_variable() && role != guess));
         let is_near = |role: &Use| self.total(guess) - self.total(*role) < MARGIN;
-        Some(self.opposite()).filter(is_near).or(other_variable.filter(is_near))
+        let open = self.open.filter(|_| guess == Use::Input);
+        Some(self.opposite()).filter(is_near).or(open).or(other_variable.filter(is_near))
     }
 }

@@ -48,9 +48,9 @@ const NOUNS: [(&str, Noun); 20] = [
     ("note", Noun::Note),
     ("label", Noun::Label),
     ("outcome", Noun::Outcome),
+    ("kind", Noun::Kind),
     ("category", Noun::Category),
     ("setting", Noun::Setting),
-    ("kind", Noun::Kind),
     ("of composition", Noun::Descriptor),
     ("temperature", Noun::Quantity(Quantity::Temperature)),
     ("time", Noun::Quantity(Quantity::Time)),
@@ -145,6 +145,11 @@ impl Name {
         }
     }
 
+    /// Under "Properties", `n` is no nitrogen.
+    pub fn is_of_a_result(&self) -> bool {
+        self.noun == Some(Noun::Property) || self.title == Some("property title") && self.is_symbol
+    }
+
     /// A temperature, time, speed or pressure.
     pub fn is_usually_set(&self) -> bool {
         use Quantity::*;
@@ -176,20 +181,21 @@ impl Name {
 
     /// A `fracture type` is found, a `loading mode` belongs to the test, and a `cooling method` is chosen.
     fn qualified_kind(&self) -> Option<Use> {
-        self.phrases.head(&["processed", "setting", "tested", "property", "outcome", "formed"]).map(|section| {
-            match section {
-                "processed" | "setting" => Use::Input,
+        self.phrases.head(&["processed", "setting", "material", "tested", "property", "outcome", "formed"]).map(
+            |section| match section {
+                "processed" | "setting" | "material" => Use::Input,
                 "tested" => Use::Condition,
                 _ if self.has("means") => Use::Input,
                 _ => Use::Property,
-            }
-        })
+            },
+        )
     }
 
     pub fn weigh(&self, profile: &Profile, evidence: &mut Evidence) {
         match self.noun {
             Some(noun) if self.is_by_unit => weigh_unit(noun, evidence),
             Some(noun) => self.weigh_noun(noun, profile, evidence),
+            None if self.has("processed") => evidence.add_set(Reason::Name, weight::KIND_NAME),
             None => {}
         }
         match self.title {
@@ -223,6 +229,7 @@ impl Name {
             }
             Noun::Label => (Use::Ignored, profile.label_reason(), weight::LABEL_NAME),
             Noun::Condition => (Use::Condition, Reason::Name, weight::CONDITION_NAME),
+            Noun::Property if self.has("ambient") => (Use::Condition, Reason::Name, weight::LIKELY_HELD),
             Noun::Property if self.has("given") => (Use::Input, Reason::Name, weight::LEANING_NAME),
             Noun::Property => (Use::Property, Reason::Name, weight::PROPERTY_NAME),
             Noun::Outcome => (Use::Property, Reason::Name, weight::LEANING_NAME),
@@ -248,6 +255,10 @@ impl Name {
         }
         if noun == Noun::Kind && self.has("spot") {
             evidence.add(Use::Condition, reason, weight::PERHAPS_HELD);
+        }
+        // Numbers tell which tool or alloy was used, but not that it could be used again.
+        if noun == Noun::Label && !profile.numbers.is_empty() {
+            evidence.leave_open(Use::Group);
         }
         // A `ferrite content` is no amount that was weighed in.
         if noun == Noun::Setting && self.has("property") && !self.has("given") {
@@ -307,6 +318,7 @@ pub(crate) fn holds_codes(column: &Column) -> bool {
     let phrases = Phrases::new(&column.header.name, None);
     let is_named = || match head(&phrases, |noun| !matches!(noun, Noun::Outcome | Noun::Identifier)) {
         Some(Noun::Category) => true,
+        Some(Noun::Kind) => phrases.has("category"),
         Some(Noun::Label) => {
             phrases.has("category") || column.numbers().all(|number| number.is_nan() || number.fract() == 0.0)
         }

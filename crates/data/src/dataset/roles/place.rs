@@ -1,7 +1,7 @@
 //! What a column's neighbours say. Settings stand together, and so do results, mostly to the right of them.
 
 use super::evidence::{Evidence, weight};
-use super::names::Name;
+use super::names::{Name, Noun};
 use super::{Reason, Use};
 
 /// A column whose own evidence leads by this much tells on its neighbours.
@@ -38,6 +38,11 @@ impl<'a> Place<'a> {
         let is_set = |role: Option<Use>| role.map(Use::is_variable);
         let results_before = self.before.iter().filter(|&&role| role == Some(Use::Property)).count();
         let results_lead = self.before.first() == Some(&Some(Use::Property));
+        // After the results come notes and verdicts, whose words recur as those of a setting do.
+        let is_in_the_tail = results_before > 0 && !results_lead && self.neighbours()[1].is_none();
+        if is_in_the_tail && (name.is_vague() || name.noun == Some(Noun::Kind)) {
+            evidence.leave_open(Use::Property);
+        }
         match self.neighbours().map(is_set) {
             [Some(true) | None, Some(true)] => evidence.add_set(Reason::AmongSettings, weight::AMONG_SETTINGS),
             [Some(false), Some(false)] => evidence.add(Use::Property, Reason::AmongResults, weight::AMONG_RESULTS),

@@ -62,13 +62,19 @@ impl<'a> Testing<'a> {
         !self.trials.is_empty()
     }
 
+    fn has_material(&self) -> bool {
+        self.has_composition || self.names.iter().any(|name| name.noun == Some(Noun::Category))
+    }
+
     fn has_open(&self, quantity: Quantity) -> bool {
         self.names.iter().any(|name| name.open_quantity() == Some(quantity))
     }
 
     pub fn weigh(&self, name: &Name, profile: &Profile, evidence: &mut Evidence) {
         let is_loaded = self.trials.iter().any(|trial| matches!(trial, Trial::Fatigue | Trial::Creep));
-        if is_loaded && name.has("loading symbol") {
+        if name.has("ramp") && self.names.iter().any(|other| other.has("thermal test")) {
+            evidence.add(Use::Condition, Reason::Test, weight::HELD_IN_TEST);
+        } else if is_loaded && name.has("loading symbol") {
             evidence.add(Use::Condition, Reason::Test, weight::HELD_IN_TEST + weight::QUANTITY_NAME);
         } else if let Some(quantity) = name.open_quantity()
             && let Some(weight) = self.weight_as_held(quantity, name, profile)
@@ -121,7 +127,9 @@ impl<'a> Testing<'a> {
                 Some(if name.phrases.is_plain() { weight } else { weight::PERHAPS_HELD })
             }
             // With no result that is known by name, the kind of test is unknown too.
-            Quantity::Temperature | Quantity::Time if self.has_composition && !self.has_named_result => {
+            Quantity::Temperature | Quantity::Time | Quantity::Medium
+                if self.has_material() && !self.has_named_result =>
+            {
                 Some(weight::PERHAPS_HELD)
             }
             // Perhaps the indenter's.
@@ -135,6 +143,12 @@ impl<'a> Testing<'a> {
                 let is_tested = |other: &Name| other.noun == Some(Noun::Condition) || other.tested_quantity().is_some();
                 self.names.iter().any(is_tested).then_some(weight::HELD_IN_TEST)
             }
+            // The table describes a test, and no process.
+            Quantity::Temperature | Quantity::Motion | Quantity::Medium | Quantity::Load
+                if !self.has_process && !is_treatment =>
+            {
+                self.names.iter().any(|other| other.noun == Some(Noun::Condition)).then_some(weight::PERHAPS_HELD)
+            }
             _ => None,
         }
     }
@@ -146,10 +160,11 @@ impl<'a> Testing<'a> {
         let is_often_at_room = 20 * at_room >= profile.filled && profile.has_levels();
         let names_others = self.names.iter().any(|other| other.is_setting() && other.has("temperature"));
         let has_strain_rate = self.names.iter().any(|other| other.noun == Some(Noun::Condition) && other.has("strain"));
-        match (is_often_at_room, names_others || has_strain_rate) {
+        match (is_often_at_room, names_others) {
+            _ if has_strain_rate => Some(weight::HELD_IN_TEST),
             (true, true) => Some(weight::HELD_IN_TEST),
             (true, false) | (false, true) => Some(weight::LIKELY_HELD),
-            (false, false) => self.has_composition.then_some(weight::PERHAPS_HELD),
+            (false, false) => self.has_material().then_some(weight::PERHAPS_HELD),
         }
     }
 }

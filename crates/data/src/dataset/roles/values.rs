@@ -1,5 +1,6 @@
 //! What a column's cells say. Settings are round and recur, results are all different, and labels count or run in blocks.
 
+use jominy_base::statistics::range;
 use jominy_table::{Column, Kind, Table};
 
 use super::evidence::{Evidence, weight};
@@ -84,6 +85,12 @@ impl Profile {
     pub fn numbers_blocks(&self) -> bool {
         let steps = || self.numbers.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step != 0.0);
         self.runs_in_blocks() && self.distinct >= 6 && 5 * steps().filter(|&step| step != 1.0).count() <= self.distinct
+    }
+
+    /// The values are 1, 2, 3 and so on, as those of a repeat or a series are, and of a coded setting too.
+    pub fn is_numbered(&self) -> bool {
+        let (low, high) = range(self.numbers.iter().copied());
+        self.is_whole && low == 1.0 && high == self.distinct as f64
     }
 
     /// Numbers that count the rows also tell their order.

@@ -34,9 +34,8 @@ impl<'a> Columns<'a> {
         let mut settled: Vec<_> =
             (0..names.len()).map(|column| unusable(table, column, &names[column], &profiles[column])).collect();
         settle_results(table, wanted, &mut settled);
-        let is_open = |column: usize| {
-            names[column].noun != Some(Noun::Property) && !matches!(settled[column], Some((Use::Property, _)))
-        };
+        let is_open =
+            |column: usize| !names[column].is_of_a_result() && !matches!(settled[column], Some((Use::Property, _)));
         let mut elements = vec![None; names.len()];
         for (column, element) in element_columns(table, is_open) {
             elements[column] = Some(element);
@@ -65,7 +64,10 @@ impl<'a> Columns<'a> {
             testing,
         };
         let mut evidence: Vec<Evidence> = all.clone().map(|column| self.own_evidence(column, &context)).collect();
-        let landmarks = place::landmarks(&evidence, |column| self.is_idle(column) && !self.targets.contains(&column));
+        let landmarks = place::landmarks(&evidence, |column| {
+            let is_mute = self.is_idle(column) || self.names[column].noun == Some(Noun::Descriptor);
+            is_mute && !self.targets.contains(&column)
+        });
         // Labels in front of the table have no place in it.
         let start = evidence
             .iter()
@@ -76,11 +78,21 @@ impl<'a> Columns<'a> {
             place.weigh(&self.names[column], evidence);
             if context.testing.is_in_service() && self.names[column].is_vague() {
                 place.weigh_as_condition(evidence);
+            } else if !parts.is_empty() && self.names[column].noun.is_none() && self.is_last_setting(column, &landmarks)
+            {
+                // The test comes last, after the alloy and its treatment.
+                evidence.leave_open(Use::Condition);
             }
         }
         let mut roles: Vec<ColumnRole> = all.map(|column| self.verdict(column, &evidence[column])).collect();
         self.keep_a_choice(&mut roles);
         roles
+    }
+
+    fn is_last_setting(&self, column: usize, landmarks: &[Option<Use>]) -> bool {
+        landmarks.get(column + 1) == Some(&Some(Use::Property))
+            && self.settled[column].is_none()
+            && self.profiles[column].has_levels()
     }
 
     /// A column that never changes can mislead nobody.
@@ -157,6 +169,9 @@ impl<'a> Columns<'a> {
         let name = &self.names[column];
         let profile = &self.profiles[column];
         let is_named = name.is_setting() || name.is_usually_set() || name.noun == Some(Noun::Property);
+        if name.is_vague() && !name.is_symbol && !name.has_unit && profile.is_numbered() {
+            evidence.leave_open(Use::Ignored);
+        }
         if name.has_unit || is_named || !profile.is_whole || context.factors.contains(&column) {
             return;
         }

@@ -93,6 +93,23 @@ fn an_unknown_name_is_told_by_its_place_and_values_or_else_asked_about() {
 }
 
 #[test]
+fn what_looks_set_in_every_way_is_still_asked_about_where_labels_look_the_same() {
+    let beside = |others: &[(&str, Cells)]| roles(&[&[("power", Factor(0))], others].concat());
+    let numbered = By(|row| (1 + row / 3 % 3).to_string());
+    assert_eq!(beside(&[("zork", numbered), ("feed", Factor(2)), ("*UTS", Varied)]), "IiIP");
+    assert_eq!(beside(&[("passes", numbered), ("tool id", numbered), ("*UTS", Varied)]), "IIiP");
+    assert_eq!(beside(&[("*UTS", Varied), ("type", By(|row| ["p", "q", "r"][row / 3 % 3].into()))]), "IPi");
+}
+
+#[test]
+fn a_letter_under_a_title_of_properties_is_no_element() {
+    let rows = lines("Properties,,Composition,\nUTS,n,Si,Mg", 12, |row| {
+        format!("{},0.{},{},{}", 300 + spread(0, row), 10 + row, spread(1, row) % 9, spread(2, row) % 5)
+    });
+    assert_eq!(names(&dataset(&rows, "targets.UTS = {}")), ["Si", "Mg"]);
+}
+
+#[test]
 fn a_target_under_another_name_is_no_input() {
     let life = By(|row| (10_f64.powf(3.0 + spread(9, row) as f64 / 30.0)).round().to_string());
     let logarithm = By(|row| format!("{:.4}", 3.0 + spread(9, row) as f64 / 30.0));
