@@ -58,7 +58,8 @@ impl Candidate<'_> {
             View::Ranked => process(Hyperprior::RANKED),
             View::ExtraTrees => Learner::Forest(Forest {
                 trees: TREES,
-                mtry: Some((self.prepared.x.cols() * if self.descriptors { 2 } else { 3 }).div_ceil(4)),
+                // Trying few inputs shares a step among those that mark it alike, so that none gets a cliff of its own.
+                mtry: Some(self.prepared.x.cols().div_ceil(if self.descriptors { 2 } else { 3 })),
                 min_leaf: Some(rows.div_ceil(MOST_LEAVES)),
                 ..Forest::extra(&defaults)
             }),

@@ -9,7 +9,7 @@ use super::link::{bent, unbent};
 pub(super) const SPAN: f64 = 3.5;
 /// How far beyond its training range an input is followed, as a share of that range.
 const MARGIN: f64 = 0.6;
-/// Ranks may stretch a part of the range this many times. Without a limit, a cluster of trace amounts becomes a cliff.
+/// A part of the range may be stretched this many times. Without a limit, a cluster of trace amounts becomes a cliff.
 const STEEPEST: f64 = 12.0;
 /// A stray lies this many times further from the other values than they span.
 const STRAY: f64 = 2.0;
@@ -51,8 +51,8 @@ impl Warp {
         let shares: Vec<f64> = seen.iter().map(|x| (x - low) / width).collect();
         let (mut line, kept) = match spacing {
             Spacing::Even => without_strays(&shares),
-            Spacing::Unskewed => (unskewed(&shares), 1.0),
-            Spacing::Ranked => (ranked(&shares), 1.0),
+            Spacing::Unskewed => (without_cliffs(&unskewed(&shares)), 1.0),
+            Spacing::Ranked => (without_cliffs(&ranked(&shares)), 1.0),
         };
         line.insert(0, (-MARGIN * kept, -MARGIN));
         line.push((1.0 + MARGIN * kept, 1.0 + MARGIN));
@@ -119,14 +119,18 @@ fn ranked(shares: &[f64]) -> Vec<(f64, f64)> {
     knots.dedup_by(|next, kept| *next - *kept < 1e-9);
     let first = rank(knots[0]);
     let last = rank(knots[knots.len() - 1]);
+    knots.into_iter().map(|knot| (knot, (rank(knot) - first) / (last - first))).collect()
+}
+
+/// The same line with no piece steeper than `STEEPEST`. What those give up is spread evenly.
+fn without_cliffs(line: &[(f64, f64)]) -> Vec<(f64, f64)> {
     let mut climbed = vec![0.0];
-    for pair in knots.windows(2) {
-        let step = ((rank(pair[1]) - rank(pair[0])) / (last - first)).min(STEEPEST * (pair[1] - pair[0]));
+    for pair in line.windows(2) {
+        let step = (pair[1].1 - pair[0].1).min(STEEPEST * (pair[1].0 - pair[0].0));
         climbed.push(climbed[climbed.len() - 1] + step);
     }
-    // What the steep pieces gave up is spread evenly.
     let spare = 1.0 - climbed[climbed.len() - 1];
-    knots.into_iter().zip(climbed).map(|(knot, climbed)| (knot, climbed + spare * knot)).collect()
+    line.iter().zip(climbed).map(|(&(knot, _), climbed)| (knot, climbed + spare * knot)).collect()
 }
 
 #[cfg(test)]
@@ -134,12 +138,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn ranks_open_a_cluster_of_traces_without_making_it_a_cliff() {
+    fn a_cluster_of_traces_is_opened_without_becoming_a_cliff() {
         let silicon: Vec<f64> = (0..100)
             .map(|row| if row < 80 { 0.01 + 0.0005 * f64::from(row) } else { f64::from(row - 79) / 4.0 })
             .collect();
-        let warp = Warp::learn(0, silicon, Spacing::Ranked, 1.0);
-        assert!((0.05..0.12).contains(&(warp.apply(0.05) - warp.apply(0.01))));
+        for spacing in [Spacing::Unskewed, Spacing::Ranked] {
+            let warp = Warp::learn(0, silicon.clone(), spacing, 1.0);
+            assert!((0.05..0.12).contains(&(warp.apply(0.05) - warp.apply(0.01))), "{spacing:?}");
+        }
     }
 
     #[test]
@@ -153,7 +159,7 @@ mod tests {
     #[test]
     fn ages_that_double_come_out_more_evenly_spaced_unless_left_alone() {
         let ages: Vec<f64> = (0..9).map(|step| 2f64.powi(step)).collect();
-        for (spacing, middle) in [(Spacing::Even, 15.0 / 255.0), (Spacing::Unskewed, 0.4), (Spacing::Ranked, 0.45)] {
+        for (spacing, middle) in [(Spacing::Even, 15.0 / 255.0), (Spacing::Unskewed, 0.37), (Spacing::Ranked, 0.45)] {
             let warp = Warp::learn(0, ages.clone(), spacing, 1.0);
             let from_first = |age: f64| warp.apply(age) - warp.apply(1.0);
             assert!((from_first(16.0) - middle).abs() < 0.06, "{spacing:?}: {}", from_first(16.0));
