@@ -82,6 +82,9 @@ impl Target {
             Err(DataError::TooManyMeasured { found, limit: MOST_ROWS }.into())
         } else if measured.clone().all(|other| other == value) {
             Err(DataError::ConstantTarget { target, value }.into())
+        } else if self.scale == Some(Scale::Log) && measured.clone().any(|other| other <= 0.0) {
+            // The ledger has added such a value since the scale was settled.
+            Err(DataError::NoLogScale { column: target }.into())
         } else {
             Ok(())
         }
