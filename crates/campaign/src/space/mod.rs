@@ -6,17 +6,14 @@ mod allowed;
 mod constraints;
 mod declared;
 mod layout;
+mod nearby;
 mod nearness;
 mod observed;
 
-use std::sync::Arc;
-
 use jominy_base::Matrix;
-use jominy_base::statistics::range;
 use jominy_data::repertoire::{Branch, Repertoire};
-use jominy_data::schema::to_digits;
 use jominy_data::{Dataset, Spec};
-use jominy_plan::{IsNear, Seen, Space};
+use jominy_plan::{Seen, Space};
 use rayon::prelude::*;
 
 use crate::error::SpaceNotice;
@@ -26,13 +23,12 @@ pub(crate) use allowed::Allowed;
 pub use constraints::declared as declared_constraints;
 pub use declared::{declarations, shared};
 use layout::Layout;
+use nearby::Nearby;
 pub(crate) use nearness::{Nearness, squared_gap};
 
-/// Samples set out from at most this many rows, shared among the branches.
-const MOST_ANCHORS: usize = 1_000;
-/// The conditions count toward nearness where this share of the rows is still near once it is moved to them.
-const NEAR_THE_CONDITIONS: f64 = 0.25;
-/// Where nothing is near, so many times as far is tried.
+/// A space with fewer recipes than this leaves nothing to choose.
+const FEWEST_RECIPES: usize = 2;
+/// Where too little is near, so many times as far is tried.
 const WIDENINGS: [f64; 3] = [1.0, 2.0, 4.0];
 const MOST_CLOSED_NAMED: usize = 6;
 
@@ -85,19 +81,26 @@ fn branches<'a>(layout: &Layout, repertoire: &'a Repertoire) -> Vec<(Space, &'a 
 impl Open {
     pub fn new(dataset: &Dataset, spec: &Spec, grain: Grain) -> Result<Self, Error> {
         let repertoire = Repertoire::new(dataset, spec)?;
-        let Grain::Levels { untried } = grain else { return Self::at(dataset, spec, &repertoire, grain) };
-        let done = Seen::of(&[&dataset.rows]);
+        let (untried, done) = match grain {
+            Grain::Levels { untried } => (untried, Seen::of(&[&dataset.rows])),
+            Grain::Round | Grain::Fine => (FEWEST_RECIPES, Seen::default()),
+        };
         let has_room = |open: &Self| {
-            open.space.list().is_none_or(|rows| rows.iter_rows().filter(|row| !done.contains(row)).count() >= untried)
+            let sample = || open.space.starting_rows(&Matrix::default(), 8 * untried + 64, spec.seed());
+            let rows = open.space.list().unwrap_or_else(sample);
+            rows.iter_rows().filter(|row| !done.contains(row)).count() >= untried
         };
-        let on_levels = match Self::at(dataset, spec, &repertoire, grain) {
-            Ok(open) if has_room(&open) => return Ok(open),
-            other => other.ok(),
+        let Grain::Levels { .. } = grain else {
+            return Self::within(&Layout::new(dataset, spec, grain)?, spec, &repertoire, &has_room);
         };
-        let mut open = Self::at(dataset, spec, &repertoire, Grain::Round)?;
-        if !has_room(&open) {
-            open = Self::at(dataset, spec, &repertoire.without_families(dataset), Grain::Round)?;
-        }
+        let layout = Layout::new(dataset, spec, grain)?;
+        let on_levels =
+            layout.whole().ok().map(|all| Ok::<_, Error>(Nearby::new(&layout, spec, all)?.open(&repertoire, 1.0)));
+        let on_levels = match on_levels.transpose()?.flatten() {
+            Some(open) if has_room(&open) => return Ok(open),
+            other => other,
+        };
+        let mut open = Self::within(&Layout::new(dataset, spec, Grain::Round)?, spec, &repertoire, &has_room)?;
         let is_refined = |&at: &usize| {
             let is_listed = |space: &Space| space.axis(at).is_some_and(|axis| axis.is_listed());
             !is_listed(&open.space) && on_levels.as_ref().is_some_and(|levels| is_listed(&levels.space))
@@ -109,36 +112,27 @@ impl Open {
         Ok(open)
     }
 
-    fn at(dataset: &Dataset, spec: &Spec, repertoire: &Repertoire, grain: Grain) -> Result<Self, Error> {
-        let layout = Layout::new(dataset, spec, grain)?;
-        let all = layout.whole()?;
-        let mut varying = layout.loose.clone();
-        varying.retain(|&at| all.axis(at).is_some_and(|axis| axis.count() > 1));
-        if varying.is_empty() {
-            return Ok(Self {
-                space: whole_of(&layout, all, repertoire),
-                loose: Vec::new(),
-                notices: Vec::new(),
-                closed: Vec::new(),
-            });
+    /// The narrowest space that has room or, where none has, the widest.
+    fn within(
+        layout: &Layout,
+        spec: &Spec,
+        repertoire: &Repertoire,
+        has_room: &dyn Fn(&Self) -> bool,
+    ) -> Result<Self, Error> {
+        let nearby = Nearby::new(layout, spec, layout.whole()?)?;
+        let without_families = repertoire.without_families(layout.dataset);
+        let tries = [repertoire, &without_families].into_iter().flat_map(|each| WIDENINGS.map(|times| (each, times)));
+        let mut widest = None;
+        for open in tries.filter_map(|(repertoire, times)| nearby.open(repertoire, times)) {
+            if has_room(&open) {
+                return Ok(open);
+            }
+            widest = Some(open);
         }
-        let nearness = nearness(&layout, spec)?;
-        let near = |repertoire: &Repertoire, times: f64| {
-            let nearness = nearness.widened(times);
-            let is_near: IsNear = Arc::new(move |row| nearness.admits(row));
-            let near = |(space, branch): (Space, &Branch)| {
-                Some((space.near(&anchors(dataset, branch), is_near.clone())?, closed(&layout, repertoire, branch)))
-            };
-            let (spaces, closed) = branches(&layout, repertoire).into_iter().filter_map(near).unzip();
-            let kept = SpaceNotice::KeptNearData { inputs: names(dataset, &varying) };
-            let notices = vec![if times > 2.0 { SpaceNotice::FarFromData } else { kept }];
-            Some(Self { space: all.divided(spaces)?, loose: varying.clone(), notices, closed })
-        };
-        let near = |repertoire: &Repertoire| WIDENINGS.into_iter().find_map(|times| near(repertoire, times));
-        Ok(near(repertoire).or_else(|| near(&repertoire.without_families(dataset))).unwrap_or_else(|| Self {
-            space: whole_of(&layout, all.clone(), repertoire),
+        Ok(widest.unwrap_or_else(|| Self {
+            space: whole_of(layout, nearby.all, repertoire),
             loose: Vec::new(),
-            notices: vec![SpaceNotice::FarFromData],
+            notices: Vec::from_iter((!nearby.varying.is_empty()).then_some(SpaceNotice::FarFromData)),
             closed: Vec::new(),
         }))
     }
@@ -156,66 +150,6 @@ impl Open {
         let closed = (!limits.is_empty()).then_some(SpaceNotice::LeftClosed { limits, more });
         self.notices.iter().cloned().chain(closed).map(Notice::from).collect()
     }
-}
-
-/// Near in every input that the study has not opened. Where it holds a condition at which little was measured, no
-/// recipe is near, and the condition is left out too.
-fn nearness(layout: &Layout, spec: &Spec) -> Result<Nearness, Error> {
-    let dataset = layout.dataset;
-    let is_wanted = |target: &usize| !dataset.targets[*target].spec.wants().is_empty();
-    let has_wanted = (0..dataset.targets.len()).any(|target| is_wanted(&target));
-    let targets = (0..dataset.targets.len()).filter(|target| is_wanted(target) || !has_wanted);
-    let mut nearness = Nearness::new(dataset, spec, targets)?.tightened().ignoring(&layout.opened());
-    let held = dataset.rows.iter_rows().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS)).map(|row| {
-        let mut row = row.to_vec();
-        dataset.conditions.iter().for_each(|(at, held)| row[*at] = held.middle());
-        dataset.schema.complete(&mut row);
-        row
-    });
-    let cover = nearness.cover(&Matrix::from_rows(dataset.rows.cols(), held));
-    if (cover.iter().filter(|&&cover| cover >= 0.0).count() as f64) < NEAR_THE_CONDITIONS * cover.len() as f64 {
-        nearness = nearness.ignoring(&dataset.conditions.iter().map(|(at, _)| *at).collect::<Vec<_>>());
-    }
-    Ok(nearness)
-}
-
-/// Some of a branch's rows, with a middling value of its own for each blank.
-fn anchors(dataset: &Dataset, branch: &Branch) -> Matrix {
-    let middling = |values: &Vec<f64>| {
-        let mut sorted = values.clone();
-        sorted.sort_unstable_by(f64::total_cmp);
-        sorted.get(sorted.len() / 2).copied().unwrap_or(f64::NAN)
-    };
-    let fills: Vec<f64> = branch.values.iter().map(middling).collect();
-    let rows: Vec<usize> = branch.rows.iter().copied().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS)).collect();
-    Matrix::from_fn(rows.len(), fills.len(), |row, at| {
-        Some(dataset.rows[(rows[row], at)]).filter(|value| !value.is_nan()).unwrap_or(fills[at])
-    })
-}
-
-/// Such as `Mo > 7`: what the branch's odd rows have had, the furthest from the rest first.
-fn closed(layout: &Layout, repertoire: &Repertoire, branch: &Branch) -> Vec<String> {
-    let dataset = layout.dataset;
-    let mut limits: Vec<(f64, String)> = Vec::new();
-    for &at in &layout.loose {
-        let name = &dataset.schema.variables[at].name;
-        let off = repertoire.steps.iter().find_map(|step| step.off(at));
-        let had = branch.rows.iter().map(|&row| dataset.rows[(row, at)]).filter(|&value| Some(value) != off);
-        let (lowest, highest) = range(had);
-        let (low, high) = range(branch.values[at].iter().copied());
-        let share = |closed: f64| closed / (highest - lowest);
-        if repertoire.left_out(branch.route, at).is_none() {
-            limits.extend((highest > high).then(|| (share(highest - high), format!("{name} > {}", written(high)))));
-            limits.extend((lowest < low).then(|| (share(low - lowest), format!("{name} < {}", written(low)))));
-        }
-    }
-    limits.sort_by(|a, b| b.0.total_cmp(&a.0));
-    limits.into_iter().map(|(_, limit)| limit).collect()
-}
-
-/// To four digits, with an exponent where it would be long.
-fn written(value: f64) -> String {
-    format!("{:?}", to_digits(value, 4)).trim_end_matches(".0").to_owned()
 }
 
 fn names(dataset: &Dataset, variables: &[usize]) -> Vec<String> {
