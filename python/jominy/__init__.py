@@ -1,6 +1,7 @@
 """How well a lab's table predicts its properties, what drives them, and what to try next.
 
-Each command of the `jominy` program is a function here, and `Regressor` and `Descriptors` work with scikit-learn.
+Each command of the `jominy` program is a function here, and `Regressor`, `Classifier` and `Descriptors` work with
+scikit-learn.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -32,9 +33,10 @@ from jominy._errors import JominyError
 from jominy._results import Model, Result
 
 if TYPE_CHECKING:
-    from jominy._estimators import Descriptors, Regressor
+    from jominy._estimators import Classifier, Descriptors, Regressor
 
 __all__ = [
+    "Classifier",
     "Descriptors",
     "JominyError",
     "Model",
@@ -66,7 +68,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # scikit-learn takes a second to import, which the command should not pay.
-    if name in ("Descriptors", "Regressor"):
+    if name in ("Classifier", "Descriptors", "Regressor"):
         from jominy import _estimators
 
         return getattr(_estimators, name)

@@ -51,6 +51,20 @@ class Estimator:
     def pipeline(self, threads: int) -> Pipeline: ...
 
 @final
+class Classifier:
+    @staticmethod
+    def fit(
+        rows: _Rows,
+        target: tuple[str, NDArray[float64], list[str]],
+        weights: NDArray[float64] | None,
+        groups: list[int] | None,
+        spec: str,
+        threads: int,
+    ) -> Classifier: ...
+    def chances(self, rows: _Rows, threads: int) -> bytearray: ...
+    def pipeline(self, threads: int) -> Pipeline: ...
+
+@final
 class Describer:
     @staticmethod
     def fit(rows: _Rows, spec: str, compact: bool) -> Describer: ...

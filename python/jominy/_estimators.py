@@ -6,9 +6,10 @@ from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from jominy import _core
@@ -19,32 +20,8 @@ from jominy._results import Model
 Array = NDArray[np.float64]
 
 
-class Regressor(RegressorMixin, BaseEstimator):
-    """Any of jominy's models as a scikit-learn regressor, with calibrated intervals.
-
-    Every column of `X` is an input, and NaN is a blank. A data frame may also hold categories, element amounts or
-    a column of formulas. The validation behind the intervals runs when one is first asked for.
-
-    Args:
-        model: auto, gp, svr, forest, extra-trees, boost, mlp, pls, pls-mlp, ridge or equation.
-        settings: The model's settings by name. A value fixes one, a ``(low, high)`` tuple searches a range and a
-            list searches choices. With none, the model is tuned.
-        bootstrap: How many bootstrap samples to bag.
-        scaling: "standard" or "min-max".
-        validation: The scheme that calibrates the intervals: 5, "10x100", "loo" or "holdout:0.2".
-        optimizer: How settings are searched: grid, random, pso, de or ga.
-        population: Settings tried in each iteration of the search.
-        iterations: Iterations of the search.
-        steps: Feature selection steps: constant, mic, importance, correlation, forward, backward.
-        descriptors: Whether a composition's alloy descriptors are inputs too. By default `auto` decides.
-        unit: The composition's unit, "wt%" or "at%", where the headers do not tell it.
-        balance: The element that makes up the rest.
-        random_state: The seed.
-        n_jobs: How many cores to use. By default all; results do not depend on it.
-
-    Attributes:
-        settings_: The settings that were fixed, and those that the search chose.
-    """
+class _Learner(BaseEstimator):
+    """The parameters that `Regressor` and `Classifier` share."""
 
     def __init__(
         self,
@@ -87,15 +64,80 @@ class Regressor(RegressorMixin, BaseEstimator):
             self.settings = (self.settings or {}) | {name.removeprefix("settings__"): single[name] for name in single}
         return self
 
+    def to_model(self) -> Model:
+        raise NotImplementedError
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Writes a model file that the command line reads."""
+        self.to_model().save(path, force=force)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_estimator")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _threads(self) -> int:
+        return max(self.n_jobs or 0, 0)
+
+    def _spec(self) -> str:
+        seed = self.random_state
+        model = {
+            "name": self.model,
+            "set": {name: setting(value) for name, value in (self.settings or {}).items()},
+            "bootstrap": self.bootstrap,
+            "scaling": self.scaling,
+            "cv": None if self.validation is None else str(self.validation),
+            "optimizer": self.optimizer,
+            "population": self.population,
+            "iterations": self.iterations,
+            "select": self.steps or [],
+            "descriptors": self.descriptors,
+        }
+        spec = {
+            "model": model,
+            "composition": {"unit": self.unit, "balance": self.balance},
+            "seed": seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31),
+        }
+        return json.dumps(spec, default=np.generic.item)
+
+
+class Regressor(RegressorMixin, _Learner):
+    """Any of jominy's models as a scikit-learn regressor, with calibrated intervals.
+
+    Every column of `X` is an input, and NaN is a blank. A data frame may also hold categories, element amounts or
+    a column of formulas. The validation behind the intervals runs when one is first asked for.
+
+    Args:
+        model: auto, gp, svr, forest, extra-trees, boost, mlp, pls, pls-mlp, ridge or equation.
+        settings: The model's settings by name. A value fixes one, a ``(low, high)`` tuple searches a range and a
+            list searches choices. With none, the model is tuned.
+        bootstrap: How many bootstrap samples to bag.
+        scaling: "standard" or "min-max".
+        validation: The scheme that calibrates the intervals: 5, "10x100", "loo" or "holdout:0.2".
+        optimizer: How settings are searched: grid, random, pso, de or ga.
+        population: Settings tried in each iteration of the search.
+        iterations: Iterations of the search.
+        steps: Feature selection steps: constant, mic, importance, correlation, forward, backward.
+        descriptors: Whether a composition's alloy descriptors are inputs too. By default `auto` decides.
+        unit: The composition's unit, "wt%" or "at%", where the headers do not tell it.
+        balance: The element that makes up the rest.
+        random_state: The seed.
+        n_jobs: How many cores to use. By default all; results do not depend on it.
+
+    Attributes:
+        settings_: The settings that were fixed, and those that the search chose.
+    """
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits the model. A weight of 2 counts as the row twice, and validation never splits one of `groups`."""
         rows = _rows(self, X, reset=True)
-        count = len(rows[0][1]) if isinstance(rows, list) else len(rows)
+        count = _count(rows)
         target = (str(getattr(y, "name", None) or "y"), _target(y, count))
         weights = None if sample_weight is None else _weights(sample_weight, count)
-        if groups is not None:
-            check_consistent_length(target[1], groups)
-            groups = np.unique(column_or_1d(groups).astype(str), return_inverse=True)[1].tolist()
+        groups = _groups(groups, count)
         self._estimator = _core.Estimator.fit(rows, target, weights, groups, self._spec(), self._threads())
         return self
 
@@ -122,10 +164,6 @@ class Regressor(RegressorMixin, BaseEstimator):
         """The calibrated model, for `jominy.explain`, `jominy.export` and the command line."""
         return Model(self._fitted().pipeline(self._threads()))
 
-    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
-        """Writes a model file that the command line reads."""
-        self.to_model().save(path, force=force)
-
     @classmethod
     def load(cls, path: str | PathLike[str], target: str | None = None) -> Self:
         """A regressor that predicts as a model file does. `target` is a header, needed where it has several."""
@@ -141,14 +179,6 @@ class Regressor(RegressorMixin, BaseEstimator):
     def settings_(self) -> dict[str, Any]:
         return dict(json.loads(self._fitted().settings()))
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_estimator")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def _fitted(self) -> _core.Estimator:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This Regressor is not fitted yet. Call `fit` first.")
@@ -157,29 +187,52 @@ class Regressor(RegressorMixin, BaseEstimator):
     def _intervals(self, X: Any) -> Array:
         return np.frombuffer(self._fitted().predict_intervals(_rows(self, X), self._threads())).reshape(-1, 5)
 
-    def _threads(self) -> int:
-        return max(self.n_jobs or 0, 0)
 
-    def _spec(self) -> str:
-        seed = self.random_state
-        model = {
-            "name": self.model,
-            "set": {name: setting(value) for name, value in (self.settings or {}).items()},
-            "bootstrap": self.bootstrap,
-            "scaling": self.scaling,
-            "cv": None if self.validation is None else str(self.validation),
-            "optimizer": self.optimizer,
-            "population": self.population,
-            "iterations": self.iterations,
-            "select": self.steps or [],
-            "descriptors": self.descriptors,
-        }
-        spec = {
-            "model": model,
-            "composition": {"unit": self.unit, "balance": self.balance},
-            "seed": seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31),
-        }
-        return json.dumps(spec, default=np.generic.item)
+class Classifier(ClassifierMixin, _Learner):
+    """The chances of a result that is a word, such as cracked or sound, as a scikit-learn classifier.
+
+    It takes the parameters and the inputs of `Regressor`.
+
+    Attributes:
+        classes_: The results, in the order of the columns of `predict_proba`.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Fits the model. A weight of 2 counts as the row twice, and validation never splits one of `groups`."""
+        rows = _rows(self, X, reset=True)
+        count = _count(rows)
+        if y is None:
+            raise ValueError("Classifier requires y to be passed, but the target y is None")
+        labels = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_consistent_length(range(count), labels)
+        check_classification_targets(labels)
+        self.classes_, places = np.unique(labels, return_inverse=True)
+        weights = None if sample_weight is None else _weights(sample_weight, count)
+        if len(np.unique(places if weights is None else places[weights > 0])) < 2:
+            raise ValueError("Classifier needs two results or more to tell apart, and y has only one class.")
+        target = (
+            str(getattr(y, "name", None) or "y"),
+            places.astype(np.float64),
+            [str(word) for word in self.classes_],
+        )
+        groups = _groups(groups, count)
+        self._estimator = _core.Classifier.fit(rows, target, weights, groups, self._spec(), self._threads())
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """For each row, the calibrated chance of each of `classes_`."""
+        check_is_fitted(self)
+        return np.frombuffer(self._estimator.chances(_rows(self, X), self._threads())).reshape(-1, len(self.classes_))
+
+    def predict(self, X: Any) -> Any:
+        """The likeliest result for each row."""
+        places = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[places]
+
+    def to_model(self) -> Model:
+        """The validated model, for `jominy.explain`, `jominy.export` and the command line."""
+        check_is_fitted(self)
+        return Model(self._estimator.pipeline(self._threads()))
 
 
 class Descriptors(TransformerMixin, BaseEstimator):
@@ -233,6 +286,18 @@ def _rows(estimator: BaseEstimator, X: Any, reset: bool = False) -> Array | Colu
         return to_columns(X, list(estimator.feature_names_in_))
     matrix: Array = validate_data(estimator, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
     return matrix
+
+
+def _count(rows: Array | Columns) -> int:
+    return len(rows[0][1]) if isinstance(rows, list) else len(rows)
+
+
+def _groups(groups: Any, rows: int) -> list[int] | None:
+    if groups is None:
+        return None
+    check_consistent_length(range(rows), groups)
+    numbers: list[int] = np.unique(column_or_1d(groups).astype(str), return_inverse=True)[1].tolist()
+    return numbers
 
 
 def _target(y: Any, rows: int) -> Array:

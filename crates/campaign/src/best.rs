@@ -81,8 +81,10 @@ impl<'a> Standings<'a> {
         seen: impl Fn(usize, usize) -> Observation,
     ) -> Option<usize> {
         let targets = &self.dataset.targets;
-        let meets_others =
-            |&row: &usize| (0..targets.len()).all(|at| at == target || targets[at].spec.is_met_by(seen(at, row)));
+        let meets_others = |&row: &usize| {
+            (0..targets.len()).all(|at| at == target || targets[at].spec.is_met_by(seen(at, row)))
+                && self.dataset.word_targets.iter().all(|target| target.allows_row(row))
+        };
         let ranked =
             rows.filter(meets_others).filter_map(|row| Some((row, rank(&targets[target].spec, seen(target, row))?)));
         ranked.reduce(|best, other| if other.1 >= best.1 { other } else { best }).map(|(row, _)| row)

@@ -8,13 +8,14 @@ use indexmap::IndexMap;
 use jominy_base::caps::Capped;
 use jominy_base::statistics::{correlation, known_pairs};
 use jominy_base::{Cancelled, Matrix, Progress, Seed};
-use jominy_data::dataset::Held;
+use jominy_data::dataset::{Held, Target};
 use jominy_data::observation::{Bound, Observation};
 use jominy_data::spec::TargetSpec;
 use jominy_data::{Dataset, Schema};
 use jominy_learn::{Prediction, Skill};
 use jominy_model::Pipeline;
-use jominy_model::pipeline::TargetModel;
+use jominy_model::pipeline::{TargetModel, WordModel};
+use jominy_model::words::WordPrediction;
 use jominy_plan::{Belief, Effort, Ranking, Requirement, Space, Specification};
 use jominy_table::{Sheet, Value};
 use serde::Serialize;
@@ -23,6 +24,7 @@ use crate::best::Standings;
 use crate::error::DemandError;
 use crate::precedent::Precedent;
 use crate::surrogate::{Calibrated, Scenarios, Worst};
+use crate::word_limits::WordLimit;
 use crate::{Campaign, Error};
 
 pub const USUAL_CHANCE: f64 = 0.9;
@@ -36,6 +38,7 @@ pub(crate) struct Demands<'a> {
     pub dataset: &'a Dataset,
     pub standings: Arc<Standings<'a>>,
     pub targets: Vec<(Calibrated<'a>, &'a TargetSpec)>,
+    pub word_limits: Vec<WordLimit<'a>>,
     pub scenarios: Scenarios<'a>,
 }
 
@@ -69,6 +72,9 @@ pub struct Recipe {
     pub inputs: IndexMap<String, Value>,
     /// Under each target's header.
     pub predictions: IndexMap<String, Prediction>,
+    /// The same for targets of words.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub words: IndexMap<String, WordPrediction>,
     pub computed: IndexMap<String, f64>,
     /// That a new part meets every limit at once. None without limits.
     pub chance: Option<f64>,
@@ -103,7 +109,8 @@ impl<'a> Demands<'a> {
         let targets = targets.collect::<Option<_>>().filter(|_| columns(&dataset.schema).eq(columns(&pipeline.schema)));
         let scenarios = Scenarios::new(&dataset.schema, &dataset.conditions);
         let targets = targets.ok_or(DemandError::ModelOfOtherColumns)?;
-        Ok(Self { pipeline, dataset, standings: Arc::new(Standings::new(campaign)?), targets, scenarios })
+        let word_limits = WordLimit::all(pipeline, dataset).ok_or(DemandError::ModelOfOtherColumns)?;
+        Ok(Self { pipeline, dataset, standings: Arc::new(Standings::new(campaign)?), targets, word_limits, scenarios })
     }
 
     /// The place of the first target that has a goal, or else of the first.
@@ -111,7 +118,12 @@ impl<'a> Demands<'a> {
         self.targets.iter().position(|(_, spec)| spec.sense().is_some()).unwrap_or(0)
     }
 
-    /// The targets that have limits, in the order of [`Self::specification`].
+    /// The same target. In a study of words alone, the first of those.
+    pub fn leading_target(&self) -> &'a Target {
+        self.dataset.targets.get(self.leading()).unwrap_or_else(|| &self.dataset.word_targets[0])
+    }
+
+    /// The targets of numbers that have limits, in the order of [`Self::specification`]. The limits on words follow them.
     pub fn limited(&self) -> impl Iterator<Item = &'a TargetModel> {
         self.targets.iter().filter(|(_, spec)| spec.has_limits()).map(|(model, _)| &self.pipeline.targets[model.target])
     }
@@ -124,8 +136,14 @@ impl<'a> Demands<'a> {
         });
         let errors: Vec<Vec<f64>> =
             self.limited().map(|model| scaled_errors(model, self.pipeline.rows.rows())).collect();
-        let between = |a: usize, b: usize| if a == b { 1.0 } else { shared_error(&errors[a], &errors[b]) };
-        Specification::new(requirements.collect(), &Matrix::from_fn(errors.len(), errors.len(), between))
+        let between = |a: usize, b: usize| match (errors.get(a), errors.get(b)) {
+            _ if a == b => 1.0,
+            (Some(one), Some(other)) => shared_error(one, other),
+            _ => 0.0,
+        };
+        let requirements: Vec<_> = requirements.chain(self.word_limits.iter().map(WordLimit::requirement)).collect();
+        let correlations = Matrix::from_fn(requirements.len(), requirements.len(), between);
+        Specification::new(requirements, &correlations)
     }
 
     /// Each row's `measure` at the setting of the conditions where it is least.
@@ -154,7 +172,7 @@ impl<'a> Demands<'a> {
         space.refine(score, space.starting_rows(&starts, effort.samples, seed), effort, seed, progress)
     }
 
-    /// The modelled targets, then the computed ones.
+    /// The targets of numbers, then the limits on words, then the computed targets.
     pub fn described(&self) -> Vec<Demand> {
         self.described_under(&self.dataset.conditions)
     }
@@ -181,7 +199,14 @@ impl<'a> Demands<'a> {
             let spec = computed.spec.clone();
             Demand { target: name.clone(), name, spec, ..Demand::default() }
         });
-        modelled.chain(computed).collect()
+        let words = self.word_limits.iter().map(|WordLimit { model, spec, .. }| Demand {
+            target: model.header.clone(),
+            name: model.name.clone(),
+            spec: (*spec).clone(),
+            skill: Some(model.skill()),
+            ..Demand::default()
+        });
+        modelled.chain(words).chain(computed).collect()
     }
 
     /// The same with each row's conditions taken as they stand.
@@ -209,11 +234,20 @@ impl<'a> Demands<'a> {
             (&target.header, target.shown(target.predictor.predict(&x)))
         };
         let predicted = self.targets.iter().map(predict).collect::<Vec<_>>();
+        let of_words = |model: &'a WordModel| {
+            let limit = self.word_limits.iter().find(|limit| limit.model.header == model.header);
+            let hardest =
+                limit.map(|model| Worst { model, want: WordLimit::WANT, scenarios: &self.scenarios }.cases(rows).0);
+            let rows = hardest.as_ref().unwrap_or(rows);
+            (&model.header, model.predict(&self.pipeline.encode(rows)), model.chances.predict(rows))
+        };
+        let words: Vec<_> = self.pipeline.word_targets.iter().map(of_words).collect();
         let inputs = self.dataset.schema.sheet(rows);
         let chances = self.chances(rows);
         let recipe = |row: usize| Recipe {
             inputs: inputs.named_row(row).collect(),
             predictions: predicted.iter().map(|(header, found)| ((*header).clone(), found[row])).collect(),
+            words: words.iter().map(|(header, found, _)| ((*header).clone(), found[row].clone())).collect(),
             computed: self
                 .dataset
                 .computed
@@ -221,7 +255,11 @@ impl<'a> Demands<'a> {
                 .map(|own| (own.name.clone(), own.expr.eval(rows.row(row))))
                 .collect(),
             chance: chances.as_ref().map(|chances| chances[row]),
-            outside: predicted.iter().any(|(_, found)| found[row].outside),
+            outside: predicted
+                .iter()
+                .map(|(_, found)| found)
+                .chain(words.iter().flat_map(|(.., parts)| parts))
+                .any(|found| found[row].outside),
             precedent: None,
         };
         Recipes { recipes: (0..rows.rows()).map(recipe).collect(), inputs }

@@ -107,7 +107,7 @@ pub fn design(campaign: Campaign, options: &Options, progress: &Progress) -> Res
         centre_repeats: design.repeats.len() * replicates,
         terms: design.terms,
         experiments: ids(round.as_ref(), rows.rows()).into_iter().enumerate().map(experiment).collect(),
-        targets: dataset.targets.iter().map(|target| target.header.clone()).collect(),
+        targets: dataset.all_targets().map(|target| target.header.clone()).collect(),
         notices: dataset.notices_as().into_iter().chain(own.into_iter().flatten().map(Notice::from)).collect(),
         free: free
             .map(|&variable| (variables[variable].header.clone(), design.rows.column(variable).collect()))

@@ -19,6 +19,8 @@ pub mod status;
 pub mod suggest;
 pub mod surrogate;
 pub mod window;
+mod word_limits;
 
 pub use campaign::Campaign;
 pub use error::{Error, Notice};
+pub use word_limits::learn_making;

@@ -124,7 +124,7 @@ impl Options {
     pub fn check(&self, dataset: &Dataset) -> Result<(), Error> {
         check_count(self.count)?;
         check_chance(self.chance)?;
-        let is_asked = dataset.targets.iter().any(|target| !target.spec.wants().is_empty())
+        let is_asked = dataset.all_targets().any(|target| target.spec.asks_anything())
             || dataset.computed.iter().any(|computed| computed.spec.sense().is_some());
         if is_asked { Ok(()) } else { Err(DemandError::NothingToOptimize.into()) }
     }

@@ -50,6 +50,9 @@ pub struct Neighbour {
     pub id: Option<String>,
     /// Under each target's header, as far as they were measured.
     pub results: IndexMap<String, Measurement>,
+    /// Its results that are words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -105,10 +108,10 @@ pub(crate) fn trace(
 ) -> Result<Vec<Precedent>, Error> {
     let dataset = demands.dataset;
     let target = demands.leading();
-    let nearness = Nearness::new(dataset, spec, [target].into_iter())?;
-    let measured = dataset.targets[target].measured_rows();
+    let nearness = Nearness::new(dataset, spec, [demands.leading_target()].into_iter())?;
+    let measured = demands.leading_target().measured_rows();
     let places = nearness.places(&dataset.rows.select_rows(&measured));
-    let sense = demands.targets[target].1.sense();
+    let sense = demands.leading_target().spec.sense();
     let tracer = Tracer { demands, dataset, nearness, target, sense, rows: measured, places, progress };
     (0..rows.rows().min(MOST_TRACED)).into_par_iter().map(|row| tracer.trace(rows.row(row))).collect()
 }
@@ -134,6 +137,7 @@ impl Tracer<'_> {
             row: self.dataset.origins[row].sheet_row(),
             id: self.dataset.origins[row].id.clone(),
             results: results.filter(|(_, found)| !found.value.is_nan()).collect(),
+            words: self.dataset.word_targets.iter().filter_map(|target| Some(target.word(row)?.to_owned())).collect(),
         }
     }
 

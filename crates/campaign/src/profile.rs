@@ -40,6 +40,7 @@ pub struct Outcome {
     pub row: Vec<f64>,
     pub inputs: Vec<Input>,
     pub targets: Vec<Response>,
+    pub word_chances: Vec<WordChance>,
     /// Of meeting every limit at once, where there are any.
     pub chance: Option<f64>,
     /// The spec's constraints that the row breaks.
@@ -77,6 +78,16 @@ pub struct Response {
     pub chance: Option<f64>,
     /// For each input, along its grid. None where the other parts would leave no room.
     pub curves: Vec<Vec<Option<Prediction>>>,
+}
+
+/// The chance of one word of a target of words.
+#[derive(Clone, Debug)]
+pub struct WordChance {
+    /// `P(crack = no)`
+    pub name: String,
+    pub chance: f64,
+    /// As a [`Response`]'s.
+    pub curves: Vec<Vec<Option<f64>>>,
 }
 
 /// The limits and conditions are the campaign's, and may have changed since the pipeline was fitted.
@@ -142,7 +153,19 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
     };
     let targets: Vec<Response> = demands.targets.iter().map(response).collect();
     let limited = targets.iter().filter(|target| target.chance.is_some());
-    let beliefs: Vec<_> = limited.map(|target| target.belief).collect();
+    let here = rows.select_rows(&[0]);
+    let of_words = demands.word_limits.iter().flat_map(|limit| jominy_plan::Surrogate::believe(limit, &here));
+    let beliefs: Vec<_> = limited.map(|target| target.belief).chain(of_words).collect();
+    let mut word_chances = Vec::new();
+    for model in &pipeline.word_targets {
+        let chances = model.chances_at(&x);
+        word_chances.extend(model.modelled.iter().zip(&model.chances.targets).map(|(&word, part)| WordChance {
+            name: part.name.clone(),
+            chance: chances[0][word],
+            curves:
+                places.iter().map(|curve| curve.iter().map(|place| Some(chances[(*place)?][word])).collect()).collect(),
+        }));
+    }
     let measured = (!beliefs.is_empty()).then(|| demands.specification().chance(&beliefs));
     let limited = dataset.computed.iter().filter(|computed| computed.spec.has_limits());
     let are_met = limited.map(|computed| computed.spec.is_met_by(Observation::exact(computed.expr.eval(&row))));
@@ -158,6 +181,7 @@ pub fn profile(campaign: Campaign, pipeline: &Pipeline, options: &Options) -> Re
         row,
         inputs,
         targets,
+        word_chances,
     })
 }
 
@@ -222,7 +246,7 @@ fn allows(inputs: &[Input], schema: &Schema, variable: usize, value: f64) -> boo
 
 /// A row that was really made: the best measured or else a middling one, with its blanks filled.
 fn start(Demands { pipeline, dataset, standings, .. }: &Demands) -> Vec<f64> {
-    let Some((at, target)) = dataset.targets.iter().enumerate().min_by_key(|(_, target)| target.spec.goal.is_none())
+    let Some((at, target)) = dataset.all_targets().enumerate().min_by_key(|(_, target)| target.spec.goal.is_none())
     else {
         return vec![f64::NAN; pipeline.schema.variables.len()];
     };

@@ -39,7 +39,7 @@ pub(crate) fn restrain(
     taken: &Seen,
 ) -> Result<(), Error> {
     if open.loose.len() > FEW_INPUTS {
-        let nearness = Nearness::new(demands.dataset, spec, [demands.leading()].into_iter())?;
+        let nearness = Nearness::new(demands.dataset, spec, [demands.leading_target()].into_iter())?;
         Restraint { demands, space: &open.space, nearness, loose: &open.loose }.apply(rows, taken, spec.seed());
     }
     Ok(())
@@ -48,7 +48,7 @@ pub(crate) fn restrain(
 impl Restraint<'_> {
     fn apply(&self, rows: &mut Matrix, taken: &Seen, seed: Seed) {
         let dataset = self.demands.dataset;
-        let measured = dataset.rows.select_rows(&dataset.targets[self.demands.leading()].measured_rows());
+        let measured = dataset.rows.select_rows(&self.demands.leading_target().measured_rows());
         let places = self.nearness.places(&measured);
         for at in 0..rows.rows() {
             let row = rows.row(at).to_vec();

@@ -100,7 +100,7 @@ fn spell_out_letters(spec: &mut Spec, table: &Table, dataset: &Dataset) {
     let variable = |name: &String| if dataset.schema.find(name).is_ok() { name.clone() } else { header(name) };
     let target = |name: &String| {
         let is_own =
-            dataset.targets.iter().any(|target| is_same_name(&target.header, name)) || spec.derived.contains_key(name);
+            dataset.all_targets().any(|target| is_same_name(&target.header, name)) || spec.derived.contains_key(name);
         if is_own { name.clone() } else { header(name) }
     };
     spec.targets = spec.targets.iter().map(|(name, wish)| (target(name), wish.clone())).collect();

@@ -31,11 +31,12 @@ impl Observation {
         Self::new(number, None, Readings::default())
     }
 
-    /// Of several readings of one specimen. If any is a bound, so is their mean.
+    /// Of several readings of one specimen. If any is a bound, so is their mean. Without numbers, the first word stands.
     pub fn mean(readings: impl Iterator<Item = Self> + Clone) -> Self {
-        let known = readings.filter(|reading| reading.has_number());
+        let known = readings.clone().filter(|reading| reading.has_number());
         let (mean, scatter) = Readings::of(known.clone().map(Self::number));
         match known.clone().next() {
+            None => readings.clone().find(|reading| *reading != Self::Missing).unwrap_or_default(),
             Some(only) if !scatter.is_mean() => only,
             _ => Self::new(mean, known.clone().find_map(Self::bound), scatter),
         }

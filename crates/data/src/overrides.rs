@@ -35,8 +35,17 @@ impl Spec {
         Ok(())
     }
 
-    /// `elongation >= 10`, `10 <= elongation` or `90 <= hardness <= 100`
+    /// `elongation >= 10`, `10 <= elongation`, `90 <= hardness <= 100`, `crack == 'no'` or `phase != 'other'`
     pub fn require(&mut self, text: &str) -> Result<(), NotationError> {
+        if let Some((name, is_equal, word)) = word_requirement(text) {
+            let target = self.target(name);
+            if is_equal {
+                target.is = vec![word]
+            } else {
+                target.is_not.push(word)
+            }
+            return Ok(());
+        }
         let (name, low, high) = requirement(text).ok_or_else(|| misread(text, "elongation >= 10"))?;
         let target = self.target(name);
         (target.at_least, target.at_most) = (low.or(target.at_least), high.or(target.at_most));
@@ -139,6 +148,15 @@ fn number(text: &str) -> Option<f64> {
 fn span(text: &str) -> Option<[f64; 2]> {
     let (low, high) = text.split_once("..")?;
     Some([number(low)?, number(high)?]).filter(|[low, high]| low <= high)
+}
+
+/// A name, whether it is to be the word or not to be, and the word.
+fn word_requirement(text: &str) -> Option<(&str, bool, String)> {
+    let signs = [("==", true), ("＝＝", true), ("!=", false), ("！＝", false), ("≠", false)];
+    let ((name, word), is_equal) =
+        signs.into_iter().find_map(|(sign, is_equal)| Some((text.split_once(sign)?, is_equal)))?;
+    let word = word.trim().trim_matches(|c| matches!(jominy_base::ordinary(c), '\'' | '"'));
+    (!unquoted(name).is_empty() && !word.is_empty()).then(|| (unquoted(name), is_equal, word.into()))
 }
 
 /// A name with its lowest and highest allowed value. A measured property never meets a limit exactly, so `>` is `>=`.

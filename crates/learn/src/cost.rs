@@ -8,6 +8,7 @@ impl Model {
         let kernels = |points: &jominy_base::Matrix| points.rows() as f64 * (2.0 + 0.15 * points.cols() as f64);
         match self {
             Self::Blend(blend) => blend.members.iter().map(|member| member.model.cost()).sum(),
+            Self::Chance(chance) => chance.members.iter().map(|member| member.model.cost()).sum(),
             Self::Process(process) => 2.0 * kernels(&process.points),
             Self::Chain(chain) => 2.0 * kernels(&chain.errors.points) + chain.model.cost(),
             Self::Kernel(expansion) => kernels(&expansion.vectors),

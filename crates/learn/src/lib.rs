@@ -11,6 +11,7 @@ pub mod boost;
 mod bound;
 pub mod calibration;
 pub mod chain;
+pub mod chance;
 pub mod comparison;
 mod cost;
 mod data;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::bag::Bag;
 use crate::blend::Blend;
 use crate::chain::Chain;
+use crate::chance::Chance;
 use crate::equation::Formula;
 use crate::gp::Process;
 use crate::kernel::Expansion;
@@ -26,6 +27,7 @@ pub enum Model {
     Kernel(Expansion),
     Bag(Bag),
     Chain(Box<Chain>),
+    Chance(Chance),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +50,7 @@ impl Model {
             Self::Kernel(expansion) => expansion.predict(x),
             Self::Bag(bag) => bag.estimate(x).mean,
             Self::Chain(chain) => chain.predict(x),
+            Self::Chance(chance) => chance.predict(x),
         }
     }
 
@@ -59,6 +62,7 @@ impl Model {
             Self::Kernel(expansion) => expansion.estimate(x),
             Self::Bag(bag) => bag.estimate(x),
             Self::Chain(chain) => chain.estimate(x),
+            Self::Chance(chance) => chance.estimate(x),
             _ => Estimate { mean: self.predict(x), spread: vec![0.0; x.rows()] },
         }
     }
@@ -67,6 +71,7 @@ impl Model {
     pub fn process(&self) -> Option<&Process> {
         match self {
             Self::Blend(blend) => blend.members.first()?.model.process(),
+            Self::Chance(chance) => chance.members.first()?.model.process(),
             Self::Process(process) => Some(process),
             _ => None,
         }

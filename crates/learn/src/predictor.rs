@@ -5,7 +5,6 @@ use jominy_base::{Matrix, Progress, Scale, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::amend::Amended;
 use crate::calibration::Calibration;
 use crate::gp::{Posterior, Process};
 use crate::reach::{Reach, Remoteness};
@@ -82,7 +81,7 @@ impl Predictor {
         seed: Seed,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let amended = Amended::new(data, seed, progress)?;
+        let amended = procedure.amend(data, seed, progress)?;
         let (fitted, validations) = rayon::join(
             || procedure.fit_amended(&amended, seed, progress),
             || validate(procedure, data, scheme, seed, progress),

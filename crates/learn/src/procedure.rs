@@ -1,12 +1,15 @@
 //! Every step from rows to a model. Validation repeats all of them inside each fold.
 
 use jominy_base::caps::{Cap, Capped};
+use std::borrow::Cow;
+
 use jominy_base::{Matrix, Progress, Scale, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::amend::Amended;
 use crate::chain::{self, Chain};
+use crate::chance::Chance;
 use crate::group_offsets::group_offsets;
 use crate::search::{Space, Tuning};
 use crate::select::Funnel;
@@ -30,6 +33,9 @@ pub struct Procedure {
     pub selection: Selection,
     /// Whether the model is also given each row's predicted measurement error.
     pub error_input: bool,
+    /// Whether the results are 0 and 1, and the model is to give the chance of a 1.
+    #[serde(default)]
+    pub chances: bool,
 }
 
 pub struct Choices {
@@ -65,11 +71,23 @@ impl Procedure {
     }
 
     pub fn fit(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
-        self.fit_amended(&Amended::new(data, seed, progress)?, seed, progress)
+        self.fit_amended(&self.amend(data, seed, progress)?, seed, progress)
+    }
+
+    /// The 0s and 1s of a chance have no scale, slips or drift.
+    pub(crate) fn amend<'a>(&self, data: &'a Data, seed: Seed, progress: &Progress) -> Result<Amended<'a>, Error> {
+        if self.chances {
+            return Ok(Amended { data: Cow::Borrowed(data), scale: Scale::Linear, drift: None });
+        }
+        Amended::new(data, seed, progress)
     }
 
     pub(crate) fn fit_amended(&self, amended: &Amended, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
         let Choices { preprocessing, mut prepared, mut settings, .. } = self.choose_amended(amended, seed, progress)?;
+        if self.chances && self.kind == Kind::Auto && self.bootstrap == 0 {
+            let model = Model::Chance(Chance::blend(&prepared, seed.label("fit"), progress)?);
+            return Ok(Fitted { preprocessing, settings, model, offsets: Vec::new() });
+        }
         let errors =
             self.error_input.then(|| chain::learn_errors(&prepared, seed.label("errors"), progress)).transpose()?;
         if let Some(errors) = &errors {
@@ -81,11 +99,14 @@ impl Procedure {
             0 => learner.fit(&prepared, &Sample::all(prepared.rows()), seed.label("fit"), progress)?,
             members => learner.fit_bag(&prepared, members, seed.label("bag"), progress)?,
         };
+        if self.chances {
+            model = Model::Chance(Chance::of_scores(model, &learner, &prepared, seed.label("curve"), progress)?);
+        }
         if let Some(errors) = errors {
             model = Model::Chain(Box::new(Chain { errors, model }));
         }
         let mut fitted = Fitted { preprocessing, settings, model, offsets: Vec::new() };
-        if let Some(groups) = prepared.groups.as_ref().filter(|_| amended.data.are_groups_named) {
+        if let Some(groups) = prepared.groups.as_ref().filter(|_| amended.data.are_groups_named && !self.chances) {
             let predicted = fitted.predict_on_scale(&amended.data.x);
             let residuals: Vec<f64> =
                 amended.data.y.iter().zip(predicted).map(|(y, predicted)| y - predicted).collect();
@@ -96,13 +117,16 @@ impl Procedure {
 
     /// Everything that comes before the last fit: amending, preprocessing, selection, and then the search.
     pub fn choose(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Choices, Error> {
-        self.choose_amended(&Amended::new(data, seed, progress)?, seed, progress)
+        self.choose_amended(&self.amend(data, seed, progress)?, seed, progress)
     }
 
     fn choose_amended(&self, amended: &Amended, seed: Seed, progress: &Progress) -> Result<Choices, Error> {
         let data = &*amended.data;
         let mut preprocessing =
             Preprocessing { target_scale: amended.scale, ..Preprocessing::learn(data, self.scaling) };
+        if self.chances {
+            preprocessing.target = crate::Affine { centre: 0.0, width: 1.0 };
+        }
         let mut prepared = preprocessing.prepare(data);
         if !self.selection.steps.is_empty() {
             let selected = Funnel::run(self, &prepared, seed, progress)?.selected;

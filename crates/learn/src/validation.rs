@@ -9,7 +9,7 @@ use jominy_base::{Progress, Scale, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::amend::{Amended, Screening};
+use crate::amend::Screening;
 use crate::calibration::student;
 use crate::reach::Reach;
 use crate::{Bound, Data, Error, Fitted, Metrics, Procedure, Scheme, Split};
@@ -184,7 +184,7 @@ impl Validation {
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);
             let seed = seed.label("fold").index(split);
-            let amended = Amended::new(&training, seed, stage.inner())?;
+            let amended = procedure.amend(&training, seed, stage.inner())?;
             let fitted = procedure.fit_amended(&amended, seed, stage.inner())?;
             see(&fitted);
             let scale = amended.scale;
@@ -212,7 +212,8 @@ impl Validation {
             Ok(test.iter().enumerate().map(held_out).collect())
         };
         let parts: Vec<Vec<HeldOut>> = splits.par_iter().enumerate().map(hold_out).collect::<Result<_, Error>>()?;
-        let screening = Screening::new(data, seed, stage.inner())?;
+        let screening =
+            if procedure.chances { Screening::default() } else { Screening::new(data, seed, stage.inner())? };
         let mut validation = Self { scheme, held_out: vec![], bounded: vec![], slips: vec![], scale: screening.scale };
         for held in parts.concat() {
             match data.bounds[held.row] {

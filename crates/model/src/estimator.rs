@@ -12,6 +12,7 @@ use jominy_base::{Matrix, Progress, Seed};
 use jominy_data::dataset::Target;
 use jominy_data::schema::{Kind, Schema, Variable};
 use jominy_data::{Dataset, Observation, Spec};
+use jominy_learn::Procedure;
 use jominy_learn::{Fitted, Prediction, Scheme};
 use jominy_table::Table;
 use serde::{Deserialize, Serialize};
@@ -33,7 +34,7 @@ pub enum Inputs {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Estimator {
     /// It has no target yet.
-    draft: Pipeline,
+    pub(crate) draft: Pipeline,
     header: String,
     measured: Measured,
     scheme: Option<Scheme>,
@@ -79,13 +80,23 @@ impl Inputs {
 
 impl Estimator {
     pub fn fit(inputs: &Inputs, response: Response, spec: &Spec, progress: &Progress) -> Result<Self, Error> {
+        Self::fit_by(spec.model.procedure()?, inputs, response, spec, progress)
+    }
+
+    pub(crate) fn fit_by(
+        procedure: Procedure,
+        inputs: &Inputs,
+        response: Response,
+        spec: &Spec,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let schema = inputs.schema(spec)?;
         let (schema, rows) = inputs.rows(&schema)?;
         let (kept, weights) = distinct_rows(&rows, &response);
         let draft = Pipeline {
             features: Features::new(&schema, spec)?,
             schema: schema.into_owned(),
-            procedure: spec.model.procedure()?,
+            procedure,
             seed: Seed::new(spec.seed),
             rows: rows.select_rows(&kept),
             sheet_rows: kept.iter().map(|&row| row as u32 + 2).collect(),
@@ -94,6 +105,8 @@ impl Estimator {
             conditions: Vec::new(),
             targets: Vec::new(),
             computed: Vec::new(),
+            word_targets: Vec::new(),
+            making: None,
         };
         let values = kept.iter().map(|&row| response.values[row]).collect();
         let mut target = Target::new(&response.header, Default::default());

@@ -14,6 +14,7 @@ use crate::equation::Equation;
 use crate::error::FitNotice;
 use crate::findings::{Bounded, Factors, Member, Pattern};
 use crate::pipeline::TargetModel;
+use crate::word_accuracy::WordAccuracy;
 use crate::{Notice, Pipeline};
 
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,7 @@ pub struct Outcome {
     /// The role of each of the table's columns.
     pub columns: Vec<ColumnRole>,
     pub targets: Vec<Accuracy>,
+    pub word_targets: Vec<WordAccuracy>,
     pub notices: Vec<Notice>,
     #[serde(skip)]
     pub pipeline: Arc<Pipeline>,
@@ -111,6 +113,7 @@ impl Outcome {
             model: procedure.kind,
             columns: dataset.columns.clone(),
             targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(pipeline, dataset, target)).collect(),
+            word_targets: pipeline.word_targets.iter().map(|model| WordAccuracy::new(model, dataset)).collect(),
             notices,
             pipeline: pipeline.clone(),
         }

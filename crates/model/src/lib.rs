@@ -1,6 +1,7 @@
 //! Models of a dataset: fitting, comparing, explaining, saving and exporting them.
 
 pub mod bounds;
+pub mod classifier;
 pub mod compare;
 pub mod descriptors;
 pub mod equation;
@@ -19,8 +20,11 @@ pub mod pipeline;
 pub mod predict;
 pub mod scoring;
 pub mod select;
+mod training;
 pub mod tune;
 mod variant;
+pub mod word_accuracy;
+pub mod words;
 
 pub use error::{Error, Notice};
 pub use features::Features;

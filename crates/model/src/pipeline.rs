@@ -40,6 +40,26 @@ pub struct Pipeline {
     pub conditions: Vec<(usize, Held)>,
     pub targets: Vec<TargetModel>,
     pub computed: Vec<Computed>,
+    #[serde(default)]
+    pub word_targets: Vec<WordModel>,
+    /// The chance that a recipe can be made at all, where a study's failed runs follow a pattern.
+    #[serde(default)]
+    pub making: Option<Box<WordModel>>,
+}
+
+/// The chances of a result that is a word.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WordModel {
+    pub header: String,
+    pub name: String,
+    pub spec: TargetSpec,
+    pub words: Vec<String>,
+    /// How many rows had each word.
+    pub counts: Vec<usize>,
+    /// The word whose chance each of `chances`' targets gives. Of two that were seen, one will do.
+    pub modelled: Vec<usize>,
+    /// Over the same features as the pipeline that holds this.
+    pub chances: Pipeline,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,9 +100,13 @@ impl TargetModel {
 }
 
 impl Pipeline {
-    pub fn fit(dataset: &Dataset, spec: &Spec, progress: &Progress) -> Result<Self, Error> {
-        dataset.check()?;
-        let procedure = spec.model.procedure()?;
+    /// A model of each target of numbers.
+    pub(crate) fn of_numbers(
+        dataset: &Dataset,
+        spec: &Spec,
+        procedure: Procedure,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let scheme = spec.model.cv;
         let measured = (0..dataset.targets.len()).map(|target| Measured::of(dataset, target));
         let measured: Vec<Measured> = measured.collect::<Result<_, _>>()?;
@@ -100,13 +124,17 @@ impl Pipeline {
             conditions: dataset.conditions.clone(),
             targets: Vec::new(),
             computed: dataset.computed.clone(),
+            word_targets: Vec::new(),
+            making: None,
         };
         for (at, (target, mut measured)) in dataset.targets.iter().zip(measured).enumerate() {
             measured.rows.iter_mut().for_each(|row| *row = used.partition_point(|earlier| earlier < row));
             let data = pipeline.data(&measured);
             let fit = |data: &Data| Predictor::fit(&pipeline.procedure, data, scheme, pipeline.seed, progress);
             let mut predictor = fit(&data)?;
-            measured.sequence = sequence_in(dataset, at, &data, &predictor.validation);
+            if !pipeline.procedure.chances {
+                measured.sequence = sequence_in(dataset, at, &data, &predictor.validation);
+            }
             if measured.sequence.is_some() {
                 predictor = fit(&pipeline.data(&measured))?;
             }

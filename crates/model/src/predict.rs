@@ -10,8 +10,9 @@ use jominy_table::{Header, Sheet, Table};
 use serde::Serialize;
 
 use crate::error::FeatureNotice;
-use crate::pipeline::TargetModel;
+use crate::pipeline::{TargetModel, WordModel};
 use crate::scoring::Score;
+use crate::words::WordPrediction;
 use crate::{Error, Notice, Pipeline};
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,7 @@ pub struct Outcome {
     /// For each row, whether it lies beyond the training rows of any target.
     pub outside: Vec<bool>,
     pub targets: Vec<Predicted>,
+    pub word_targets: Vec<PredictedWords>,
     /// Targets that are computed from the inputs, by name.
     pub computed: Vec<(String, Vec<f64>)>,
     pub notices: Vec<Notice>,
@@ -38,6 +40,12 @@ pub struct Outcome {
     pub given: Sheet,
     #[serde(skip)]
     pub sheet_rows: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PredictedWords {
+    pub target: String,
+    pub predictions: Vec<WordPrediction>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -66,7 +74,18 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
     }
     let groups = pipeline.known_groups.as_ref().map(|known| known.find(table)).unwrap_or_default();
     let predictions = pipeline.predict_in_groups(&rows.schema, &rows.values, &groups);
-    let outside = (0..table.rows()).map(|row| predictions.iter().any(|target| target[row].outside)).collect();
+    let of_words = |model: &WordModel| PredictedWords {
+        target: model.header.clone(),
+        predictions: model.predict(&pipeline.features.encode(&rows.schema, &rows.values)),
+    };
+    let word_targets = pipeline.word_targets.iter().map(of_words).collect();
+    let chances: Vec<_> = pipeline
+        .word_targets
+        .iter()
+        .flat_map(|model| model.chances.predict_under(&rows.schema, &rows.values))
+        .collect();
+    let outside =
+        (0..table.rows()).map(|row| predictions.iter().chain(&chances).any(|target| target[row].outside)).collect();
     let scored = |(target, predictions): (&TargetModel, Vec<Prediction>)| {
         let score = Score::new(pipeline, target, (table, &rows.values), &predictions);
         Predicted {
@@ -86,6 +105,7 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
         rows: table.rows(),
         outside,
         targets: pipeline.targets.iter().zip(predictions).map(scored).collect(),
+        word_targets,
         computed: computed.collect(),
         notices: rows
             .notices

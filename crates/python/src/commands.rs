@@ -135,6 +135,7 @@ impl Pipeline {
     }
 
     fn targets(&self) -> Vec<String> {
-        self.0.targets.iter().map(|target| target.header.clone()).collect()
+        let words = self.0.word_targets.iter().map(|target| target.header.clone());
+        self.0.targets.iter().map(|target| target.header.clone()).chain(words).collect()
     }
 }

@@ -22,7 +22,7 @@ pub struct Estimator(estimator::Estimator);
 #[pyclass(frozen, module = "jominy._core")]
 pub struct Describer(estimator::Describer);
 
-fn spec(json: &str) -> PyResult<Spec> {
+pub fn spec(json: &str) -> PyResult<Spec> {
     let plain = |error: serde_json::Error| PyValueError::new_err(error.to_string());
     let fields: Value = serde_json::from_str(json).map_err(plain)?;
     // A word that its own type refuses displays as that error's JSON, which has words of its own.

@@ -10,7 +10,7 @@ use jominy_campaign::record::Typed;
 use jominy_campaign::suggest::{Choice, Strategy};
 use jominy_campaign::{analyze, backtest, design, optimize, profile, record, status, suggest, window};
 use jominy_data::error::{DataError, DataNotice};
-use jominy_data::{Spec, init, inspect};
+use jominy_data::{Dataset, Spec, init, inspect};
 use jominy_learn::Kind;
 use jominy_model::{compare, descriptors, fit, select, tune};
 use jominy_table::{Table, write_atomically};
@@ -78,16 +78,26 @@ impl Study {
         Ok(outcome)
     }
 
+    /// The dataset, for a command that has no use for targets of words.
+    fn of_numbers(&self) -> Result<&Dataset, Error> {
+        let dataset = self.measured()?;
+        if dataset.targets.is_empty() {
+            let targets = dataset.word_targets.iter().map(|target| target.header.clone()).collect();
+            return Err(DataError::NeedsNumberTarget { targets }.into());
+        }
+        Ok(dataset)
+    }
+
     pub fn compare(&self, options: &compare::Options, progress: &Progress) -> Result<compare::Outcome, Error> {
-        Ok(compare::compare(self.spec(), self.measured()?, options, progress)?)
+        Ok(compare::compare(self.spec(), self.of_numbers()?, options, progress)?)
     }
 
     pub fn tune(&self, options: &tune::Options, progress: &Progress) -> Result<tune::Outcome, Error> {
-        Ok(tune::tune(self.spec(), self.measured()?, options, progress)?)
+        Ok(tune::tune(self.spec(), self.of_numbers()?, options, progress)?)
     }
 
     pub fn select(&self, options: &select::Options, progress: &Progress) -> Result<select::Outcome, Error> {
-        Ok(select::select(self.spec(), self.measured()?, options, progress)?)
+        Ok(select::select(self.spec(), self.of_numbers()?, options, progress)?)
     }
 
     pub fn design(&self, options: &design::Options, progress: &Progress) -> Result<design::Outcome, Error> {
@@ -121,9 +131,14 @@ impl Study {
     }
 
     pub fn backtest(&self, options: &backtest::Options, progress: &Progress) -> Result<backtest::Outcome, Error> {
+        let limited = self.measured()?.word_targets.iter().filter(|target| target.spec.limits_words());
+        let targets: Vec<String> = limited.map(|target| target.header.clone()).collect();
+        if !targets.is_empty() {
+            return Err(DataError::NeedsNumberTarget { targets }.into());
+        }
         let told = &self.spec().model;
         let model = |strategy| choice::for_replay(told, strategy);
-        let mut outcome = backtest::backtest(self.spec(), self.measured()?, model, options, progress)?;
+        let mut outcome = backtest::backtest(self.spec(), self.of_numbers()?, model, options, progress)?;
         let stand_in = options.strategies().into_iter().find(|&each| model(each) != choice::for_batch(told, each));
         let notice = stand_in.map(|strategy| SuggestNotice::ReplayedWith { model: model(strategy).kind().name() });
         outcome.notices.extend(notice.map(Notice::from));

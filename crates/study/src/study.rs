@@ -182,7 +182,10 @@ impl Study {
         let cache = self.cache.as_ref().map(|cache| self.fingerprint().map(|print| (cache, print))).transpose()?;
         let pipeline = match cache.and_then(|(cache, print)| cache.get(print)) {
             Some(known) => known,
-            None => Arc::new(Pipeline::fit(dataset, &self.spec, progress)?),
+            None => {
+                let making = jominy_campaign::learn_making(self.campaign()?, progress)?.map(Box::new);
+                Arc::new(Pipeline { making, ..Pipeline::fit(dataset, &self.spec, progress)? })
+            }
         };
         cache.inspect(|(cache, print)| cache.put(*print, &pipeline));
         Ok(self.pipeline.get_or_init(|| pipeline))
@@ -190,13 +193,14 @@ impl Study {
 
     /// Changes whenever a fit would.
     pub fn fingerprint(&self) -> Result<u64, Error> {
-        let Dataset { schema, rows, origins, targets, groups, .. } = self.dataset()?;
+        let dataset @ Dataset { schema, rows, origins, groups, .. } = self.dataset()?;
         let mut hasher = DefaultHasher::new();
         study_file::to_toml(&self.spec).hash(&mut hasher);
         rows.values().iter().for_each(|value| value.to_bits().hash(&mut hasher));
         let observations: Vec<_> =
-            targets.iter().map(|target| (&target.header, &target.words, &target.observations)).collect();
-        format!("{schema:?}{origins:?}{observations:?}{groups:?}").hash(&mut hasher);
+            dataset.all_targets().map(|target| (&target.header, &target.words, &target.observations)).collect();
+        let failed = self.history()?.failed(dataset)?;
+        format!("{schema:?}{origins:?}{observations:?}{groups:?}{failed:?}").hash(&mut hasher);
         Ok(hasher.finish())
     }
 

@@ -31,8 +31,24 @@ function setGoal(study, { header, middle }, goal) {
   study.put("targets", header, { ...others, ...{ maximize: { goal }, minimize: { goal }, aim: aimed }[goal] });
 }
 
+/** A tick for each word that is within specification. With all ticked or none, nothing is asked. */
+function wordsRow(study, { header, words, allowed, measured }) {
+  const ticked = new Set(words.filter((_, at) => allowed?.[at]));
+  const set = (word, on) => study.typed(() => {
+    ticked[on ? "add" : "delete"](word);
+    const is = ticked.size < words.length ? words.filter((each) => ticked.has(each)) : [];
+    study.put("targets", header, { words, is });
+  });
+  const goals = ["unused", "predict"].map((name) => [name, say(`goal.${name}`)]);
+  const select = choice({ id: `goal-${header}`, "aria-label": `${header}: ${say("goals.goal")}` }, goals, "predict",
+    (chosen) => study.changed(() => setGoal(study, { header }, chosen)));
+  const box = (word) => h("label.check", {}, tick({ id: `is-${header}-${word}` }, ticked.has(word), (on) => set(word, on)), word);
+  return [h("th", { scope: "row" }, header), h("span.small", {}, measured), h("div.row.tight", {}, select, say("goals.must_be"), words.map(box)), "", ""];
+}
+
 function targetRow(study, property) {
   const { header } = property;
+  if (property.words) return wordsRow(study, property);
   const entry = study.entry("targets", header);
   const goal = !entry ? "unused" : entry.aim != null ? "aim" : (entry.goal ?? "predict");
   const goals = GOALS.map((name) => [name, say(`goal.${name}`)]);
@@ -48,7 +64,7 @@ function targetRow(study, property) {
 function targetsCard(study) {
   const { properties, columns } = study.view;
   const headers = [say("goals.property"), say("goals.measured"), say("goals.goal"), say("goals.at_least"), say("goals.at_most")];
-  const others = columns.filter((column) => column.kind === "number" && column.role !== "property").map((column) => column.label);
+  const others = columns.filter((column) => ["number", "category"].includes(column.kind) && column.role !== "property").map((column) => column.label);
   const add = (typed) => {
     const name = study.spelt(typed);
     study.changed(() => study.assign(name, "property"), `goal-${name}`);

@@ -128,7 +128,7 @@ impl<'a> Finished<'a> {
             return Ok((picks.iter().filter_map(|pick| pick.place).collect(), vec![]));
         }
         let pipeline = &Pipeline::fit(&known, learning, stage.inner())?;
-        let adviser = Adviser { pipeline, spec: self.spec, strategy, pending: none, failed: none };
+        let adviser = Adviser { word_limits: &[], pipeline, spec: self.spec, strategy, pending: none, failed: none };
         let picked: Vec<usize> =
             adviser.pick(candidates, count, seed, stage.inner())?.0.iter().filter_map(|pick| pick.place).collect();
         let predicted = pipeline.targets[self.target]

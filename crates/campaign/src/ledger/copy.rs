@@ -3,12 +3,13 @@
 //! People append recorded rows to their table without the ids, round them, and then correct one side only. A copy
 //! that counted as a repeat would make the measurements look far more precise than they are.
 
-use jominy_data::dataset::{Dataset, is_same_name};
+use jominy_data::dataset::{Dataset, Target, is_same_name};
 use jominy_data::error::DataNotice;
+use jominy_data::observation::{Bound, Observation};
 use jominy_data::schema::{Kind, Variable, is_close};
 use jominy_table::Value;
 
-use super::{Experiment, Inputs, Measurement, Specimen, lab_rows};
+use super::{Experiment, Inputs, Specimen, lab_rows};
 use crate::error::LedgerError;
 
 /// The most that rounding is taken to have changed a single reading by, as a share of it.
@@ -39,7 +40,7 @@ pub(super) struct Recorded<'a> {
 struct Form {
     row: Vec<f64>,
     /// One for each target.
-    results: Vec<Option<Measurement>>,
+    results: Vec<Option<Observation>>,
 }
 
 impl Likeness {
@@ -50,7 +51,8 @@ impl<'a> Recorded<'a> {
     /// `row` is the lab row of the experiment's specimen at `count`.
     pub fn new(dataset: &Dataset, experiment: &'a Experiment, count: usize, row: &[f64]) -> Self {
         let specimen = &experiment.report.specimens[count];
-        let results = |of: &Specimen| dataset.targets.iter().map(|target| of.result(&target.header)).collect();
+        let results =
+            |of: &Specimen| dataset.all_targets().map(|target| of.result(&target.header)?.seen_by(target)).collect();
         let form = |(inputs, of): (&Inputs, &Specimen)| {
             let is_other = !inputs.is_empty() && (*inputs != specimen.made || of.results != specimen.results);
             let read = is_other.then(|| lab_rows(&dataset.schema, &[inputs]).ok())??;
@@ -115,7 +117,7 @@ impl<'a> Recorded<'a> {
         }
         if is_outdated {
             dataset.rows.row_mut(row).fill(f64::NAN);
-            let recorded = dataset.targets.iter_mut().zip(&self.now.results).filter(|(_, result)| result.is_some());
+            let recorded = dataset.all_targets_mut().zip(&self.now.results).filter(|(_, result)| result.is_some());
             recorded.for_each(|(target, _)| target.observations[row] = Default::default());
         }
         self.fill(dataset, row);
@@ -127,12 +129,13 @@ impl<'a> Recorded<'a> {
         for (slot, value) in dataset.rows.row_mut(row).iter_mut().zip(self.row()).filter(|(slot, _)| slot.is_nan()) {
             *slot = *value;
         }
-        for (target, result) in dataset.targets.iter_mut().zip(&self.now.results) {
+        for (target, result) in dataset.all_targets_mut().zip(&self.now.results) {
+            let has_value = target.has_value(row);
             let seen = &mut target.observations[row];
-            let knows_more = |result: &Measurement| result.readings.has_scatter() || !seen.readings().has_scatter();
-            let is_better = |result: &Measurement| agrees(seen.number(), result, true) && knows_more(result);
-            if let Some(result) = result.filter(|result| !seen.has_number() || is_better(result)) {
-                *seen = result.into();
+            let knows_more = |result: &Observation| result.readings().has_scatter() || !seen.readings().has_scatter();
+            let is_better = |result: &Observation| agrees(*seen, *result, true) && knows_more(result);
+            if let Some(result) = result.filter(|result| !has_value || is_better(result)) {
+                *seen = result;
             }
         }
     }
@@ -141,21 +144,19 @@ impl<'a> Recorded<'a> {
 impl Form {
     fn is_in(&self, dataset: &Dataset, row: usize, rounded: bool) -> bool {
         let mut shared = dataset
-            .targets
-            .iter()
+            .all_targets()
             .zip(&self.results)
             .filter_map(|(target, result)| target.observations.get(row).zip(*result));
-        shared.any(|(seen, result)| agrees(seen.number(), &result, rounded))
-            && self.difference(dataset, row, rounded).is_none()
+        shared.any(|(seen, result)| agrees(*seen, result, rounded)) && self.difference(dataset, row, rounded).is_none()
     }
 
     /// The first result or chosen input that a row gives otherwise: its header, the table's value and the ledger's. A
     /// blank on either side is no difference.
     fn difference(&self, dataset: &Dataset, row: usize, rounded: bool) -> Option<[String; 3]> {
-        for (target, result) in dataset.targets.iter().zip(&self.results) {
-            let value = target.observations[row].number();
-            if let Some(result) = result.filter(|result| !value.is_nan() && !agrees(value, result, rounded)) {
-                return Some([target.header.clone(), value.to_string(), result.cell().to_string()]);
+        for (target, result) in dataset.all_targets().zip(&self.results) {
+            let seen = target.observations[row];
+            if let Some(result) = result.filter(|result| target.has_value(row) && !agrees(seen, *result, rounded)) {
+                return Some([target.header.clone(), shown(target, seen), shown(target, result)]);
             }
         }
         let mut inputs = dataset.schema.variables.iter().zip(dataset.rows.row(row).iter().zip(&self.row));
@@ -204,10 +205,20 @@ fn is_rounded_input(variable: &Variable, typed: f64, exact: f64) -> bool {
     matches!(variable.kind, Kind::Number { decimals } if is_within_digits(typed, exact, decimals.into()))
 }
 
+fn shown(target: &Target, seen: Observation) -> String {
+    match seen {
+        Observation::Word(place) => target.words[place].clone(),
+        _ => seen.bound().map(Bound::sign).into_iter().chain(seen.number().to_string().chars()).collect(),
+    }
+}
+
 /// A mean of readings has more digits than anyone types, so it may always have been rounded.
-fn agrees(typed: f64, result: &Measurement, rounded: bool) -> bool {
-    let is_near = rounded && (typed - result.value).abs() <= MOST_ROUNDED * result.value.abs();
+fn agrees(seen: Observation, result: Observation, rounded: bool) -> bool {
+    if let Observation::Word(_) = result {
+        return seen == result;
+    }
+    let [typed, exact] = [seen, result].map(Observation::number);
+    let is_near = rounded && (typed - exact).abs() <= MOST_ROUNDED * exact.abs();
     let decimals = || typed.to_string().split_once('.').map_or(0, |(_, digits)| digits.len() as i32);
-    is_close(typed, result.value)
-        || (is_near || result.readings.is_mean()) && is_within_digits(typed, result.value, decimals())
+    is_close(typed, exact) || (is_near || result.readings().is_mean()) && is_within_digits(typed, exact, decimals())
 }

@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 use jominy_base::Matrix;
+use jominy_data::dataset::Target;
 use jominy_data::error::{DataError, DataNotice};
 use jominy_data::observation::{Bound, Observation};
 use jominy_data::schema::{Rows, Schema, is_close, tidy};
 use jominy_data::spec::Level;
 use jominy_learn::{Prediction, Readings};
-use jominy_table::{Sheet, Value};
+use jominy_table::{Sheet, Value, key};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -75,11 +76,14 @@ pub struct Specimen {
     pub(crate) twins: Option<Vec<f64>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measurement {
+    /// 0 for a word.
     pub value: f64,
     pub bound: Option<Bound>,
     pub(crate) readings: Readings,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub word: Option<String>,
 }
 
 impl Experiment {
@@ -100,14 +104,17 @@ impl Specimen {
         self.results.get_index_of(header).or_else(alike)
     }
 
-    pub fn result(&self, header: &str) -> Option<Measurement> {
-        self.place_of(header).map(|at| self.results[at])
+    pub fn result(&self, header: &str) -> Option<&Measurement> {
+        self.place_of(header).map(|at| &self.results[at])
     }
 }
 
 impl Measurement {
     /// As it would be typed.
     pub fn cell(&self) -> Level {
+        if let Some(word) = &self.word {
+            return Level::Text(word.clone());
+        }
         match (self.bound, self.readings.stated_error()) {
             (Some(bound), _) => Level::Text(format!("{}{}", bound.sign(), self.value)),
             (None, Some(error)) => Level::Text(format!("{} ± {}", self.value, tidy(error))),
@@ -115,15 +122,26 @@ impl Measurement {
         }
     }
 
-    /// None for what has no number.
-    pub(crate) fn of(seen: Observation) -> Option<Self> {
-        seen.has_number().then(|| Self { value: seen.number(), bound: seen.bound(), readings: seen.readings() })
+    /// None where the row has no result.
+    pub(crate) fn of(target: &Target, row: usize) -> Option<Self> {
+        let seen = target.observations.get(row).filter(|_| target.has_value(row))?;
+        let word = target.word(row).map(String::from);
+        let value = if word.is_some() { 0.0 } else { seen.number() };
+        Some(Self { value, bound: seen.bound(), readings: seen.readings(), word })
     }
-}
 
-impl From<Measurement> for Observation {
-    fn from(Measurement { value, bound, readings }: Measurement) -> Self {
-        Self::new(value, bound, readings)
+    /// Whether it has the same number or word.
+    pub(crate) fn says_the_same(&self, other: &Self) -> bool {
+        is_close(self.value, other.value) && self.word.as_deref().map(key) == other.word.as_deref().map(key)
+    }
+
+    /// As one of a target's observations. None for a word that the target lacks, or a number where it has words.
+    pub(crate) fn seen_by(&self, target: &Target) -> Option<Observation> {
+        match (&self.word, target.is_words()) {
+            (None, false) => Some(Observation::new(self.value, self.bound, self.readings)),
+            (Some(word), false) => word.parse().ok().map(Observation::exact),
+            (_, true) => target.place_of_word(&self.cell().to_string()).map(Observation::Word),
+        }
     }
 }
 

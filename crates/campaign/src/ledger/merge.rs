@@ -62,6 +62,11 @@ fn measured<'a>(dataset: &mut Dataset, experiments: &'a [Experiment]) -> Result<
     let read = lab_rows(&dataset.schema, &specimens.iter().map(|specimen| &specimen.made).collect::<Vec<_>>())?;
     dataset.widen(read.schema);
     dataset.notices.extend(read.notices);
+    for target in &mut dataset.word_targets {
+        let results = specimens.iter().filter_map(|specimen| specimen.result(&target.header));
+        let words: Vec<String> = results.map(|result| result.cell().to_string()).collect();
+        words.iter().for_each(|word| _ = target.include_word(word));
+    }
     dataset.notices.extend(unused_results(dataset, &specimens).map(Into::into));
     let rows = places.into_iter().zip(read.values.iter_rows());
     Ok(rows.map(|((experiment, count), row)| Recorded::new(dataset, experiment, count, row)).collect())
@@ -101,10 +106,10 @@ fn claim_results(dataset: &mut Dataset, waiting: &[&Experiment], mut free: Vec<u
 /// Said only where a target has nothing in the ledger, since its column may have been renamed.
 fn unused_results(dataset: &Dataset, specimens: &[&Specimen]) -> Option<DataNotice> {
     let is_recorded = |header: &str| specimens.iter().any(|specimen| specimen.result(header).is_some());
-    dataset.targets.iter().find(|target| !is_recorded(&target.header))?;
+    dataset.all_targets().find(|target| !is_recorded(&target.header))?;
     let mut columns = Vec::new();
     for specimen in specimens {
-        let used: Vec<usize> = dataset.targets.iter().filter_map(|target| specimen.place_of(&target.header)).collect();
+        let used: Vec<usize> = dataset.all_targets().filter_map(|target| specimen.place_of(&target.header)).collect();
         columns
             .extend(specimen.results.keys().zip(0..).filter(|(_, at)| !used.contains(at)).map(|(key, _)| key.clone()));
     }

@@ -194,7 +194,7 @@ impl History {
 
     /// The experiments that have some of their results, and not all.
     pub fn incomplete<'a>(&'a self, dataset: &Dataset) -> impl Iterator<Item = &'a Experiment> {
-        let lacks = |row: usize| dataset.targets.iter().any(|target| target.observations[row] == Observation::Missing);
+        let lacks = |row: usize| dataset.all_targets().any(|target| target.observations[row] == Observation::Missing);
         let rows = (0..dataset.origins.len()).filter(|&row| dataset.has_result(row) && lacks(row));
         let ids: HashSet<&str> = rows.filter_map(|row| dataset.origins[row].id.as_deref()).collect();
         self.experiments.iter().filter(move |each| ids.contains(&*each.id))

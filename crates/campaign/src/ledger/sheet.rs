@@ -51,6 +51,9 @@ impl History {
             let predicted = experiments().map(|each| each.predicted.get(header).map_or(f64::NAN, |it| it.mean));
             sheet.push_column(format!("{header}_pred"), predicted);
         }
+        for header in dataset.word_targets.iter().map(|target| &target.header) {
+            sheet.push_column(header, lines.iter().map(|line| value_of(line.result(header).as_ref())));
+        }
         let word = |state: State| match state {
             State::Failed => Value::Text("failed".into()),
             State::Skipped => Value::Text("skipped".into()),

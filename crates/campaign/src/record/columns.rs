@@ -77,7 +77,11 @@ fn named(table: &Table, header: &str) -> Option<usize> {
 }
 
 impl Columns {
-    pub fn new(table: &Table, dataset: &Dataset, targets: &[Target]) -> Result<Self, Error> {
+    pub fn new<'a>(
+        table: &Table,
+        dataset: &Dataset,
+        mut targets: impl Iterator<Item = &'a Target>,
+    ) -> Result<Self, Error> {
         let named = |header: &&str| named(table, header);
         let no_ids = || LedgerError::SheetHasNoIds { at: table.source.place.clone() };
         let mut columns = Self {
@@ -87,12 +91,14 @@ impl Columns {
             results: Vec::new(),
             notices: Vec::new(),
         };
-        targets.iter().try_for_each(|target| columns.find_results(table, target))?;
+        targets.try_for_each(|target| columns.find_results(table, target))?;
         Ok(columns)
     }
 
     fn find_results(&mut self, table: &Table, target: &Target) -> Result<(), Error> {
-        let no_result = state_words().map(|word| (word.into(), "NA".into())).collect();
+        // `fail` and `ok` are results where they are the target's own words.
+        let is_state = |word: &&str| !target.is_words() || target.place_of_word(word).is_none();
+        let no_result = state_words().filter(is_state).map(|word| (word.into(), "NA".into())).collect();
         let (target, notices) = match target.read(table, &no_result) {
             Ok(Some(found)) => found,
             Ok(None) => return Ok(()),
@@ -130,6 +136,7 @@ impl Columns {
                 || PREDICTION_ENDINGS
                     .iter()
                     .any(|ending| header.ends_with(ending) && is_predicted(table, header, ending))
+                || dataset.word_targets.iter().any(|target| header.starts_with(&format!("{}_chance_", target.header)))
                 || dataset.computed.iter().any(|computed| computed.name == *header)
         };
         let is_unread = |at: &usize| {

@@ -21,7 +21,7 @@ pub(super) fn surprising(
     history: &History,
     dataset: &Dataset,
 ) -> Vec<Mention> {
-    let mut found = Vec::new();
+    let mut found = new_words(updated, dataset);
     for target in &dataset.targets {
         let in_ledger = history.experiments.iter().filter(|known| changed.iter().all(|each| each.id != known.id));
         let specimens = in_ledger.chain(changed).flat_map(|each| &each.report.specimens);
@@ -43,6 +43,18 @@ pub(super) fn surprising(
         }
     }
     found
+}
+
+/// A third word is more often a slip of the pen than a new outcome.
+fn new_words(updated: &[Update], dataset: &Dataset) -> Vec<Mention> {
+    let edits = updated.iter().flat_map(|update| update.results.iter().map(move |edit| (update, edit)));
+    let mention = |(update, edit): (&Update, &Edit)| {
+        let target = dataset.word_targets.iter().find(|target| target.header == edit.column)?;
+        let word = edit.now.as_ref()?.to_string();
+        (target.words.len() > 1 && target.place_of_word(&word).is_none())
+            .then(|| Mention::new(&update.id, &edit.column, format!("{word} ({})", target.words.join(", "))))
+    };
+    edits.filter_map(mention).collect()
 }
 
 /// The range of sorted values, but for one of them.

@@ -49,7 +49,7 @@ pub fn rename(ledger: &Ledger, renames: &Renames) -> Result<(), Error> {
 /// The study's header that differs from this one only in its unit.
 fn in_other_unit(old: &str, dataset: &Dataset) -> Option<String> {
     let inputs = dataset.schema.variables.iter().map(|variable| &variable.header);
-    let todays = inputs.chain(dataset.targets.iter().map(|target| &target.header)).map(|text| Header::parse(text));
+    let todays = inputs.chain(dataset.all_targets().map(|target| &target.header)).map(|text| Header::parse(text));
     let old = Header::parse(old);
     let unit = old.unit?;
     let alike: Vec<Header> = todays.filter(|today| key(&today.name) == key(&old.name)).collect();

@@ -158,17 +158,16 @@ impl Overlay<'_> {
             return vec![state];
         }
         for (header, result) in &self.row.results {
-            let is_outdated =
-                || self.is_outdated(|_, old| old.result(header).is_some_and(|old| is_alike(old, *result)));
+            let is_outdated = || self.is_outdated(|_, old| old.result(header).is_some_and(|old| is_alike(old, result)));
             let known = specimen.result(header);
-            if known.is_some_and(|known| self.adds_nothing(known, *result)) {
+            if known.is_some_and(|known| self.adds_nothing(known, result)) {
                 continue;
             } else if is_outdated() {
                 self.remarks.corrections_kept.push(self.mention(header, shown(&known.map(|known| known.cell()))));
             } else if let Some(at) = specimen.place_of(header) {
-                specimen.results[at] = *result;
+                specimen.results[at] = result.clone();
             } else {
-                specimen.results.insert(header.clone(), *result);
+                specimen.results.insert(header.clone(), result.clone());
             }
         }
         for header in self.row.unmeasured.keys() {
@@ -198,9 +197,9 @@ impl Overlay<'_> {
     }
 
     /// A bare number leaves the readings behind it alone. It drops a stated error only where that was in view.
-    fn adds_nothing(&self, known: Measurement, new: Measurement) -> bool {
+    fn adds_nothing(&self, known: &Measurement, new: &Measurement) -> bool {
         let keeps_error = known.readings.is_mean() || !self.entry.is_current;
-        let is_bare = !new.readings.has_scatter() && is_close(known.value, new.value) && known.bound == new.bound;
+        let is_bare = !new.readings.has_scatter() && known.says_the_same(new) && known.bound == new.bound;
         is_alike(known, new) && known.readings.is_mean() == new.readings.is_mean() || is_bare && keeps_error
     }
 
@@ -208,7 +207,7 @@ impl Overlay<'_> {
     fn withdraw(&mut self, specimen: &mut Specimen) {
         let recorded = self.entry.before.versions.iter().filter_map(|version| version.report.specimens.get(self.count));
         for (header, result) in &self.row.results {
-            if !recorded.clone().any(|old| old.result(header).is_some_and(|old| is_close(old.value, result.value))) {
+            if !recorded.clone().any(|old| old.result(header).is_some_and(|old| old.says_the_same(result))) {
                 self.remarks.against_status.push(self.mention(header, result.cell()));
             }
         }
@@ -216,9 +215,9 @@ impl Overlay<'_> {
     }
 }
 
-fn is_alike(one: Measurement, other: Measurement) -> bool {
-    let error = |result: Measurement| result.readings.stated_error().unwrap_or(0.0);
-    is_close(one.value, other.value) && one.bound == other.bound && is_close(error(one), error(other))
+fn is_alike(one: &Measurement, other: &Measurement) -> bool {
+    let error = |result: &Measurement| result.readings.stated_error().unwrap_or(0.0);
+    one.says_the_same(other) && one.bound == other.bound && is_close(error(one), error(other))
 }
 
 fn is_computed(dataset: &Dataset, header: &str) -> bool {

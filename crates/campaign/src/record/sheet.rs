@@ -60,13 +60,13 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(table: &Table, dataset: &Dataset, history: &History) -> Result<Contents, Error> {
-    if dataset.targets.is_empty() {
+    if dataset.all_targets().next().is_none() {
         dataset.check()?;
     }
     let table = &*values::with_words(table, &dataset.schema.words)?;
-    let columns = &Columns::new(table, dataset, &dataset.targets)?;
+    let columns = &Columns::new(table, dataset, dataset.all_targets())?;
     let lacks = |header: &String| columns.results.iter().all(|results| results.target.header != *header);
-    let lacking: Vec<String> = dataset.targets.iter().map(|target| target.header.clone()).filter(lacks).collect();
+    let lacking: Vec<String> = dataset.all_targets().map(|target| target.header.clone()).filter(lacks).collect();
     if columns.results.is_empty() && columns.status.is_none() {
         return Err(LedgerError::SheetHasNoResults { at: table.source.place.clone(), targets: lacking }.into());
     }
@@ -179,8 +179,11 @@ impl Reader<'_> {
     }
 
     fn result(&mut self, row: usize, id: &str, Results { target, columns }: &Results, found: &mut Row) {
-        let result = target.observations.get(row).and_then(|seen| Measurement::of(*seen));
-        found.results.extend(result.map(|result| (target.header.clone(), result)));
+        let result = Measurement::of(target, row);
+        found.results.extend(result.clone().map(|result| (target.header.clone(), result)));
+        if target.word(row).is_some() {
+            return;
+        }
         for &at in columns {
             let column = &self.table.columns[at];
             let text = column.text(row);

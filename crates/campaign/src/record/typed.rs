@@ -87,7 +87,10 @@ fn as_sheet(typed: &[Typed], dataset: &Dataset, history: &History, liberties: &m
             None => Value::Blank,
             Some("") if is_target(dataset, header) => Value::Text(WAITING[0].into()),
             Some("") => ledger::value_of(experiment.and_then(|each| each.aimed.get(header)?.as_ref())),
-            Some(text) if is_target(dataset, header) || is_numeric_input(dataset, header) => {
+            Some(text)
+                if dataset.targets.iter().any(|target| target.header == *header)
+                    || is_numeric_input(dataset, header) =>
+            {
                 liberties.quantity(&row.id, header, text)
             }
             Some(text) => Value::Text(text.into()),
@@ -104,7 +107,7 @@ fn as_sheet(typed: &[Typed], dataset: &Dataset, history: &History, liberties: &m
 }
 
 fn is_target(dataset: &Dataset, header: &str) -> bool {
-    dataset.targets.iter().any(|target| target.header == header)
+    dataset.all_targets().any(|target| target.header == header)
 }
 
 impl Liberties {

@@ -3,20 +3,23 @@
 use std::path::Path;
 
 use jominy_data::dataset::{Dataset, Target};
-use jominy_data::schema::is_close;
+
 use jominy_table::{ReadOptions, Table, key};
 
 use super::columns::{Columns, Results, read_sheet, state_named};
 use crate::error::LedgerError;
-use crate::ledger::History;
+use crate::ledger::{History, Measurement};
 
 /// Refuses a filled sheet with an entry that neither the study's table nor its ledger has. Any other file may go.
 pub fn check_replaceable(path: &Path, dataset: &Dataset, history: &History) -> Result<(), LedgerError> {
     let Ok(table) = read_sheet(&ReadOptions::default(), |options| Table::read(path, options)) else { return Ok(()) };
     // The sheet's own targets, since the study's may have changed since.
     let predicted = table.columns.iter().filter_map(|column| column.header.text.strip_suffix("_pred"));
-    let predicted: Vec<Target> = predicted.map(|header| Target::new(header, Default::default())).collect();
+    let is_numbers = |header: &&str| dataset.word_targets.iter().all(|target| target.header != *header);
+    let predicted: Vec<Target> =
+        predicted.filter(is_numbers).map(|header| Target::new(header, Default::default())).collect();
     let targets = if predicted.is_empty() { &dataset.targets } else { &predicted };
+    let targets = targets.iter().chain(&dataset.word_targets);
     let Ok(columns) = Columns::new(&table, dataset, targets) else { return Ok(()) };
     let is_unrecorded = |row: usize| {
         let id = key(&table.columns[columns.id].text(row));
@@ -27,18 +30,17 @@ pub fn check_replaceable(path: &Path, dataset: &Dataset, history: &History) -> R
             None => Some(column) != columns.status && !table.columns[column].cell(row).is_absent(),
         };
         let is_new = |Results { target, columns }: &Results| {
-            let Some(value) = target.observations.get(row).filter(|seen| seen.has_number()).map(|it| it.number())
-            else {
+            let Some(result) = Measurement::of(target, row) else {
                 return columns.iter().any(is_new_word);
             };
             let specimens = reports().flat_map(|report| &report.specimens);
-            let recorded = specimens.filter_map(|specimen| Some(specimen.result(&target.header)?.value));
+            let recorded = specimens.filter_map(|specimen| specimen.result(&target.header).cloned());
             // Another experiment's equal result is no copy of this one's.
             let is_its = |&row: &usize| dataset.origins[row].id.as_ref().is_some_and(|own| key(own) == id);
             let rows = || (0..dataset.origins.len()).filter(|row| experiment.is_none() || is_its(row));
-            let known = dataset.targets.iter().filter(|known| known.header == target.header);
-            let in_table = known.flat_map(|known| rows().map(|row| known.observations[row].number()));
-            !recorded.chain(in_table).any(|known| is_close(known, value))
+            let known = dataset.all_targets().filter(|known| known.header == target.header);
+            let in_table = known.flat_map(|known| rows().filter_map(|row| Measurement::of(known, row)));
+            !recorded.chain(in_table).any(|known| known.says_the_same(&result))
         };
         columns.results.iter().any(is_new) || columns.status.iter().any(is_new_word)
     };

@@ -60,9 +60,8 @@ impl<'a> Nearby<'a> {
 /// recipe is near, and the condition is left out too.
 fn nearness(layout: &Layout, spec: &Spec) -> Result<Nearness, Error> {
     let dataset = layout.dataset;
-    let is_wanted = |target: &usize| !dataset.targets[*target].spec.wants().is_empty();
-    let has_wanted = (0..dataset.targets.len()).any(|target| is_wanted(&target));
-    let targets = (0..dataset.targets.len()).filter(|target| is_wanted(target) || !has_wanted);
+    let has_wanted = dataset.all_targets().any(|target| target.spec.asks_anything());
+    let targets = dataset.all_targets().filter(|target| target.spec.asks_anything() || !has_wanted);
     let mut nearness = Nearness::new(dataset, spec, targets)?.tightened().ignoring(&layout.opened());
     let held = dataset.rows.iter_rows().step_by(dataset.rows.rows().div_ceil(MOST_ANCHORS)).map(|row| {
         let mut row = row.to_vec();

@@ -2,6 +2,7 @@
 
 use jominy_base::Matrix;
 use jominy_base::statistics::quantile;
+use jominy_data::dataset::Target;
 use jominy_data::{Dataset, Schema, Spec};
 use jominy_learn::Data;
 use jominy_learn::reach::{Extent, LEAST_LIMIT, Reach, TOLERANCE};
@@ -23,17 +24,15 @@ pub(crate) struct Nearness {
 
 impl Nearness {
     /// To the rows at which each of `targets` was measured.
-    pub fn new(dataset: &Dataset, spec: &Spec, targets: impl Iterator<Item = usize>) -> Result<Self, Error> {
+    pub fn new<'a>(dataset: &Dataset, spec: &Spec, targets: impl Iterator<Item = &'a Target>) -> Result<Self, Error> {
         // Descriptors follow from the composition, and so have no say in it.
         let features = Features { alloy: None, ..Features::new(&dataset.schema, spec)? };
-        let reach = |target: usize| {
-            let x =
-                features.encode(&dataset.schema, &dataset.rows.select_rows(&dataset.targets[target].measured_rows()));
+        let reach = |target: &Target| {
+            let x = features.encode(&dataset.schema, &dataset.rows.select_rows(&target.measured_rows()));
             let unread = vec![0.0; x.rows()];
             Reach::new(&Data::new(x, unread))
         };
-        let reaches =
-            targets.filter(|&target| !dataset.targets[target].measured_rows().is_empty()).map(reach).collect();
+        let reaches = targets.filter(|target| !target.measured_rows().is_empty()).map(reach).collect();
         Ok(Self { schema: dataset.schema.clone(), features, reaches })
     }
 

@@ -82,7 +82,7 @@ pub fn wants_model(dataset: &Dataset) -> bool {
 /// `name` is the study's, and `model` today's.
 pub fn status(name: String, campaign: Campaign, model: Option<&Pipeline>) -> Result<Outcome, Error> {
     let Campaign { dataset, history, .. } = campaign;
-    if dataset.targets.is_empty() && dataset.rows.rows() > 0 {
+    if dataset.all_targets().next().is_none() && dataset.rows.rows() > 0 {
         // Without a target, every row would count as unmeasured.
         dataset.check()?;
     }

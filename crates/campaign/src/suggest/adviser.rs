@@ -13,6 +13,7 @@ use super::steering::Steering;
 use crate::Error;
 use crate::error::SuggestNotice;
 use crate::surrogate::{Calibrated, Scenarios, Worst};
+use crate::word_limits::WordLimit;
 
 /// With fewer measurements than this, a model that shows no skill may only have had no chance to.
 const ENOUGH_TO_JUDGE: usize = 24;
@@ -25,6 +26,7 @@ pub(crate) struct Adviser<'a> {
     pub strategy: Strategy,
     pub pending: &'a Matrix,
     pub failed: &'a Matrix,
+    pub word_limits: &'a [WordLimit<'a>],
 }
 
 /// How far the default strategy can follow a model.
@@ -60,6 +62,9 @@ impl Adviser<'_> {
             let error = target.scatter.filter(|_| !target.scale().is_log()).map(|scatter| scatter.floor());
             let goal = |want| steering.steer(index, Goal { model, want, measured: self.measured(target), error });
             goals.extend(wants.into_iter().map(goal));
+        }
+        for limit in self.word_limits {
+            goals.push(Goal { model: limit, want: WordLimit::WANT, measured: limit.measured.clone(), error: None });
         }
         // Limits on a computed target are constraints, and the candidates keep to them already.
         for computed in &pipeline.computed {
@@ -98,9 +103,13 @@ impl Adviser<'_> {
             return (rules, Vec::from_iter((self.strategy == Strategy::Auto).then_some(SuggestNotice::NoGoalSet)));
         }
         let wanted = self.pipeline.targets.iter().filter(|target| !target.spec.wants().is_empty());
-        let trusts: Vec<(Trust, &TargetModel)> = wanted.map(|target| (trust(target), target)).collect();
+        let of_words = self.pipeline.word_targets.iter().filter(|model| model.spec.limits_words());
+        let of_words = of_words
+            .map(|model| (if model.skill() == Skill::None { Trust::Unproven } else { Trust::Proven }, &model.name));
+        let trusts: Vec<(Trust, &String)> =
+            wanted.map(|target| (trust(target), &target.name)).chain(of_words).collect();
         let doubted = trusts.iter().filter(|(trust, _)| *trust < Trust::Proven);
-        let targets: Vec<String> = doubted.map(|(_, target)| target.name.clone()).collect();
+        let targets: Vec<String> = doubted.map(|(_, name)| (*name).clone()).collect();
         let bolder = if rules.contains(&Rule::Chance) { Rule::Gain } else { Rule::Promise { beta: 1.5 } };
         let (rule, notice) = match (self.strategy, trusts.iter().map(|(trust, _)| *trust).max()) {
             _ if targets.is_empty() => return (rules, vec![]),

@@ -88,7 +88,8 @@ pub fn suggest(
     let demands = Demands::new(campaign, pipeline)?;
     let pending = &history.pending(dataset)?;
     let failed = &history.failed(dataset)?;
-    let adviser = Adviser { pipeline, spec, strategy: options.strategy, pending, failed };
+    let adviser =
+        Adviser { pipeline, spec, strategy: options.strategy, pending, failed, word_limits: &demands.word_limits };
     let candidates = match &choice.source {
         Source::Space(open) => Candidates::Space(&open.space),
         Source::Pool(pool, _) => pool.candidates(),
@@ -116,7 +117,7 @@ pub fn suggest(
                 restrain(&demands, spec, open, &mut picked, &Seen::of(&tried.each_ref()))?;
             }
             notices.extend(open.notices(&picked));
-            let rows = outcome::at_hardest_conditions(pipeline, &open.space, &picked);
+            let rows = outcome::at_hardest_conditions(&demands, &open.space, &picked);
             let inputs = dataset.schema.sheet(&rows);
             (rows, inputs)
         }

@@ -2,15 +2,16 @@
 
 use jominy_base::Matrix;
 use jominy_learn::Kind;
-use jominy_model::Pipeline;
-use jominy_plan::{Pick, Rule, Sense, Space, Strategy, Want};
+
+use jominy_plan::{Pick, Rule, Sense, Space, Strategy, Surrogate, Want};
 use jominy_table::Sheet;
 use serde::Serialize;
 
 use crate::Notice;
 use crate::demands::{Demand, Demands, Recipe};
 use crate::ledger::NewRound;
-use crate::surrogate::{Calibrated, Scenarios, Worst};
+use crate::surrogate::Worst;
+use crate::word_limits::WordLimit;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
@@ -83,7 +84,7 @@ impl Outcome {
         let ids = crate::campaign::ids(round.as_ref(), picks.len());
         let recipes = demands.as_given().recipes(rows).recipes;
         let experiments = ids.into_iter().zip(recipes).enumerate().map(experiment).collect();
-        targets.truncate(demands.targets.len());
+        targets.truncate(demands.targets.len() + demands.word_limits.len());
         Self { strategy, model: demands.pipeline.procedure.kind, targets, experiments, notices: vec![], inputs, round }
     }
 }
@@ -121,15 +122,15 @@ impl Reason {
 }
 
 /// Where a condition is held over a range, each experiment is to be tested where its first goal is hardest to meet.
-pub(super) fn at_hardest_conditions(pipeline: &Pipeline, space: &Space, rows: &Matrix) -> Matrix {
-    let first = pipeline
-        .targets
+pub(super) fn at_hardest_conditions(demands: &Demands, space: &Space, rows: &Matrix) -> Matrix {
+    let Demands { targets, word_limits, scenarios, .. } = demands;
+    let wanted = targets
         .iter()
-        .enumerate()
-        .find_map(|(target, model)| Some((target, model.spec.on(model.scale()).wants().pop()?)));
-    let (target, want) = first.unwrap_or((0, Want::Known));
-    let scenarios = &Scenarios::new(&pipeline.schema, &pipeline.conditions);
-    let (hardest, _) = Worst { model: &Calibrated { pipeline, target }, want, scenarios }.cases(rows);
+        .filter_map(|(model, spec)| Some((model as &dyn Surrogate, spec.on(model.scale()).wants().pop()?)));
+    let words = word_limits.iter().map(|limit| (limit as &dyn Surrogate, WordLimit::WANT));
+    let unwanted = targets.iter().map(|(model, _)| (model as &dyn Surrogate, Want::Known));
+    let Some((model, want)) = wanted.chain(words).chain(unwanted).next() else { return rows.clone() };
+    let (hardest, _) = Worst { model, want, scenarios }.cases(rows);
     let is_allowed = |row: &[f64]| space.constraints().iter().all(|constraint| constraint.holds(row));
     Matrix::from_rows(
         rows.cols(),

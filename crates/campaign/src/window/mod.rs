@@ -6,6 +6,7 @@ mod scope;
 use jominy_base::statistics::range;
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_data::Dataset;
+use jominy_data::dataset::Target;
 use jominy_model::Pipeline;
 use jominy_plan::window::Problem;
 use jominy_plan::{Effort, normal};
@@ -32,7 +33,11 @@ impl Default for Options {
 
 /// Whether there is a specification to find a window for.
 pub fn is_wanted(dataset: &Dataset) -> bool {
-    dataset.targets.iter().any(|target| target.spec.has_limits())
+    limited(dataset).next().is_some()
+}
+
+fn limited(dataset: &Dataset) -> impl Iterator<Item = &Target> {
+    dataset.all_targets().filter(|target| target.spec.has_limits() || target.spec.limits_words())
 }
 
 /// The limits and conditions are the campaign's, and may have changed since the pipeline was fitted.
@@ -48,8 +53,7 @@ pub fn window(
     let space = scope::space(dataset, spec)?;
     let specification = demands.specification();
     let seed = Seed::new(spec.seed).label("window");
-    let limited = (0..dataset.targets.len()).filter(|&target| dataset.targets[target].spec.has_limits());
-    let nearness = Nearness::new(dataset, spec, limited)?;
+    let nearness = Nearness::new(dataset, spec, limited(dataset))?;
     let cover = |rows: &Matrix| nearness.cover(rows);
     let score = |rows: &Matrix| -> Vec<f64> {
         let margins = demands.least(&specification, rows, |beliefs| specification.margin(beliefs));
@@ -63,7 +67,10 @@ pub fn window(
     let likeliest = demands.search(&space, &score, effort, seed, progress)?;
     let promising = likeliest.scores.iter().take_while(|&&score| score >= normal::quantile(options.chance)).count();
     // Half of what the errors tell goes to parting the scatter from the model's own doubt.
-    let freedom = range(demands.limited().map(|model| model.predictor.validation.independent_rows() / 2.0)).0;
+    let models = demands.limited().chain(demands.word_limits.iter().flat_map(|limit| &limit.model.chances.targets));
+    let freedom = range(models.map(|model| model.predictor.validation.independent_rows() / 2.0))
+        .0
+        .min(pipeline.rows.rows() as f64);
     let problem = Problem {
         space: &space,
         specification: &specification,

@@ -38,6 +38,7 @@ pub struct Outcome {
 #[derive(Clone, Debug, Serialize)]
 pub struct Limit {
     pub target: String,
+    /// 0 for a limit on words.
     pub value: f64,
     pub is_lower: bool,
 }
@@ -182,7 +183,9 @@ fn weakest(demands: &Demands, problem: &Problem, rows: &Matrix) -> (Limit, f64) 
     let at = specification.weakest(worst);
     let wanted = &specification.requirements[at];
     let is_lower = wanted.safer_way(worst[at].mean) > 0.0;
-    let target = demands.limited().nth(at).map(|model| model.header.clone()).unwrap_or_default();
+    let headers = demands.limited().map(|model| &model.header);
+    let target =
+        headers.chain(demands.word_limits.iter().map(|limit| &limit.model.header)).nth(at).cloned().unwrap_or_default();
     let limits = demands.targets.iter().filter(|(_, spec)| spec.has_limits()).nth(at).map(|(_, spec)| spec.limits());
     let (low, high) = limits.unwrap_or_default();
     (Limit { target, value: if is_lower { low } else { high }, is_lower }, specification.chance(worst))

@@ -52,6 +52,7 @@ impl Dataset {
         let mut dataset = Self { schema, rows, origins, computed, groups, columns, ..Self::default() };
         dataset.take_measurements(table, measured, &mut tally.others);
         dataset.order = RunOrder::read(table, &dataset.columns);
+        dataset.set_word_targets_apart()?;
         tally.others.extend(dataset.choose_scales(spec)?);
         dataset.conditions = conditions::hold(&mut dataset.schema, &dataset.rows, spec, &mut tally.others)?;
         dataset.notices = table.notices.iter().cloned().map(Notice::from).chain(tally.notices()).collect();

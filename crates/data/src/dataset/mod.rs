@@ -21,6 +21,7 @@ mod selection;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod word_targets;
 
 use std::borrow::Cow;
 
@@ -52,7 +53,9 @@ pub struct Dataset {
     pub rows: Matrix,
     /// One for each row.
     pub origins: Vec<Origin>,
+    /// Those of numbers.
     pub targets: Vec<Target>,
+    pub word_targets: Vec<Target>,
     pub computed: Vec<Computed>,
     pub groups: Option<Groups>,
     pub order: Option<RunOrder>,
@@ -142,13 +145,29 @@ impl Dataset {
                 (None, None) => dataset.targets.push(Target::new(name, wish.clone())),
             }
         }
+        dataset.targets.iter_mut().for_each(Target::declare_words);
+        dataset.set_word_targets_apart()?;
         dataset.choose_scales(spec)?;
         prices::with_cost(dataset, spec)
     }
 
+    fn set_word_targets_apart(&mut self) -> Result<(), DataError> {
+        self.word_targets = self.targets.extract_if(.., |target| target.is_words()).collect();
+        self.word_targets.iter().try_for_each(Target::check_word_wishes)
+    }
+
+    /// Those of numbers, then those of words.
+    pub fn all_targets(&self) -> impl Iterator<Item = &Target> + Clone {
+        self.targets.iter().chain(&self.word_targets)
+    }
+
+    pub fn all_targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        self.targets.iter_mut().chain(&mut self.word_targets)
+    }
+
     /// Whether a model can be fitted to every target.
     pub fn check(&self) -> Result<(), Error> {
-        if self.targets.is_empty() {
+        if self.all_targets().next().is_none() {
             let properties = self.columns.iter().filter(|column| column.role == Use::Property);
             return Err(DataError::NoTargetNamed {
                 properties: properties.map(|column| column.header.clone()).collect(),
@@ -158,7 +177,7 @@ impl Dataset {
         if self.rows.rows() == 0 {
             return Err(DataError::NoData.into());
         }
-        let mut checked = self.targets.iter().try_for_each(Target::check);
+        let mut checked = self.all_targets().try_for_each(Target::check);
         for notice in &self.notices {
             if let (
                 Err(Error::Data(DataError::TooFewMeasured { bare, .. })),
@@ -172,7 +191,7 @@ impl Dataset {
     }
 
     pub fn has_result(&self, row: usize) -> bool {
-        self.targets.iter().any(|target| target.observations[row].has_number())
+        self.all_targets().any(|target| target.has_value(row))
     }
 
     /// Takes over a schema that [`Schema::read`] has widened. The rows so far have none of its new elements.
@@ -194,7 +213,7 @@ impl Dataset {
         }
         self.rows.push_row(row);
         self.origins.push(Origin { source: Source::Ledger, id: None });
-        self.targets.iter_mut().for_each(|target| target.observations.push(Observation::Missing));
+        self.all_targets_mut().for_each(|target| target.observations.push(Observation::Missing));
     }
 
     /// A row's number in the sheet, or 0 for one that is not in the table.

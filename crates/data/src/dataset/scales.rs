@@ -27,7 +27,7 @@ impl Dataset {
     pub(super) fn choose_scales(&mut self, spec: &Spec) -> Result<Option<DataNotice>, Error> {
         let mut told = vec![None; self.schema.variables.len()];
         for (name, &wish) in &spec.scales {
-            if self.targets.iter().any(|target| is_same_name(&target.header, name)) {
+            if self.all_targets().any(|target| is_same_name(&target.header, name)) {
                 continue;
             }
             match self.schema.find(name) {

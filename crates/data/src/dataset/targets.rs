@@ -21,7 +21,7 @@ pub struct Target {
     pub unit: Option<String>,
     pub spec: TargetSpec,
     pub observations: Vec<Observation>,
-    /// The words that stand in its column in place of numbers.
+    /// Its words, or those that stand in its column in place of numbers.
     pub words: Vec<String>,
     pub scatter: Option<Scatter>,
     /// The scale that the user named. Without one, the model chooses.
@@ -51,7 +51,11 @@ impl Target {
 
     /// The rows that have a value. A model's row numbers run along them.
     pub fn measured_rows(&self) -> Vec<usize> {
-        (0..self.observations.len()).filter(|&row| self.observations[row].has_number()).collect()
+        (0..self.observations.len()).filter(|&row| self.has_value(row)).collect()
+    }
+
+    pub fn has_value(&self, row: usize) -> bool {
+        self.observations[row].has_number() || self.word(row).is_some()
     }
 
     /// Each row's value or limit; NaN where it has neither.
@@ -72,6 +76,9 @@ impl Target {
 
     /// Whether a model can be fitted to it.
     pub fn check(&self) -> Result<(), Error> {
+        if self.is_words() {
+            return Ok(self.check_words()?);
+        }
         let measured = self.observations.iter().map(|seen| seen.number()).filter(|value| !value.is_nan());
         let target = self.header.clone();
         let found = measured.clone().count();
@@ -105,7 +112,7 @@ impl Target {
         let column = lookup::pair(&[lookup::Entry::from(&variable)], table)?.pop().flatten();
         let Some(wanted) = Wanted::new(table, &self.header, column, self.spec.clone()) else { return Ok(None) };
         let mut tally = Tally::default();
-        let target = wanted.read(table, &mut tally)?;
+        let target = Wanted { is_numbers: !self.is_words(), ..wanted }.read(table, &mut tally)?;
         Ok(Some((
             Self { header: self.header.clone(), name: self.name.clone(), unit: self.unit.clone(), ..target },
             tally.notices().collect(),
@@ -123,17 +130,24 @@ pub(crate) struct Wanted {
     pub deviation: Option<usize>,
     /// The column that marks the tests that were stopped.
     pub run_out: Option<usize>,
+    /// It is known to be no target of words.
+    pub is_numbers: bool,
 }
 
 /// Lets the later wishes for one target join the earlier.
 pub(crate) fn merge(into: &mut TargetSpec, more: &TargetSpec) {
-    let TargetSpec { goal, aim, within, at_least, at_most } = *more;
+    let TargetSpec { goal, aim, within, at_least, at_most, .. } = *more;
+    let latest =
+        |more: &Vec<String>, earlier: &Vec<String>| if more.is_empty() { earlier.clone() } else { more.clone() };
     *into = TargetSpec {
         goal: goal.or(into.goal),
         aim: aim.or(into.aim),
         within: within.or(into.within),
         at_least: at_least.or(into.at_least),
         at_most: at_most.or(into.at_most),
+        words: latest(&more.words, &into.words),
+        is: latest(&more.is, &into.is),
+        is_not: [&into.is_not[..], &more.is_not].concat(),
     };
 }
 
@@ -159,6 +173,9 @@ pub(crate) fn wanted(table: &Table, spec: &Spec) -> Result<Vec<Wanted>, DataErro
                 Wanted::of_column(table, found.map_err(|error| sideways(table, name).unwrap_or(error))?, wish.clone())
             }
         };
+        // A scale says that a column of 0 and 1 holds amounts.
+        let wanted =
+            Wanted { is_numbers: spec.scales.keys().any(|scaled| declared::is_same_name(name, scaled)), ..wanted };
         match all.iter_mut().find(|known| (known.column, &known.readings) == (wanted.column, &wanted.readings)) {
             Some(known) => merge(&mut known.spec, wish),
             None => all.push(wanted),
@@ -189,6 +206,7 @@ impl Wanted {
         let unit = table.columns[set.columns[0]].header.unit.clone();
         let header = Header::parse(name);
         Some(Self {
+            is_numbers: false,
             header: Header { unit: unit.or(header.unit), ..header },
             spec,
             column: None,
@@ -224,6 +242,7 @@ impl Wanted {
             run_out,
             readings,
             deviation: (0..table.columns.len()).find(is_deviation),
+            is_numbers: false,
             header,
         }
     }
@@ -232,6 +251,12 @@ impl Wanted {
     pub fn read(&self, table: &Table, tally: &mut Tally) -> Result<Target, DataError> {
         let Variable { header, name, unit, .. } = Variable::of(&self.header, schema::Kind::Number { decimals: 0 });
         let columns: Vec<usize> = self.column.iter().chain(&self.readings).copied().collect();
+        let source = Some((table.source.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
+        let mut target =
+            Target { header: header.clone(), name, unit, spec: self.spec.clone(), source, ..Target::default() };
+        if !self.is_numbers && self.column.is_some_and(|column| target.read_words(table, column, tally)) {
+            return Ok(target);
+        }
         for &column in &columns {
             check_numbers(&Variable::new(&header, schema::Kind::Number { decimals: 0 }), table, column)?;
         }
@@ -251,8 +276,6 @@ impl Wanted {
         let marker = headers(self.run_out.as_slice()).pop();
         tally.others.extend(marker.map(|column| DataNotice::RunOutColumn { target: header.clone(), column }));
 
-        let source = Some((table.source.clone(), table.columns[columns[0]].index, table.sheet_rows.clone()));
-        let mut target = Target { header, name, unit, spec: self.spec.clone(), source, ..Target::default() };
         for row in 0..table.rows() {
             let seen = self.observe(table, row, &mut target.words, tally);
             if seen == Observation::Missing && columns.iter().all(|&column| table.columns[column].cell(row).is_absent())

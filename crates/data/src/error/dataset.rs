@@ -67,6 +67,32 @@ pub enum DataError {
         target: String,
         value: f64,
     },
+    TooManyWords {
+        target: String,
+        found: usize,
+        limit: usize,
+    },
+    OnlyOneWord {
+        target: String,
+        word: String,
+    },
+    UnknownWord {
+        target: String,
+        word: String,
+        closest: Option<String>,
+        known: Vec<String>,
+    },
+    NoWordAllowed {
+        target: String,
+        known: Vec<String>,
+    },
+    NumberWishOfWords {
+        target: String,
+        word: String,
+    },
+    NeedsNumberTarget {
+        targets: Vec<String>,
+    },
     NoRowsLeft {
         filters: Vec<String>,
     },

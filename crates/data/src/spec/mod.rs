@@ -175,6 +175,15 @@ pub struct TargetSpec {
     pub within: Option<f64>,
     pub at_least: Option<f64>,
     pub at_most: Option<f64>,
+    /// Makes it a result of words, such as ["cracked", "sound"]. A table's own words need not be listed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<String>,
+    /// The words that are within specification.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub is: Vec<String>,
+    /// The words that are not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub is_not: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -264,3 +264,19 @@ fn log_scales_of_inputs_and_target_are_exported() {
     assert!(exported.pipeline.targets[0].scale().is_log());
     exported.assert_agrees(exported.trying_rows(), "log scales");
 }
+
+#[test]
+fn the_chances_of_words_are_the_pipeline_s() {
+    for model in ["auto", "svr"] {
+        let flags = format!("{} --target crack --target phase --model {model}", crate::words::INPUTS);
+        let exported = Exported::new(crate::words::welds(40, 0), &flags);
+        let rows = exported.trying_rows();
+        let x = exported.pipeline.encode(&rows);
+        let chances: Vec<_> = exported.pipeline.word_targets.iter().map(|target| target.chances_at(&x)).collect();
+        for (row, found) in exported.run("double", &rows).iter().enumerate() {
+            let expected: Vec<f64> = chances.iter().flat_map(|target| target[row].clone()).collect();
+            assert_eq!(expected.len(), 5);
+            assert!(found[1..].iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-6), "{found:?} {expected:?}");
+        }
+    }
+}

@@ -28,6 +28,7 @@ mod scoring;
 mod select;
 mod tune;
 mod window;
+mod words;
 mod workbooks;
 
 mod optimize;

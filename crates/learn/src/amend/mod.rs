@@ -17,7 +17,7 @@ use pilot::Pilot;
 use crate::{Data, Error};
 
 /// How a target's numbers are to be read.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Screening {
     pub scale: Scale,
     /// The rows whose decimal point has slipped, each with the value that the other rows expect of it.

@@ -45,6 +45,15 @@ impl Whitener {
         solution
     }
 
+    /// The diagonal of K⁻¹.
+    pub fn precisions(&self) -> Vec<f64> {
+        let mut precisions = vec![0.0; self.inverse.rows()];
+        for row in self.inverse.iter_rows() {
+            precisions.iter_mut().zip(row).for_each(|(precision, value)| *precision += value * value);
+        }
+        precisions
+    }
+
     /// Writes the lower triangle of K⁻¹.
     pub fn invert_into(&self, out: &mut Matrix) {
         use BlockStructure::{TriangularLower as Lower, TriangularUpper as Upper};

@@ -10,6 +10,7 @@ mod observations;
 mod offsets;
 mod posterior;
 mod prior;
+mod probit;
 mod process;
 mod tuning;
 mod warp;
@@ -26,6 +27,7 @@ pub use offsets::Offsets;
 pub use posterior::Posterior;
 pub(crate) use prior::Hyperprior;
 use prior::{NOISE, OFFSETS, Prior, RATE, SIGNAL, SLOPE, of_input};
+pub(crate) use probit::Probit;
 pub use process::Process;
 use tuning::{Tuned, Tuning};
 pub use warp::Warp;
@@ -103,11 +105,7 @@ impl Gp {
     /// Learns the settings from the observations at `places`.
     fn tune(&self, features: &[Feature], warps: &[Warp], all: &Observations, places: &[usize]) -> Tuned {
         let inputs: Vec<usize> = (0..warps.len()).collect();
-        let feature = |input: usize| features[warps[input].column];
-        let one_category =
-            |&a: &usize, &b: &usize| matches!(feature(a), Feature::Level { .. }) && feature(a) == feature(b);
-        let factors: Vec<Vec<usize>> = inputs.chunk_by(one_category).map(Vec::from).collect();
-        let mut prior = Prior::new(&self.hyperprior, &factors, places.len());
+        let mut prior = Prior::new(&self.hyperprior, &factors(features, warps), places.len());
         if all.groups.is_empty() || self.length.is_some() {
             prior.fix(OFFSETS, 0.0);
         }
@@ -123,4 +121,11 @@ impl Gp {
         let textbook = self.length.is_some();
         Tuning { prior, shape, textbook, seen, packed: Packed::new(&points), points }.most_probable(all, places)
     }
+}
+
+/// The inputs that share one relevance: a number alone, or the levels of a category.
+fn factors(features: &[Feature], warps: &[Warp]) -> Vec<Vec<usize>> {
+    let feature = |input: usize| features[warps[input].column];
+    let one_category = |&a: &usize, &b: &usize| matches!(feature(a), Feature::Level { .. }) && feature(a) == feature(b);
+    Vec::from_iter(0..warps.len()).chunk_by(one_category).map(Vec::from).collect()
 }

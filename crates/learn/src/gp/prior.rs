@@ -66,6 +66,13 @@ impl Hyperprior {
     pub const RANKED: Self = Self { spacing: Spacing::Ranked, noise: -3.2, relevance: 1.2, ..Self::JAGGED };
 }
 
+impl Hyperprior {
+    /// Results of 0 and 1 can show no bend, and no row's own noise.
+    pub const fn for_chances(self) -> Self {
+        Self { bend: 0.0, outliers: 0.0, ..self }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Prior {
     pub inputs: usize,

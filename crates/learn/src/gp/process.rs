@@ -146,10 +146,7 @@ impl Process {
 
     /// Each point as predicted from all the others, with the variance of the point's own measurement about it.
     pub(super) fn without_each(&self, targets: &[f64]) -> Vec<(f64, f64)> {
-        let mut precisions = vec![0.0; targets.len()];
-        for row in self.whitener().iter_rows() {
-            precisions.iter_mut().zip(row).for_each(|(precision, value)| *precision += value * value);
-        }
+        let precisions = self.factor().precisions();
         let latent = self.link.latent(targets);
         let believe = |at: usize| {
             let mean = latent[at] - self.weights[at] / precisions[at];

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use players::{Players, Subject};
 
 use crate::error::ExplainError;
-use crate::pipeline::TargetModel;
+use crate::pipeline::{TargetModel, WordModel};
 use crate::{Error, Notice, Pipeline};
 pub use jominy_learn::shapley::Method;
 pub use permutation::Loss;
@@ -128,20 +128,25 @@ pub fn explain(pipeline: &Pipeline, options: &Options, progress: &Progress) -> R
         return Err(ExplainError::NoDescriptorsInModel.into());
     }
     let targets = named_targets(pipeline, &options.targets)?;
-    let explain = |target| explain_one(pipeline, target, options, options.budget(target, targets.len()), progress);
+    let explain =
+        |(pipeline, target)| explain_one(pipeline, target, options, options.budget(target, targets.len()), progress);
     Ok(Outcome { targets: targets.iter().copied().map(explain).collect::<Result<_, _>>()?, notices: Vec::new() })
 }
 
-fn named_targets<'a>(pipeline: &'a Pipeline, names: &[String]) -> Result<Vec<&'a TargetModel>, Error> {
-    if names.is_empty() {
-        return Ok(pipeline.targets.iter().collect());
+/// Each with the pipeline that holds it. A target of words is explained by the chance of each modelled word.
+fn named_targets<'a>(pipeline: &'a Pipeline, names: &[String]) -> Result<Vec<(&'a Pipeline, &'a TargetModel)>, Error> {
+    let mut entries = Vec::new();
+    let mut models = Vec::new();
+    for target in &pipeline.targets {
+        entries.push(lookup::Entry::new(&target.header, &target.name, target.unit.as_deref()));
+        models.push(vec![(pipeline, target)]);
     }
-    let entries: Vec<_> = pipeline
-        .targets
-        .iter()
-        .map(|target| lookup::Entry::new(&target.header, &target.name, target.unit.as_deref()))
-        .collect();
-    names.iter().map(|name| Ok(&pipeline.targets[lookup::find(name, &entries)?])).collect()
+    for WordModel { header, name, chances, .. } in &pipeline.word_targets {
+        entries.push(lookup::Entry::new(header, name, None));
+        models.push(chances.targets.iter().map(|part| (chances, part)).collect());
+    }
+    let named: Vec<usize> = names.iter().map(|name| lookup::find(name, &entries)).collect::<Result<_, _>>()?;
+    Ok(if named.is_empty() { models.concat() } else { named.into_iter().flat_map(|at| models[at].clone()).collect() })
 }
 
 fn explain_one(

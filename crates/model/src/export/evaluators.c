@@ -33,6 +33,11 @@ static real greatest_of(real a, real b)
     return b > a || isnan(b) ? b : a;
 }
 
+static real normal_below(real z)
+{
+    return MATH(erfc)(-z / MATH(sqrt)(2)) / 2;
+}
+
 static real finite_or_blank(real value)
 {
     return isfinite(value) ? value : (real)NAN;

@@ -16,7 +16,7 @@ pub(super) struct Interface {
     pub has_intervals: bool,
     /// The variables that the caller gives, and their names.
     pub inputs: Vec<(usize, String)>,
-    /// The modelled targets, then the computed ones.
+    /// The modelled targets, the computed ones, and then the chance of each word.
     pub outputs: Vec<String>,
     /// The lines of the header's lists: of inputs, of outputs, and of each category's levels.
     lists: Vec<(String, Vec<String>)>,
@@ -64,7 +64,9 @@ impl Interface {
         });
         let computed =
             pipeline.computed.iter().map(|computed| (&computed.name, format!("{}; computed", computed.name)));
-        for (place, (name, note)) in modelled.chain(computed).enumerate() {
+        let chances = chance_columns(pipeline);
+        let chances = chances.iter().map(|(name, column)| (name, column.clone()));
+        for (place, (name, note)) in modelled.chain(computed).chain(chances).enumerate() {
             let name = names.unique(&format!("{capitals}_OUT"), name, place);
             outputs.push(entry(&name, &note));
             interface.outputs.push(name);
@@ -127,6 +129,12 @@ fn prefix(stem: &str) -> String {
         Some(name) if stem.is_ascii() => name,
         _ => format!("{}_{:06x}", spelt.as_deref().unwrap_or("model"), crc32fast::hash(stem.as_bytes()) >> 8),
     }
+}
+
+/// For each word of each target of words, what its output is named after and its column in `predict`.
+pub(super) fn chance_columns(pipeline: &Pipeline) -> Vec<(String, String)> {
+    let words = pipeline.word_targets.iter().flat_map(|model| model.words.iter().map(move |word| (model, word)));
+    words.map(|(model, word)| (format!("{} {word}", model.name), format!("{}_chance_{word}", model.header))).collect()
 }
 
 fn describe(variable: &Variable, pipeline: &Pipeline, at: usize) -> String {

@@ -9,6 +9,7 @@ mod intervals;
 mod models;
 mod rows;
 mod source;
+mod words;
 pub mod workbook;
 
 use std::path::{Path, PathBuf};
@@ -86,13 +87,16 @@ pub fn export(pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> 
     let stem = stem(&source_file)?;
     let precision = options.precision;
     let interface = Interface::new(pipeline, stem, options.intervals);
-    let coarse = pipeline.targets.iter().all(|target| rows::allows_coarse_points(&target.predictor.reach));
+    let parts = pipeline.word_targets.iter().flat_map(|model| &model.chances.targets);
+    let coarse = pipeline.targets.iter().chain(parts).all(|target| rows::allows_coarse_points(&target.predictor.reach));
     let mut source = Source::new(precision, coarse && precision == Precision::Float);
     source.entry_point(pipeline, &interface);
     let table_bytes = source.table_bytes();
     let source = source.finish(&format!("{stem}.h"), &format!("{}_real", interface.prefix));
     let slot = |name: &String, column: &String| Slot { name: name.clone(), column: column.clone() };
     let outputs = pipeline.targets.iter().map(|target| &target.header).chain(pipeline.computed.iter().map(|c| &c.name));
+    let chances = interface::chance_columns(pipeline);
+    let outputs = outputs.chain(chances.iter().map(|(_, column)| column));
     Ok(Outcome {
         header_file: source_file.with_extension("h"),
         source_file,
@@ -158,10 +162,20 @@ impl Source {
         for (target, output) in pipeline.computed.iter().zip(computed) {
             body.push(format!("out[{output}] = {};", self.expression(&target.expr, "row")));
         }
+        let mut chances = &computed[pipeline.computed.len()..];
+        for model in &pipeline.word_targets {
+            let (own, rest) = chances.split_at(model.words.len());
+            body.extend(self.word_chances(model, own));
+            flags.extend(
+                model.chances.targets.first().map(|part| format!("{}(x)", self.reach(&part.predictor.reach, &own[0]))),
+            );
+            chances = rest;
+        }
         let categories = schema.variables.iter().enumerate().filter(|(_, variable)| !variable.levels().is_empty());
         flags.extend(
             categories.map(|(at, variable)| format!("is_unknown_level(row[{at}], {})", variable.levels().len())),
         );
+        flags.extend(flags.is_empty().then(|| "0 * (int)sizeof x".into()));
         body.push(format!("return {};", flags.join("\n        || ")));
         let comment = "`row` holds the inputs with the balance and derived ones, and `x` the columns that models read.";
         self.define(comment, &interface.signature(), &body);

@@ -3,6 +3,7 @@
 use jominy_learn::blend::Blend;
 use jominy_learn::blend::consensus::{LEAST_TOLERANCE, ROUNDS, TREE_TOLERANCE};
 use jominy_learn::chain::Chain;
+use jominy_learn::chance::{Chance, Curve, Member};
 use jominy_learn::equation::{Factor, Form, Formula};
 use jominy_learn::gp::{Process, Shape, Warp};
 use jominy_learn::kernel::{Expansion, Kernel};
@@ -47,6 +48,7 @@ impl Source {
             Model::Kernel(expansion) => self.expansion(expansion),
             Model::Process(process) => self.process(process),
             Model::Blend(blend) => self.blend(blend),
+            Model::Chance(chance) => self.chance(chance),
             Model::Chain(chain) => {
                 let mut body = self.widened(chain);
                 body.push(format!("return {};", self.model(&chain.model)));
@@ -117,6 +119,22 @@ impl Source {
         let weights = self.reals("weights", &voters.map(|member| member.weight).collect::<Vec<_>>());
         let count = votes.len();
         (array("votes", "z", votes), weights, count)
+    }
+
+    fn chance(&mut self, Chance { members }: &Chance) -> String {
+        let mut body = vec!["real sum = 0;".to_owned()];
+        for Member { weight, model, curve } in members {
+            let score = self.model(model);
+            let chance = match curve {
+                Some(Curve { offset, slope }) => {
+                    format!("normal_below({} + {} * ({score}))", self.number(*offset), self.number(*slope))
+                }
+                None => score,
+            };
+            body.push(format!("sum += {} * ({chance});", self.number(*weight)));
+        }
+        body.push("return sum;".into());
+        self.of_z("The weighted mean of the members' chances.", "chance", &body)
     }
 
     fn vote(&mut self, model: &Model) -> String {
@@ -275,6 +293,7 @@ pub(super) fn float_error(model: &Model) -> f64 {
             of_terms(&process.weights, (covariance.signal + covariance.roughness + walks) * process.link.slope(0.0))
         }
         Model::Blend(blend) => blend.members.iter().map(|member| member.weight * float_error(&member.model)).sum(),
+        Model::Chance(chance) => chance.members.iter().map(|member| member.weight * float_error(&member.model)).sum(),
         Model::Chain(chain) => float_error(&chain.model),
         Model::Bag(bag) => bag.members.iter().map(float_error).fold(0.0, f64::max),
     }

@@ -37,7 +37,7 @@ impl Source {
     }
 
     /// The lines that fill the columns `x` from `row`. Descriptors that no model reads are left out.
-    pub fn columns(&mut self, Pipeline { schema, features, targets, .. }: &Pipeline) -> Vec<String> {
+    pub fn columns(&mut self, Pipeline { schema, features, targets, word_targets, .. }: &Pipeline) -> Vec<String> {
         let line = |(column, source): (usize, &features::Source)| match source {
             features::Source::Number { variable } => {
                 format!(
@@ -49,7 +49,8 @@ impl Source {
         };
         let (mut lines, first): (Vec<String>, _) =
             (features.sources.iter().enumerate().map(line).collect(), features.sources.len());
-        let read = targets.iter().flat_map(|target| &target.predictor.fitted.preprocessing.columns);
+        let models = targets.iter().chain(word_targets.iter().flat_map(|model| &model.chances.targets));
+        let read = models.flat_map(|target| &target.predictor.fitted.preprocessing.columns);
         let wanted: BTreeSet<usize> = read.filter_map(|column| column.checked_sub(first)).collect();
         if let Some(alloy) = features.alloy.as_ref().filter(|_| !wanted.is_empty()) {
             lines.push(format!("{}(row, x + {first});", self.descriptors(alloy, &wanted)));

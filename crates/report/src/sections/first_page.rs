@@ -9,8 +9,8 @@ use jominy_table::Value;
 use serde_json::json;
 
 use super::experiments::cell;
-use super::precedent;
 use super::recipes::{best_measured, limits};
+use super::{precedent, word_targets};
 use crate::numbers::{interval, number, percent, rounded, with_unit};
 use crate::{Fact, Section, Table, Tone, Words};
 
@@ -26,7 +26,7 @@ fn choice(batch: &Batch, words: &Words) -> (Tone, String) {
             let fields = json!({ "id": experiment.id, "count": count, "why": why, "chance": experiment.recipe.chance });
             (Tone::Neutral, words.fill("first.make", fields))
         }
-        None if batch.targets.iter().all(|demand| demand.spec.wants().is_empty()) => {
+        None if batch.targets.iter().all(|demand| !demand.spec.asks_anything()) => {
             (Tone::Neutral, words.fill("first.no_goal", json!({ "count": count })))
         }
         None => (Tone::Caution, words.fill("first.no_skill", json!({ "count": count }))),
@@ -79,6 +79,7 @@ pub(super) fn recipe(section: Section, batch: &Batch, pipeline: &Pipeline, words
         let value = with_unit(rounded(found.mean, found.sd), demand.unit.as_deref());
         Some(Fact::new(label, value).note(words.fill("first.predicted_note", note)))
     };
+    let of_words = recipe.words.iter().map(|(header, found)| Fact::new(header, word_targets::cell(found)));
     let computed = recipe.computed.iter().map(|(name, &value)| Fact::new(name, number(value)));
     let chance = recipe.chance.map(|chance| Fact::new(words.get("suggest.chance"), percent(chance)));
     let why = recipe.precedent.as_ref().and_then(|found| precedent::reason(found, false, words));
@@ -88,7 +89,7 @@ pub(super) fn recipe(section: Section, batch: &Batch, pipeline: &Pipeline, words
         .chunks(settings.len().div_ceil(rows).max(1))
         .map(table)
         .fold(section, Section::table)
-        .facts(batch.targets.iter().filter_map(predicted).chain(computed).chain(chance))
+        .facts(batch.targets.iter().filter_map(predicted).chain(of_words).chain(computed).chain(chance))
         .paragraph(words.sentences(why.into_iter().chain(outside)))
 }
 
@@ -105,6 +106,7 @@ pub(super) fn brief(pipeline: &Pipeline, words: &Words) -> String {
     };
     let modelled =
         pipeline.targets.iter().flat_map(|target| wishes(&target.name, target.unit.as_deref(), &target.spec));
+    let of_words = pipeline.word_targets.iter().flat_map(|model| wishes(&model.name, None, &model.spec));
     let computed = pipeline.computed.iter().flat_map(|computed| wishes(&computed.name, None, &computed.spec));
     let held = pipeline.conditions.iter().map(|&(at, held)| {
         let variable = &pipeline.schema.variables[at];
@@ -117,6 +119,6 @@ pub(super) fn brief(pipeline: &Pipeline, words: &Words) -> String {
             }
         }
     });
-    let fields = json!({ "goals": modelled.chain(computed).collect::<Vec<_>>().join(&words.get("first.semicolon")), "held": held.collect::<Vec<_>>() });
+    let fields = json!({ "goals": modelled.chain(of_words).chain(computed).collect::<Vec<_>>().join(&words.get("first.semicolon")), "held": held.collect::<Vec<_>>() });
     words.fill("first.brief", fields).trim().to_owned()
 }

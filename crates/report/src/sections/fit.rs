@@ -19,6 +19,7 @@ impl Describe for Outcome {
             evidence(Section::new(title(accuracy, words)).verdict(tone, text), accuracy, words)
         };
         let mut sections: Vec<Section> = self.targets.iter().map(section).collect();
+        sections.extend(self.word_targets.iter().map(|accuracy| super::word_targets::section(accuracy, words)));
         let last = sections.pop().map(|last| last.note(roles(self, words)));
         sections.extend(last);
         sections

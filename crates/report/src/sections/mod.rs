@@ -28,6 +28,7 @@ mod scoring;
 mod select;
 mod tune;
 mod window;
+mod word_targets;
 
 pub mod descriptors;
 pub mod init;

@@ -57,8 +57,11 @@ fn neighbour(neighbour: &Neighbour, targets: &[&String]) -> String {
     let name = neighbour.row.map(|row| format!("#{row}")).or(neighbour.id.clone()).unwrap_or_default();
     let shown =
         |found: &Measurement| found.bound.iter().map(|bound| bound.sign()).chain(number(found.value).chars()).collect();
-    let results: Vec<String> =
-        targets.iter().map(|&target| neighbour.results.get(target).map_or("–".into(), shown)).collect();
+    let results: Vec<String> = targets
+        .iter()
+        .map(|&target| neighbour.results.get(target).map_or("–".into(), shown))
+        .chain(neighbour.words.iter().cloned())
+        .collect();
     format!("{name} ({})", results.join("; "))
 }
 

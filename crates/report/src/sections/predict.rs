@@ -6,7 +6,7 @@ use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
 
-use super::scoring;
+use super::{scoring, word_targets};
 use crate::numbers::{interval, rounded};
 use crate::{Describe, Section, Table, Tone, Words};
 
@@ -28,9 +28,12 @@ impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
         let outside = self.outside.iter().filter(|&&outside| outside).count();
         let headers = self.targets.iter().flat_map(|target| [target.target.clone(), words.get("predict.interval")]);
+        let headers = headers.chain(self.word_targets.iter().map(|target| target.target.clone()));
         let headers = [words.get("predict.row")].into_iter().chain(headers).chain([words.get("predict.outside")]);
         let row = |row: usize| {
             let found = self.targets.iter().flat_map(move |target| cells(&target.predictions[row]));
+            let found =
+                found.chain(self.word_targets.iter().map(move |target| word_targets::cell(&target.predictions[row])));
             let flag = if self.outside[row] { words.get("answer.yes") } else { String::new() };
             [self.sheet_rows[row].to_string()].into_iter().chain(found).chain([flag])
         };
@@ -59,6 +62,9 @@ impl Describe for Outcome {
             for (suffix, part) in PARTS {
                 sheet.add_result(format!("{}_{suffix}", target.target), target.predictions.iter().map(part));
             }
+        }
+        for target in &self.word_targets {
+            word_targets::push_columns(&mut sheet, &target.target, target.predictions.iter());
         }
         self.computed.iter().for_each(|(name, values)| sheet.add_result(name, values.iter().copied()));
         sheet.add_result("outside", self.outside.iter().map(|&outside| f64::from(outside)));

@@ -8,8 +8,8 @@ use jominy_table::{Sheet, Value};
 use serde_json::json;
 
 use super::experiments::{Inputs, with_blank_results, with_ids};
-use super::precedent;
 use super::predict::{self, PARTS};
+use super::{precedent, word_targets};
 use crate::figure::Bars;
 use crate::numbers::{label, number, percent, rounded, with_unit};
 use crate::{Section, Words};
@@ -37,12 +37,13 @@ impl Listed<'_> {
     pub fn tables(&self, section: Section, header: &str, remarks: &[String], words: &Words) -> Section {
         let Some(first) = self.recipes.first() else { return section };
         let targets = first.predictions.keys().flat_map(|target| [target.clone(), words.get("predict.interval")]);
-        let headers = targets.chain(first.computed.keys().cloned());
+        let headers = targets.chain(first.words.keys().chain(first.computed.keys()).cloned());
         let headers = headers
             .chain(first.chance.map(|_| words.get("suggest.chance")))
             .chain(remarks.first().map(|_| header.into()));
         let row = |(at, recipe): (usize, &&Recipe)| {
             let mut cells = Vec::from_iter(recipe.predictions.values().flat_map(predict::cells));
+            cells.extend(recipe.words.values().map(word_targets::cell));
             cells.extend(recipe.computed.values().map(|&value| number(value)).chain(recipe.chance.map(percent)));
             cells.into_iter().chain(remarks.get(at).cloned())
         };
@@ -64,7 +65,7 @@ impl Listed<'_> {
     pub fn sheet(&self) -> Sheet {
         let (Some(first), recipes) = (self.recipes.first(), || self.recipes.iter()) else { return Sheet::new() };
         let sheet = with_ids(self.inputs, self.ids.iter(), self.is_ledgered);
-        let mut sheet = with_blank_results(sheet, first.predictions.keys());
+        let mut sheet = with_blank_results(sheet, first.predictions.keys().chain(first.words.keys()));
         let as_shown = |text: String| Value::from(text.parse::<f64>().ok());
         for target in first.predictions.keys() {
             for (suffix, part) in PARTS {
@@ -72,6 +73,9 @@ impl Listed<'_> {
                 let shown = predicted.map(|found| as_shown(rounded(part(found), found.sd)));
                 sheet.add_result(format!("{target}_{suffix}"), shown);
             }
+        }
+        for target in first.words.keys() {
+            word_targets::push_columns(&mut sheet, target, recipes().map(|recipe| &recipe.words[target]));
         }
         for name in first.computed.keys() {
             sheet.add_result(name, recipes().map(|recipe| as_shown(format!("{:.9e}", recipe.computed[name]))));
@@ -129,13 +133,13 @@ pub(super) fn limits(name: &str, unit: Option<&str>, spec: &TargetSpec) -> Optio
         (true, true) => Some(format!("{} ≤ {name} ≤ {}", number(low), shown(high))),
         (true, false) => Some(format!("{name} ≥ {}", shown(low))),
         (false, true) => Some(format!("{name} ≤ {}", shown(high))),
-        (false, false) => None,
+        (false, false) => spec.limit_on_words(name),
     }
 }
 
 /// A warning, where something is asked of a target whose model shows no skill.
 pub(super) fn without_skill(targets: &[Demand], words: &Words) -> Option<String> {
-    let blind = targets.iter().filter(|demand| demand.skill == Some(Skill::None) && !demand.spec.wants().is_empty());
+    let blind = targets.iter().filter(|demand| demand.skill == Some(Skill::None) && demand.spec.asks_anything());
     let names: Vec<&String> = blind.map(|demand| &demand.name).collect();
     (!names.is_empty()).then(|| words.fill("optimize.no_skill", json!({ "targets": names })))
 }

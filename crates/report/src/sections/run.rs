@@ -49,7 +49,13 @@ impl Describe for Outcome {
     }
 
     fn heading(&self, words: &Words) -> Option<(String, String)> {
-        let targets: Vec<&str> = self.fit.targets.iter().map(|target| target.name.as_str()).collect();
+        let targets: Vec<&str> = self
+            .fit
+            .targets
+            .iter()
+            .map(|target| target.name.as_str())
+            .chain(self.fit.word_targets.iter().map(|target| target.name.as_str()))
+            .collect();
         let fields =
             json!({ "name": self.name, "date": self.date, "targets": targets, "rows": self.fit.pipeline.rows.rows() });
         Some((words.fill("run.title", fields.clone()), words.fill("run.subtitle", fields)))

@@ -15,7 +15,7 @@ impl Describe for Outcome {
         let section = Section::new(words.get("suggest.title")).verdict(tone, verdict);
         let listed = listed(self);
         let mut section = listed.tables(section, &words.get("suggest.why"), &reasons(self, words), words);
-        for demand in &self.targets {
+        for demand in self.targets.iter().filter(|demand| !demand.spec.limits_words()) {
             let title = words.fill("suggest.figure", json!({ "target": demand.name }));
             let figure = Figure::new(format!("next-{}", demand.name), title, listed.intervals(demand, words));
             section = section.figure(figure.caption(words.get("suggest.caption")));

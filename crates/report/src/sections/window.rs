@@ -125,7 +125,9 @@ fn limiting(outcome: &Outcome, key: &str, words: &Words) -> String {
     let limit = &outcome.limiting;
     let requirement = outcome.targets.iter().find(|demand| demand.target == limit.target).map(|demand| {
         let sign = if limit.is_lower { '≥' } else { '≤' };
-        format!("{} {sign} {}", demand.name, with_unit(number(limit.value), demand.unit.as_deref()))
+        let of_numbers =
+            || format!("{} {sign} {}", demand.name, with_unit(number(limit.value), demand.unit.as_deref()));
+        demand.spec.limit_on_words(&demand.name).unwrap_or_else(of_numbers)
     });
     words.fill(key, json!({ "requirement": requirement }))
 }

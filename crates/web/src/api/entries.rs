@@ -41,14 +41,15 @@ pub fn ledger(call: &Call) -> Answer {
         State::Pending => "in_table",
         State::Measured => "measured",
     };
+    let of_targets = dataset.word_targets.iter().flat_map(|target| &target.words);
     Ok(json!({
         "revision": history.revision,
-        "results": dataset.targets.iter().map(|target| &target.header).collect::<Vec<_>>(),
+        "results": dataset.all_targets().map(|target| &target.header).collect::<Vec<_>>(),
         "inputs": inputs(&lines, dataset),
         "rows": lines.iter().map(|line| row(line, state(line.experiment), dataset, words)).collect::<Vec<_>>(),
         "rounds": history.rounds.iter().map(|round| round.round).collect::<Vec<_>>(),
         "strategies": Strategy::ALL.map(Strategy::name),
-        "state_words": record::state_words().map(String::from).chain(dataset.schema.words.keys().cloned()).collect::<Vec<_>>(),
+        "state_words": record::state_words().map(String::from).chain(dataset.schema.words.keys().chain(of_targets).cloned()).collect::<Vec<_>>(),
         "undo": history.next_undo().map(|change| question("undo", change, words)),
         "redo": history.next_redo().map(|change| question("redo", change, words)),
         "problem": study.dataset().err().map(|error| Fault::from(error).message(words)),
@@ -76,7 +77,7 @@ fn inputs(lines: &[Line], dataset: &Dataset) -> Vec<Value> {
 fn row(line: &Line, state: &str, dataset: &Dataset, words: &Words) -> Value {
     let Experiment { id, round, predicted, .. } = line.experiment;
     let inputs = line.inputs.iter().filter_map(|(header, cell)| Some((header, cell.as_ref()?.to_string())));
-    let results = dataset.targets.iter().map(|target| &target.header);
+    let results = dataset.all_targets().map(|target| &target.header);
     let results = results.filter_map(|header| Some((header, line.result(header)?.to_string())));
     let cells: Map<_, _> = inputs.chain(results).map(|(header, text)| (header.clone(), text.into())).collect();
     let forecast = |(header, forecast): (&String, &Forecast)| {

@@ -2,7 +2,7 @@
 
 use jominy_base::Progress;
 use jominy_base::statistics::range;
-use jominy_campaign::profile::{Input, Options, Outcome, Response};
+use jominy_campaign::profile::{Input, Options, Outcome, Response, WordChance};
 use jominy_data::schema::Role;
 use jominy_data::{Dataset, study_file};
 use jominy_learn::{Prediction, Skill};
@@ -37,10 +37,13 @@ pub fn profile(call: &Call) -> Answer {
     let found = study.profile(&Options { row, moves, locked }, &Progress::new())?;
     let inputs: Vec<Value> = found.inputs.iter().map(|each| input(each, &pipeline, &found.row)).collect();
     let responses = || found.targets.iter().map(|response| (&pipeline.targets[response.target], response));
-    let targets: Vec<Value> = responses().map(|pair| target(pair, words)).collect();
+    let targets: Vec<Value> =
+        responses().map(|pair| target(pair, words)).chain(found.word_chances.iter().map(word_chance)).collect();
     let measured = responses().filter_map(|(model, response)| limits(&model.name, response.limits));
     let computed = study.dataset()?.computed.iter().filter_map(|each| limits(&each.name, each.spec.limits().into()));
-    let limits: Vec<String> = measured.chain(computed).collect();
+    let of_words = study.dataset()?.word_targets.iter().filter_map(|each| each.spec.limit_on_words(&each.name));
+    let of_words = of_words.chain(pipeline.making.iter().filter_map(|model| model.spec.limit_on_words(&model.name)));
+    let limits: Vec<String> = measured.chain(of_words).chain(computed).collect();
     let variables = pipeline.schema.variables.iter();
     Ok(json!({
         "row": found.row,
@@ -90,6 +93,21 @@ fn target((model, response): (&TargetModel, &Response), words: &Words) -> Value 
         "range": ends,
         "ticks": figure::ticks(ends, 6),
         "curves": response.curves.iter().map(curve).collect::<Vec<_>>(),
+    })
+}
+
+/// Drawn as a target that runs from 0 to 100%.
+fn word_chance(WordChance { name, chance, curves }: &WordChance) -> Value {
+    let point = |chance: f64| json!({ "mean": chance, "low": chance, "high": chance });
+    let curve = |curve: &Vec<Option<f64>>| curve.iter().map(|chance| chance.map(point)).collect::<Vec<_>>();
+    json!({
+        "header": name,
+        "prediction": point(*chance),
+        "text": numbers::percent(*chance),
+        "limits": [],
+        "range": [0, 1],
+        "ticks": ([0.0, 0.5, 1.0].map(|share| (share, format!("{}%", 100.0 * share)))),
+        "curves": curves.iter().map(curve).collect::<Vec<_>>(),
     })
 }
 

@@ -34,7 +34,7 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
     let shape = dataset.clone().or_else(|_| plain.dataset()).ok();
     let is_empty = spec.data.is_none() && spec.inputs.is_empty();
     let problem = dataset.and_then(|dataset| {
-        dataset.targets.iter().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
+        dataset.all_targets().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
         Ok(space::whole(dataset, spec, Grain::Round).map(drop)?)
     });
     let impossible = shape.and_then(|shape| impossible_amount(shape, spec)).map(Fault::from);
@@ -150,7 +150,7 @@ fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Da
         Values::Numbers { count, mean, min, max } => {
             Some(entry(&column.label, count, min.zip(max).zip(mean).map(|((min, max), mean)| [min, max, mean])))
         }
-        Values::Texts { .. } => (column.reason == Reason::Target).then(|| entry(&column.label, 0, None)),
+        Values::Texts { .. } => (column.role == Use::Property).then(|| entry(&column.label, 0, None)),
     };
     let columns = found.map_or(&[][..], |found| &found.columns);
     let offered: Vec<&ColumnSummary> = columns.iter().filter(is_offered).collect();
@@ -173,6 +173,16 @@ fn properties(spec: &Spec, found: Option<&inspect::Outcome>, dataset: Option<&Da
             let values: Vec<f64> = target.iter().flat_map(|t| t.numbers()).filter(|v| !v.is_nan()).collect();
             let (low, high) = range(values.iter().copied());
             entries.push(entry(name, values.len(), (!values.is_empty()).then(|| [low, high, mean(&values)])));
+        }
+    }
+    for target in dataset.iter().flat_map(|dataset| &dataset.word_targets) {
+        let is_its = |entry: &&mut Value| {
+            entry["header"].as_str().is_some_and(|header| dataset::is_same_name(header, &target.header))
+        };
+        for entry in entries.iter_mut().filter(is_its) {
+            entry["words"] = json!(target.words);
+            entry["allowed"] = json!(target.spec.allowed_words(&target.words));
+            entry["measured"] = json!(words.list(target.words.clone()));
         }
     }
     entries

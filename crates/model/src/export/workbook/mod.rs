@@ -65,6 +65,10 @@ pub fn export(
     accepts_stand_in: bool,
     progress: &Progress,
 ) -> Result<Outcome, Error> {
+    if pipeline.targets.is_empty() {
+        let targets = pipeline.word_targets.iter().map(|model| model.header.clone()).collect();
+        return Err(jominy_data::error::DataError::NeedsNumberTarget { targets }.into());
+    }
     let has_formulas = pipeline.targets.iter().all(|target| models::has_formulas(&target.predictor.fitted.model));
     let (pipeline, stand_in) = if has_formulas {
         (pipeline.clone(), None)

@@ -15,7 +15,7 @@ use super::cells::{Cells, Span, number, off_scale};
 
 pub(super) fn has_formulas(model: &Model) -> bool {
     match model {
-        Model::Trees(_) | Model::Blend(_) => false,
+        Model::Trees(_) | Model::Blend(_) | Model::Chance(_) => false,
         Model::Bag(bag) => bag.members.iter().all(has_formulas),
         Model::Chain(chain) => has_formulas(&chain.model),
         Model::Linear(_) | Model::Formula(_) | Model::Network(_) | Model::Kernel(_) | Model::Process(_) => true,
@@ -51,7 +51,9 @@ impl Cells {
                 let members = bag.members.iter().map(|member| self.model(member, z)).collect();
                 format!("AVERAGE({})", self.span(members))
             }
-            Model::Trees(_) | Model::Blend(_) => unreachable!("only models that have formulas are written"),
+            Model::Trees(_) | Model::Blend(_) | Model::Chance(_) => {
+                unreachable!("only models that have formulas are written")
+            }
         }
     }
 
