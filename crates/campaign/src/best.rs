@@ -1,14 +1,19 @@
 //! The best experiment so far. Every command that names one finds it here.
 
+use std::collections::BTreeSet;
+
 use jominy_base::Matrix;
 use jominy_data::Dataset;
-use jominy_data::dataset::Held;
+use jominy_data::dataset::{Held, Target};
 use jominy_data::observation::{Bound, Observation};
 use jominy_data::spec::{Goal, TargetSpec};
+use jominy_learn::HeldOut;
+use jominy_model::Pipeline;
 
+use crate::error::SuggestNotice;
 use crate::ledger::{self, Experiment, Inputs};
 use crate::space::Allowed;
-use crate::{Campaign, Error};
+use crate::{Campaign, Error, Notice};
 
 /// The dataset's rows, and which of them are in the running.
 pub(crate) struct Standings<'a> {
@@ -19,6 +24,8 @@ pub(crate) struct Standings<'a> {
     recipes: Matrix,
     /// The rows within today's ranges and constraints.
     pub allowed: Vec<usize>,
+    /// For each target, the rows whose result the model left out as a slip of the decimal point.
+    slips: Vec<Vec<usize>>,
 }
 
 /// Higher is better. None where nothing is wanted of the target.
@@ -42,8 +49,17 @@ pub(crate) fn is_telling(spec: &TargetSpec, seen: Observation) -> bool {
     }
 }
 
+/// A slip counts only while its row still holds the value that the model saw.
+fn slips(target: &Target, pipeline: &Pipeline) -> Vec<usize> {
+    let Some(model) = pipeline.targets.iter().find(|model| model.header == target.header) else { return Vec::new() };
+    let rows = target.measured_rows();
+    let row_of =
+        |slip: &HeldOut| rows.get(slip.row).copied().filter(|&row| target.observations[row].number() == slip.measured);
+    model.predictor.validation.slips.iter().filter_map(row_of).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 impl<'a> Standings<'a> {
-    pub fn new(campaign: Campaign<'a>) -> Result<Self, Error> {
+    pub fn new(campaign: Campaign<'a>, model: Option<&Pipeline>) -> Result<Self, Error> {
         let dataset = campaign.dataset;
         let experiments = campaign.experiments();
         let aims = experiments.iter().enumerate().filter_map(|(row, each)| Some((row, &each.as_ref()?.aimed)));
@@ -54,7 +70,16 @@ impl<'a> Standings<'a> {
         }
         let declared = Allowed::new(dataset, campaign.spec)?;
         let allowed = (0..recipes.rows()).filter(|&row| declared.holds(recipes.row(row))).collect();
-        Ok(Self { dataset, experiments, recipes, allowed })
+        let slips = |target| model.map_or_else(Vec::new, |model| slips(target, model));
+        Ok(Self { dataset, experiments, recipes, allowed, slips: dataset.targets.iter().map(slips).collect() })
+    }
+
+    pub fn notices(&self) -> Vec<Notice> {
+        let notice = |(target, rows): (&Target, &Vec<usize>)| {
+            let values = rows.iter().map(|&row| target.observations[row].number()).collect();
+            (!rows.is_empty()).then(|| SuggestNotice::SlipsLeftOut { target: target.name.clone(), values }.into())
+        };
+        self.dataset.targets.iter().zip(&self.slips).filter_map(notice).collect()
     }
 
     /// 0 for a row that no round planned.
@@ -85,8 +110,10 @@ impl<'a> Standings<'a> {
             (0..targets.len()).all(|at| at == target || targets[at].spec.is_met_by(seen(at, row)))
                 && self.dataset.word_targets.iter().all(|target| target.allows_row(row))
         };
-        let ranked =
-            rows.filter(meets_others).filter_map(|row| Some((row, rank(&targets[target].spec, seen(target, row))?)));
+        let ranked = rows
+            .filter(|row| !self.slips[target].contains(row))
+            .filter(meets_others)
+            .filter_map(|row| Some((row, rank(&targets[target].spec, seen(target, row))?)));
         ranked.reduce(|best, other| if other.1 >= best.1 { other } else { best }).map(|(row, _)| row)
     }
 }

@@ -110,7 +110,14 @@ impl<'a> Demands<'a> {
         let scenarios = Scenarios::new(&dataset.schema, &dataset.conditions);
         let targets = targets.ok_or(DemandError::ModelOfOtherColumns)?;
         let word_limits = WordLimit::all(pipeline, dataset).ok_or(DemandError::ModelOfOtherColumns)?;
-        Ok(Self { pipeline, dataset, standings: Arc::new(Standings::new(campaign)?), targets, word_limits, scenarios })
+        Ok(Self {
+            pipeline,
+            dataset,
+            standings: Arc::new(Standings::new(campaign, Some(pipeline))?),
+            targets,
+            word_limits,
+            scenarios,
+        })
     }
 
     /// The place of the first target that has a goal, or else of the first.

@@ -93,6 +93,10 @@ pub enum SuggestNotice {
         asked: usize,
     },
     NoGoalSet,
+    SlipsLeftOut {
+        target: String,
+        values: Vec<f64>,
+    },
     /// The batch only explores.
     NoSkillExploring {
         targets: Vec<String>,

@@ -86,7 +86,7 @@ pub fn status(name: String, campaign: Campaign, model: Option<&Pipeline>) -> Res
         // Without a target, every row would count as unmeasured.
         dataset.check()?;
     }
-    let standings = Standings::new(campaign)?;
+    let standings = Standings::new(campaign, model)?;
     let targets = targets(campaign, &standings, model)?;
     let done: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row)).collect();
     let done_ids: HashSet<&str> = done.iter().filter_map(|&row| Some(&*standings.experiments[row]?.id)).collect();
@@ -117,7 +117,7 @@ pub fn status(name: String, campaign: Campaign, model: Option<&Pipeline>) -> Res
         go_on: targets.iter().filter_map(|target| Some(target.advice?.goes_on())).max(),
         targets,
         changes: history.changes.clone(),
-        notices: dataset.notices_as(),
+        notices: [dataset.notices_as(), standings.notices()].concat(),
         sheet: history.sheet(dataset),
     })
 }

@@ -107,7 +107,7 @@ pub fn suggest(
     }
 
     let mut picked = Matrix::from_rows(dataset.rows.cols(), picks.iter().map(|pick| &pick.row));
-    let mut notices = [dataset.notices_as(), choice.notices.clone()].concat();
+    let mut notices = [dataset.notices_as(), demands.standings.notices(), choice.notices.clone()].concat();
     let (rows, inputs) = match &choice.source {
         Source::Space(open) => {
             if options.strategy == Strategy::Auto

@@ -215,4 +215,10 @@ fn a_few_slipped_decimal_points_are_named_and_do_no_harm() {
     let slipped = fitted["suspects"].as_array().unwrap().iter().filter(|suspect| suspect["slipped"] == true);
     assert_eq!(slipped.count(), 3, "{fitted}");
     assert!(error(&fresh, strength) < 5.0, "{}", error(&fresh, strength));
+
+    let bench = Bench::new();
+    bench.write("t.csv", table(&format!("{INPUTS},strength (MPa)"), 40, line));
+    let best = bench.json("optimize t.csv --maximize strength --model ridge -n 1");
+    let highest = (0..40).map(|row| strength(recipe(row))).fold(0.0, f64::max);
+    assert!((best["targets"][0]["best_measured"].as_f64().unwrap() / highest - 1.0).abs() < 0.1, "{best}");
 }
