@@ -28,6 +28,8 @@ pub(crate) struct WordLimit<'a> {
     allowed: Vec<bool>,
     /// For each row with any result: above zero if it met the limit, below if not, and NaN if that is not known.
     pub measured: Vec<f64>,
+    /// How many times as far below zero an unlikely row is believed to lie.
+    wariness: f64,
 }
 
 impl<'a> WordLimit<'a> {
@@ -37,7 +39,7 @@ impl<'a> WordLimit<'a> {
     pub fn all(pipeline: &'a Pipeline, dataset: &'a Dataset) -> Option<Vec<Self>> {
         let rows = || (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row));
         let limit = |model: &'a WordModel, spec: &'a TargetSpec, measured| {
-            Some(Self { model, spec, allowed: spec.allowed_words(&model.words)?, measured })
+            Some(Self { model, spec, allowed: spec.allowed_words(&model.words)?, measured, wariness: 1.0 })
         };
         let mut limits = Vec::new();
         for target in &dataset.word_targets {
@@ -52,6 +54,12 @@ impl<'a> WordLimit<'a> {
         let making = pipeline.making.as_deref();
         limits.extend(making.and_then(|model| limit(model, &model.spec, rows().map(|_| CERTAIN).collect())));
         Some(limits)
+    }
+
+    /// For picking a batch. A word's chance never falls as low as a number's, so a large gain would otherwise pay for a
+    /// recipe that all but surely fails.
+    pub fn wary(&self) -> Self {
+        Self { wariness: 3.0, ..self.clone() }
     }
 
     pub fn requirement(&self) -> Requirement<'_> {
@@ -74,7 +82,7 @@ impl Surrogate for WordLimit<'_> {
             let mean = normal::quantile(chance.clamp(1e-9, 1.0 - 1e-9));
             let spread = parts.iter().map(|part| part.spread[row]).fold(0.0, f64::max);
             let sd = (spread / normal::density(mean)).min(MOST_REDUCIBLE);
-            Belief { mean, sd, noise: (1.0 - sd * sd).sqrt() }
+            Belief { mean: mean.min(self.wariness * mean), sd, noise: (1.0 - sd * sd).sqrt() }
         };
         (0..rows.rows()).map(belief).collect()
     }

@@ -57,4 +57,5 @@ pub enum Need {
     Number,
     Shap,
     Dependence,
+    Design,
 }

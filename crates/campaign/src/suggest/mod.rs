@@ -25,6 +25,7 @@ use crate::demands::Demands;
 use crate::error::{SuggestError, SuggestNotice};
 use crate::restraint::restrain;
 use crate::space::{Grain, Open};
+use crate::word_limits::WordLimit;
 use crate::{Error, Notice, precedent};
 
 pub use jominy_plan::Strategy;
@@ -88,8 +89,8 @@ pub fn suggest(
     let demands = Demands::new(campaign, pipeline)?;
     let pending = &history.pending(dataset)?;
     let failed = &history.failed(dataset)?;
-    let adviser =
-        Adviser { pipeline, spec, strategy: options.strategy, pending, failed, word_limits: &demands.word_limits };
+    let word_limits = &demands.word_limits.iter().map(WordLimit::wary).collect::<Vec<_>>();
+    let adviser = Adviser { pipeline, spec, strategy: options.strategy, pending, failed, word_limits };
     let candidates = match &choice.source {
         Source::Space(open) => Candidates::Space(&open.space),
         Source::Pool(pool, _) => pool.candidates(),

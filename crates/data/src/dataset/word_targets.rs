@@ -54,7 +54,10 @@ impl Target {
     }
 
     pub fn word(&self, row: usize) -> Option<&str> {
-        if let Observation::Word(place) = *self.observations.get(row)? { Some(&self.words[place]) } else { None }
+        match *self.observations.get(row)? {
+            Observation::Word(place) if self.is_words() => Some(&self.words[place]),
+            _ => None,
+        }
     }
 
     /// However it is cased or spaced.
@@ -89,7 +92,11 @@ impl Target {
         let has = |number: f64| cells.numbers().any(|own| own == number);
         let is_bit = |cell: jominy_table::Cell| cell.is_absent() || matches!(cell.number(), Some(0.0 | 1.0));
         let is_bits = is_number && self.unit.is_none() && cells.cells().all(is_bit) && has(0.0) && has(1.0);
-        if !(self.is_words() || is_bits || !is_number && cells.distinct().0.len() <= MOST_WORDS) {
+        // Words among numbers, or words that seldom repeat, are remarks where numbers belong.
+        let most = MOST_WORDS.min(cells.cells().filter(|cell| !cell.is_absent()).count() / 2);
+        let are_outcomes =
+            !is_number && cells.cells().all(|cell| cell.number().is_none()) && cells.distinct().0.len() <= most;
+        if !(self.is_words() || is_bits || are_outcomes) {
             return false;
         }
         self.words =

@@ -1,6 +1,6 @@
 use clap::Args;
 use jominy_campaign::analyze::{Options, Outcome, Terms};
-use jominy_study::Error;
+use jominy_study::{Error, Need};
 
 use crate::context::Context;
 use crate::flags::Data;
@@ -18,6 +18,9 @@ pub struct Analyze {
 impl Analyze {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         let terms = self.terms.map(|name| if name == "main" { Terms::Main } else { Terms::Quadratic });
-        context.study(&self.data, &())?.analyze(&Options { terms, pool: self.pool })
+        let outcome = context.study(&self.data, &())?.analyze(&Options { terms, pool: self.pool })?;
+        let has_best = outcome.targets.iter().any(|analysis| analysis.best.is_some());
+        context.typed.need(&["at", "range", "constraint"], has_best, Need::Design)?;
+        Ok(outcome)
     }
 }

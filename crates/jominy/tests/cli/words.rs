@@ -111,7 +111,8 @@ fn a_campaign_records_words_and_learns_from_them() {
     assert_eq!(json!([status["measured"], status["targets"][0]["best_measured"]["id"]]), json!([63, "R1-01"]));
     assert!(bench.read("all.csv").contains(",yes"));
     bench.write("filled.csv", "id,crack\nR1-03,maybe\n");
-    assert!(bench.refusal("record study.toml filled.csv").contains("maybe"));
+    let asked = bench.command("record study.toml filled.csv").env_remove("JOMINY_YES").output().unwrap();
+    assert!(!asked.status.success() && String::from_utf8_lossy(&asked.stderr).contains("maybe (yes, no)"));
 }
 
 #[test]

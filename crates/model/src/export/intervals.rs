@@ -16,14 +16,18 @@ use crate::pipeline::TargetModel;
 impl Source {
     /// `opening` are the lines that fill the columns `x`.
     pub(super) fn interval_entry_point(&mut self, pipeline: &Pipeline, interface: &Interface, opening: &[String]) {
-        let mut body = opening.to_vec();
+        let mut body = if pipeline.targets.is_empty() { Vec::new() } else { opening.to_vec() };
         body.push(format!("const int outside = {}_predict(in, low);", interface.prefix));
         body.push(format!("for (int i = 0; i < {}; i++) high[i] = low[i];", interface.outputs.len()));
         for (target, output) in pipeline.targets.iter().zip(&interface.outputs) {
             body.push(format!("{}(x, low + {output}, high + {output});", self.interval(target, output)));
         }
         body.push("return outside;".into());
-        self.define("What is computed from the inputs has no width.", &interface.interval_signature(), &body);
+        self.define(
+            "A chance, and what is computed from the inputs, has no width.",
+            &interface.interval_signature(),
+            &body,
+        );
     }
 
     fn interval(&mut self, target: &TargetModel, output: &str) -> String {

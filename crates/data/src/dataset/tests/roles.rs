@@ -73,7 +73,7 @@ fn a_mistaken_flag_is_named() {
     let cases = [
         ("targets.hardness = {}", "unknown_column"),
         ("inputs.quench = {}", "unknown_column"),
-        ("targets.source = {}", "needs_number"),
+        ("targets.source = { goal = 'maximize' }", "number_wish_of_words"),
         ("targets.UTS = {}\ntable.ignore = ['UTS']", "two_roles"),
         ("conditions.alloy = '2024'", "unknown_condition_level"),
         ("conditions.pH = 'sour'", "bad_condition_value"),
