@@ -200,6 +200,10 @@ impl Tracer<'_> {
         let rows = Matrix::from_rows(row.len(), [row.to_vec()].into_iter().chain(chosen.iter().map(undone)));
         let pipeline = self.demands.pipeline;
         let model = &pipeline.targets[self.demands.targets[self.target].0.target];
+        // A model with no skill cannot say what a change brings.
+        (model.predictor.within_groups.as_ref().unwrap_or(&model.predictor.validation).skill()
+            != jominy_learn::Skill::None)
+            .then_some(())?;
         let means: Vec<f64> =
             model.shown(model.predictor.predict(&pipeline.encode(&rows))).iter().map(|found| found.mean).collect();
         let gain = |place: usize| sense.merit(means[0]) - sense.merit(means[place + 1]);

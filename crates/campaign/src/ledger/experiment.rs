@@ -132,7 +132,11 @@ impl Measurement {
 
     /// Whether it has the same number or word.
     pub(crate) fn says_the_same(&self, other: &Self) -> bool {
-        is_close(self.value, other.value) && self.word.as_deref().map(key) == other.word.as_deref().map(key)
+        match (&self.word, &other.word) {
+            (None, None) => is_close(self.value, other.value),
+            // A 0 or a 1 may have been recorded as a number.
+            _ => key(&self.cell().to_string()) == key(&other.cell().to_string()),
+        }
     }
 
     /// As one of a target's observations. None for a word that the target lacks, or a number where it has words.

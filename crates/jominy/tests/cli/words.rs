@@ -86,8 +86,11 @@ fn a_word_limits_batches_recipes_and_windows() {
     let ran = bench.json(&format!("run {ask} -n 4 -o run"));
     let batch = powers(&ran["next"]["suggested"]["experiments"]);
     assert!(batch.iter().all(|power| (2.0..3.6).contains(power)), "{batch:?}");
-    let highest = ran["window"]["ranges"]["power (kW)"][1].as_f64().unwrap();
-    assert!((1.5..2.9).contains(&highest), "{highest}");
+    // Thirty sound welds cannot show a chance of 90% with confidence.
+    assert!(ran["window"]["window"].is_null() && ran["window"]["limiting"]["target"] == "crack");
+    let window = bench.json(&format!("window {ask} --chance 0.7"));
+    let highest = window["ranges"]["power (kW)"][1].as_f64().unwrap();
+    assert!((1.5..3.0).contains(&highest), "{highest}");
     assert_eq!(ran["explanation"]["targets"][1]["name"], "P(crack = no)");
     assert!(bench.read("run/report.html").contains("crack = no"));
 }

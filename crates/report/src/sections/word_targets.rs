@@ -20,8 +20,10 @@ pub(super) fn section(accuracy: &WordAccuracy, words: &Words) -> Section {
         return section.verdict(Tone::Caution, words.fill("word_targets.all_alike", fields));
     };
     let (tone, key) = match accuracy.skill {
-        Skill::Good | Skill::Fair => (Tone::Good, "word_targets.verdict.good"),
-        Skill::Weak => (Tone::Caution, "word_targets.verdict.weak"),
+        Skill::Good | Skill::Fair if accuracy.score.right > accuracy.baseline.right => {
+            (Tone::Good, "word_targets.verdict.good")
+        }
+        Skill::Good | Skill::Fair | Skill::Weak => (Tone::Caution, "word_targets.verdict.weak"),
         Skill::None => (Tone::Bad, "word_targets.verdict.none"),
     };
     let fields = json!({
