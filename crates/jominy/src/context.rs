@@ -98,6 +98,7 @@ impl Context {
             "fit" | "compare" | "tune" | "select" | "status" | "analyze" => Some(Stakes::Errors),
             _ => Some(Stakes::Proposals),
         };
+        study.check_word_limits()?;
         stakes.filter(|_| !self.yes).map(|stakes| study.check_roles(stakes)).transpose()?;
         Ok(study)
     }

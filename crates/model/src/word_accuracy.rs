@@ -57,7 +57,10 @@ impl WordAccuracy {
         let first = model.chances.targets.first().map(|part| &part.predictor);
         let cases = held_out(model, |row| row.predicted);
         let score = Score::of(&cases);
-        let baseline = Score::of(&held_out(model, |row| row.baseline));
+        // A fold's commonest word is the one that its held-out rows have least of, which would flatter the model.
+        let commonest =
+            model.counts.iter().copied().max().unwrap_or(0) as f64 / model.counts.iter().sum::<usize>() as f64;
+        let baseline = Score { right: commonest, ..Score::of(&held_out(model, |row| row.baseline)) };
         let mut confusion = vec![vec![0; model.words.len()]; model.words.len()];
         cases.iter().for_each(|case| confusion[case.word][likeliest(&case.chances)] += 1);
         Self {

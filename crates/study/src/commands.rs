@@ -66,7 +66,9 @@ impl Study {
     }
 
     pub fn analyze(&self, options: &analyze::Options) -> Result<analyze::Outcome, Error> {
-        Ok(analyze::analyze(self.spec(), self.dataset()?, options)?)
+        let dataset = self.dataset()?;
+        let dataset = if dataset.targets.is_empty() { self.of_numbers()? } else { dataset };
+        Ok(analyze::analyze(self.spec(), dataset, options)?)
     }
 
     pub fn fit(&self, progress: &Progress) -> Result<fit::Outcome, Error> {

@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 use jominy_base::Progress;
 use jominy_campaign::Campaign;
 use jominy_campaign::ledger::{History, Ledger};
-use jominy_data::dataset::Identities;
-use jominy_data::error::{DataNotice, Guesses};
+use jominy_data::dataset::{Identities, Use, is_same_name};
+use jominy_data::error::{DataError, DataNotice, Guesses};
 use jominy_data::question::{self, Doubt, Stakes};
-use jominy_data::spec::Exclusion;
+use jominy_data::spec::{Exclusion, TargetSpec};
 use jominy_data::{Dataset, Spec, study_file};
 use jominy_model::Pipeline;
 use jominy_table::{ReadOptions, Table};
@@ -159,6 +159,26 @@ impl Study {
         }
         let file = self.file().map(|file| file.display().to_string());
         Err(RequestError::RolesInDoubt { guesses: Guesses::new(&doubts).into(), doubts, yes: "--yes", file }.into())
+    }
+
+    /// Refuses `material == 'pla'` as a limit where the column is plainly chosen, and not measured.
+    pub fn check_word_limits(&self) -> Result<(), Error> {
+        let Ok(Some(table)) = self.table() else { return Ok(()) };
+        let is_unvouched = |(name, wish): &(&String, &TargetSpec)| {
+            wish.limits_words()
+                && wish.words.is_empty()
+                && !self.spec.table.result.iter().any(|told| is_same_name(told, name))
+        };
+        for (name, _) in self.spec.targets.iter().filter(is_unvouched) {
+            let mut without = self.spec.clone();
+            without.targets.shift_remove(name);
+            let Ok((dataset, _)) = Dataset::survey(table, &without) else { continue };
+            let column = dataset.columns.iter().find(|column| is_same_name(&column.header, name));
+            if column.is_some_and(|column| column.role == Use::Input && column.rival.is_none()) {
+                return Err(DataError::WordLimitOnInput { column: name.clone() }.into());
+            }
+        }
+        Ok(())
     }
 
     /// The same study with these roles stated. Its file, if it has one, keeps them.

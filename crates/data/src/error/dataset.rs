@@ -90,6 +90,9 @@ pub enum DataError {
         target: String,
         word: String,
     },
+    WordLimitOnInput {
+        column: String,
+    },
     NeedsNumberTarget {
         targets: Vec<String>,
     },

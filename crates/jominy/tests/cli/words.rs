@@ -152,8 +152,19 @@ fn what_cannot_be_asked_of_words_is_refused() {
         ("fit t.csv --require crack==non", "did you mean"),
         ("fit t.csv --require strength==400", "different results"),
         ("compare t.csv --target crack", "needs a target of numbers"),
+        ("analyze t.csv --target crack", "needs a target of numbers"),
     ] {
         let message = bench.refusal(&format!("{ask} {INPUTS}"));
         assert!(message.contains(said), "{message}");
     }
+}
+
+#[test]
+fn a_limit_does_not_turn_an_input_into_a_result() {
+    let bench = Bench::new();
+    let row = |at: usize| format!("{},{at},{}\n", ["pla", "abs"][at % 2], 30 + at);
+    bench.write("t.csv", "material,speed (mm/s),strength (MPa)\n".to_owned() + &(0..20).map(row).collect::<String>());
+    let ask = "fit t.csv --maximize strength --model ridge --require material==pla";
+    assert!(bench.refusal(ask).contains("--constraint"));
+    assert_eq!(bench.json(&format!("{ask} --result material"))["word_targets"][0]["name"], "material");
 }
