@@ -24,6 +24,8 @@ pub(super) enum Likeness {
     Rounded,
     /// It has the very same inputs and other results, and it came into the table later.
     Corrected,
+    /// It has the same results and inputs but for one input, and it came into the table later.
+    InputCorrected,
 }
 
 /// A measured specimen in the dataset's terms.
@@ -44,6 +46,7 @@ struct Form {
 }
 
 impl Likeness {
+    /// Those that outweigh a row's having exactly the inputs of a waiting experiment.
     pub const FROM_SUREST: [Self; 4] = [Self::Same, Self::Outdated, Self::Rounded, Self::Corrected];
 }
 
@@ -94,7 +97,25 @@ impl<'a> Recorded<'a> {
             Likeness::Corrected => {
                 self.has_all_inputs && has_inputs(dataset, row, self.row()) && !self.repeats(dataset, row)
             }
+            Likeness::InputCorrected => self.has_all_inputs && self.is_one_input_from(dataset, row),
         }
+    }
+
+    /// An equal result is the only sign of a copy here, so it must be one that could hardly recur by chance: no bound
+    /// or word, in no other row, and not next door before the specimen was measured.
+    fn is_one_input_from(&self, dataset: &Dataset, row: usize) -> bool {
+        let Some(neighbours) = &self.specimen.neighbours else { return false };
+        let is_rare = |target: &Target| {
+            let seen = target.observations[row];
+            let equals = target.observations.iter().filter(|other| is_close(other.number(), seen.number()));
+            seen.bound().is_none() && equals.count() == 1 && !neighbours.iter().any(|old| is_close(*old, seen.number()))
+        };
+        let recorded = dataset.targets.iter().zip(&self.now.results).filter(|(_, result)| result.is_some());
+        let given = dataset.schema.variables.iter().zip(dataset.rows.row(row));
+        self.now.other_result(dataset, row, true).is_none()
+            && self.now.other_inputs(dataset, row, true).count() == 1
+            && given.filter(|(variable, value)| variable.is_given() && !value.is_nan()).count() > 1
+            && recorded.map(|(target, _)| target).any(is_rare)
     }
 
     /// Whether the row was measured before this specimen was. A round never plans what the table has, so only an
@@ -153,28 +174,38 @@ impl Form {
     /// The first result or chosen input that a row gives otherwise: its header, the table's value and the ledger's. A
     /// blank on either side is no difference.
     fn difference(&self, dataset: &Dataset, row: usize, rounded: bool) -> Option<[String; 3]> {
-        for (target, result) in dataset.all_targets().zip(&self.results) {
+        self.other_result(dataset, row, rounded).or_else(|| {
+            let at = self.other_inputs(dataset, row, rounded).next()?;
+            let variable = &dataset.schema.variables[at];
+            let text =
+                |number: f64| if let Value::Text(level) = variable.value(number) { level } else { number.to_string() };
+            Some([variable.header.clone(), text(dataset.rows[(row, at)]), text(self.row[at])])
+        })
+    }
+
+    fn other_result(&self, dataset: &Dataset, row: usize, rounded: bool) -> Option<[String; 3]> {
+        dataset.all_targets().zip(&self.results).find_map(|(target, result)| {
             let seen = target.observations[row];
-            if let Some(result) = result.filter(|result| target.has_value(row) && !agrees(seen, *result, rounded)) {
-                return Some([target.header.clone(), shown(target, seen), shown(target, result)]);
-            }
-        }
-        let mut inputs = dataset.schema.variables.iter().zip(dataset.rows.row(row).iter().zip(&self.row));
-        let (variable, (table, ledger)) = inputs.find(|(variable, (table, ledger))| {
-            let is_alike = is_close(**table, **ledger) || rounded && is_rounded_input(variable, **table, **ledger);
-            variable.is_given() && !table.is_nan() && !ledger.is_nan() && !is_alike
-        })?;
-        let text =
-            |number: f64| if let Value::Text(level) = variable.value(number) { level } else { number.to_string() };
-        Some([variable.header.clone(), text(*table), text(*ledger)])
+            let result = result.filter(|result| target.has_value(row) && !agrees(seen, *result, rounded))?;
+            Some([target.header.clone(), shown(target, seen), shown(target, result)])
+        })
+    }
+
+    fn other_inputs(&self, dataset: &Dataset, row: usize, rounded: bool) -> impl Iterator<Item = usize> {
+        let inputs = dataset.schema.variables.iter().zip(dataset.rows.row(row).iter().zip(&self.row));
+        inputs.enumerate().filter_map(move |(at, (variable, (table, ledger)))| {
+            let is_alike = is_close(*table, *ledger) || rounded && is_rounded_input(variable, *table, *ledger);
+            (variable.is_given() && !table.is_nan() && !ledger.is_nan() && !is_alike).then_some(at)
+        })
     }
 }
 
-/// The results of the table's rows that have these inputs, which a new specimen with them therefore repeats.
-pub(crate) fn twins(dataset: &Dataset, made: &Inputs) -> Result<Vec<f64>, crate::Error> {
+/// The results of the table's rows that have these inputs but for `differing` of them. They were there before a new
+/// specimen with those inputs, and so are no copies of it.
+pub(crate) fn results_near(dataset: &Dataset, made: &Inputs, differing: usize) -> Result<Vec<f64>, crate::Error> {
     let form = Form { row: lab_rows(&dataset.schema, &[made])?.values.row(0).to_vec(), results: Vec::new() };
-    let alike = (0..dataset.rows.rows()).filter(|&row| form.difference(dataset, row, true).is_none());
-    Ok(alike.flat_map(|row| results_in(dataset, row)).collect())
+    let near = (0..dataset.rows.rows()).filter(|&row| form.other_inputs(dataset, row, true).count() == differing);
+    Ok(near.flat_map(|row| results_in(dataset, row)).collect())
 }
 
 fn results_in(dataset: &Dataset, row: usize) -> impl Iterator<Item = f64> {

@@ -74,6 +74,9 @@ pub struct Specimen {
     /// The results that the table already had at these inputs. Noted where the inputs are not a round's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) twins: Option<Vec<f64>>,
+    /// Likewise, those that it had at inputs that differ in just one. Noted with the first result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) neighbours: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

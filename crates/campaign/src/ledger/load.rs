@@ -45,10 +45,11 @@ pub(super) fn history(db: &Connection) -> Result<History> {
         if change.undone {
             return Ok(());
         }
-        let today = |Specimen { made, results, twins }| Specimen {
+        let today = |Specimen { made, results, twins, neighbours }| Specimen {
             made: renamed(made, &changes, change),
             results: renamed(results, &changes, change),
             twins,
+            neighbours,
         };
         let specimens = document::<Vec<Specimen>>(row, 3)?.into_iter().map(today).collect();
         let report = Report { state: word(row, 2)?, specimens };

@@ -31,12 +31,10 @@ pub(crate) fn merge(dataset: &mut Dataset, experiments: &[Experiment], filters: 
     let has_measurements = !measured.is_empty();
     let mut unmatched = match_by_id(dataset, measured, by_id)?;
     for likeness in Likeness::FROM_SUREST {
-        unmatched.retain(|recorded| {
-            let found = free.iter().position(|&row| recorded.is_copied_in(dataset, row, likeness));
-            found.map(|at| recorded.take_over(dataset, free.remove(at), likeness)).is_none()
-        });
+        match_copies(dataset, &mut unmatched, &mut free, likeness);
     }
-    claim_results(dataset, &waiting, free);
+    claim_results(dataset, &waiting, free.clone());
+    match_copies(dataset, &mut unmatched, &mut free, Likeness::InputCorrected);
 
     let filters: Vec<_> = filters.iter().filter_map(|text| dataset.schema.expression(text).ok()).collect();
     for recorded in unmatched.iter().filter(|recorded| filters.iter().all(|filter| filter.holds(recorded.row()))) {
@@ -85,6 +83,14 @@ fn match_by_id<'a>(
     });
     let disagreement = |recorded: &Recorded| recorded.difference(dataset, *by_id.get(recorded.id())?.first()?);
     specimens.iter().find_map(disagreement).map_or(Ok(specimens), Err)
+}
+
+/// Takes each specimen that has such a copy, and that copy, off their lists.
+fn match_copies(dataset: &mut Dataset, specimens: &mut Vec<Recorded>, free: &mut Vec<usize>, likeness: Likeness) {
+    specimens.retain(|recorded| {
+        let found = free.iter().position(|&row| recorded.is_copied_in(dataset, row, likeness));
+        found.map(|at| recorded.take_over(dataset, free.remove(at), likeness)).is_none()
+    });
 }
 
 /// A row with a result and exactly the inputs of a waiting experiment is that experiment.

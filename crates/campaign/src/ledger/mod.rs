@@ -28,7 +28,7 @@ use serde::Serialize;
 use crate::error::LedgerError;
 
 pub use change::{Action, Change, Renames};
-pub(crate) use copy::twins;
+pub(crate) use copy::results_near;
 pub use experiment::{Experiment, Forecast, Inputs, Measurement, Report, Specimen, State};
 pub(crate) use experiment::{Version, complete, inputs_of, lab_rows, sheet_of, value_of};
 pub(crate) use merge::merge;

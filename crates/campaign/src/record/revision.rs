@@ -75,9 +75,13 @@ pub(super) fn revised(entry: &Entry, dataset: &Dataset, remarks: &mut Remarks) -
     let is_as_planned = |specimen: &Specimen| specimen.results.is_empty() && specimen.made == before.aimed;
     specimens.truncate(specimens.iter().rposition(|specimen| !is_as_planned(specimen)).map_or(0, |last| last + 1));
     for (count, specimen) in specimens.iter_mut().enumerate() {
-        let is_new = before.report.specimens.get(count).is_none_or(|old| old.made != specimen.made);
+        let old = before.report.specimens.get(count);
+        let is_new = old.is_none_or(|old| old.made != specimen.made);
         if is_new && specimen.made != before.aimed {
-            specimen.twins = Some(ledger::twins(dataset, &specimen.made)?);
+            specimen.twins = Some(ledger::results_near(dataset, &specimen.made, 0)?);
+        }
+        if !specimen.results.is_empty() && (is_new || old.is_some_and(|old| old.results.is_empty())) {
+            specimen.neighbours = Some(ledger::results_near(dataset, &specimen.made, 1)?);
         }
     }
     Ok(Report { state, specimens })

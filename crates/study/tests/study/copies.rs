@@ -37,3 +37,32 @@ fn a_result_typed_only_into_the_table_is_no_longer_pending() {
     assert_eq!((lab.counts(), lab.status().pending_ids), ([11, 2, 0, 0], vec!["R1-01".into(), "R1-03".into()]));
     assert_eq!(lab.record("id,HV\nR1-01,70").pending, 1);
 }
+
+#[test]
+fn a_copy_counts_once_when_an_input_is_corrected_only_in_the_table() {
+    let lab = Lab::new();
+    lab.set_table("");
+    lab.record("id,HV\nR1-01,71.3\nR1-02,83.46");
+    lab.set_table(",1.7,1,water,71.3,\n,2.5,2,water,83.5,");
+    lab.record("id,EL\nR1-01,9");
+    assert_eq!((added(&lab), &lab.values("Si")[10..]), (vec![71.3, 83.46], &[1.7, 2.5][..]));
+    assert_eq!(json!(lab.status().notices).to_string().matches("ledger_copy_differs").count(), 2);
+}
+
+#[test]
+fn an_equal_result_next_door_is_no_copy_where_it_may_be_chance() {
+    for (before, result, after) in [
+        (",1.7,1,water,71.3,", "71.3", ""),
+        ("", ">71.3", ",1.7,1,water,>71.3,"),
+        (",8,8,air,71,", "71", ",1.7,1,water,71,"),
+        ("", "71.3", ",1.7,2,water,71.3,"),
+        ("", "71.3", "mine,1.7,1,water,71.3,"),
+    ] {
+        let lab = Lab::new();
+        lab.set_table(before);
+        lab.record(&format!("id,HV\nR1-01,{result}"));
+        let rows: Vec<&str> = [before, after].into_iter().filter(|row| !row.is_empty()).collect();
+        lab.set_table(&rows.join("\n"));
+        assert_eq!(added(&lab).len(), rows.len() + 1, "{before} {after}");
+    }
+}

@@ -50,6 +50,15 @@ fn a_column_whose_header_was_retyped_is_named() {
 }
 
 #[test]
+fn what_is_noticed_in_the_entries_is_said() {
+    let lab = Lab::new();
+    let uploaded = lab.record("id;HV\nR1-02;80,5");
+    assert!(notice(uploaded.notices, "decimal_commas").is_object());
+    let own = lab.enter("mine", &[("HV", "70"), ("Si", "1"), ("Mg", "1"), ("quench", "brine")]);
+    assert!(notice(own.unwrap().notices, "unseen_levels").is_object());
+}
+
+#[test]
 fn a_decimal_comma_changes_no_other_number() {
     let lab = Lab::new();
     lab.enter("R1-01", &[("Si", "1.125"), ("HV", "2,55"), ("EL", "12，5 ± 0。5")]).unwrap();
@@ -75,6 +84,9 @@ fn a_result_ends_a_failure_and_any_state_can_be_set_back_to_waiting() {
     assert_eq!(lab.refusal("id,status\nR1-03,waiting")["replaced"], json!(["R1-03 HV: 80 → —"]));
     lab.enter("R1-03", &[("HV", "")]).unwrap();
     assert_eq!(lab.counts(), [1, 2, 0, 0]);
+    lab.record("id,status\nR1-02,skipped");
+    lab.enter("R1-02", &[("HV", "75")]).unwrap();
+    assert_eq!(lab.counts(), [2, 1, 0, 0]);
 }
 
 #[test]
@@ -148,10 +160,18 @@ fn results_read_as_they_were_typed_and_the_balance_follows() {
 }
 
 #[test]
-fn a_bound_is_no_best_and_meets_no_limit_that_it_may_miss() {
+fn a_bound_is_no_best() {
     let lab = Lab::new();
-    lab.record("id,HV,EL\nR1-01,<130,<11");
+    lab.record("id,HV\nR1-01,<130");
     assert_eq!(lab.status().targets[0].progress[0].best, None);
+    lab.record("id,HV\nR1-02,90");
+    assert_eq!(lab.status().targets[0].progress[0].best, Some(90.0));
+}
+
+#[test]
+fn a_bound_meets_no_limit_that_it_may_miss() {
+    let lab = Lab::new();
+    lab.record("id,HV,EL\nR1-01,90,<11");
     fs::write(lab.path("study.toml"), STUDY.replace("EL = {}", "EL = { at_least = 10.5 }")).unwrap();
     assert_eq!(json!(lab.status().targets[1].advice), "not_met");
 }

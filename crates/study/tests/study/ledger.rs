@@ -208,3 +208,19 @@ fn format_1_opens_whole() {
     lab.study().redo(&Options::default()).unwrap();
     assert_eq!(lab.counts(), [2, 0, 1, 1]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_read_only_ledger_of_format_1_is_read_and_left_as_it_is() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let lab = Lab::empty();
+    let path = lab.path("study.ledger");
+    rusqlite::Connection::open(&path).unwrap().execute_batch(include_str!("../formats/ledger-1.sql")).unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+    // Permissions do not bind root, but nobody can change a ledger whose journal cannot be made.
+    symlink("nowhere/journal", lab.path("study.ledger-journal")).unwrap();
+    let before = fs::read(&path).unwrap();
+    assert_eq!((lab.counts(), lab.values("HV")), ([2, 1, 1, 0], vec![70.0, 99.0]));
+    assert_eq!(lab.refusal("id,HV\nR1-03,80")["code"], "ledger_unavailable");
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
