@@ -13,14 +13,19 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
-    """Chromium or, with JOMINY_BROWSER=firefox, Firefox."""
+def context():
+    """Chromium or, with JOMINY_BROWSER=firefox, Firefox. Tests share it, since each server's port is a site apart."""
     name = os.environ.get("JOMINY_BROWSER", "chromium")
     program = next(filter(None, map(shutil.which, [name, f"{name}-browser", f"{name}-esr"])), None)
     assert program, f"these tests need {name} on PATH"
     with sync_playwright() as playwright:
         channel = "moz-firefox" if name == "firefox" else None
-        yield getattr(playwright, name).launch(executable_path=program, channel=channel)
+        browser = getattr(playwright, name).launch(executable_path=program, channel=channel)
+        context = browser.new_context(viewport={"width": 1366, "height": 768})
+        context.set_default_timeout(60_000)
+        # A window closes with its last tab, and a new one is slow to open.
+        context.new_page()
+        yield context
 
 
 @pytest.fixture
@@ -56,15 +61,20 @@ def refusals_expected(complaints):
 
 
 @pytest.fixture
-def page(browser, address, complaints):
+def page(context, address, complaints):
     origin = address.split("/?")[0]
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(60_000)
-    context.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    context.on("weberror", lambda failure: complaints.append(f"{failure.error.name}: {failure.error}"))
-    context.on("request", lambda request: request.url.startswith(origin) or complaints.append(request.url))
+    listeners = {
+        "console": lambda message: message.type == "error" and complaints.append(message.text),
+        "weberror": lambda failure: complaints.append(f"{failure.error.name}: {failure.error}"),
+        "request": lambda request: request.url.startswith(origin) or complaints.append(request.url),
+    }
+    for event, listener in listeners.items():
+        context.on(event, listener)
     page = context.new_page()
     page.goto(address)
     expect(page.locator(".drop")).to_be_visible()
     yield page
-    context.close()
+    for tab in context.pages[1:]:
+        tab.close()
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)

@@ -22,6 +22,15 @@ def test_a_save_that_fails_or_is_refused_says_so_on_every_page(page, studies):
     expect(page.locator("#verdict")).to_contain_text("not saved")
     page.locator("#retry").click()
     assert stored(page, study)["targets"][HARDNESS]["at_least"] == 95
+    # A server that was started again has another token.
+    page.route(
+        "**/api/save?*", lambda route: route.continue_(url=route.request.url.replace("token=", "token=0")), times=1
+    )
+    by_id(page, f"at_least-{HARDNESS}").fill("")
+    expect(page.locator("#verdict")).to_contain_text("not saved")
+    page.locator("#retry").click()
+    assert "at_least" not in stored(page, study)["targets"][HARDNESS]
+    by_id(page, f"at_least-{HARDNESS}").fill("95")
 
     by_id(page, f"at_most-{HARDNESS}").fill("80")
     expect(page.locator("#verdict")).to_contain_text("“At least” must be below “At most”")
@@ -88,6 +97,9 @@ def test_passing_over_a_role_or_a_goal_wipes_nothing(page, studies):
     before = stored(page, study)
     for goal in ["aim", "unused", "maximize"]:
         by_id(page, f"goal-{HARDNESS}").select_option(goal)
+    page.locator("#add-target").fill("Hardness")
+    page.keyboard.press("Enter")
+    expect(by_id(page, f"goal-{HARDNESS}")).to_be_focused()
     go(page, "data")
     for role in ["condition", "property", "group", "ignored", "input"]:
         page.locator("#role-1").select_option(role)
@@ -114,6 +126,7 @@ def test_settings_and_results_follow_a_renamed_column(page, studies):
     newer = heats().replace("B (wt%)", "B sol. (wt%)").replace(HARDNESS, "Vickers (HV)")
     send(page, "#replace", "newer.csv", re.sub(r"(?m),[^,]*(,[^,]*,[^,]*)$", r"\1", newer))
     expect(page.locator("#move-0")).to_have_value("B sol. (wt%)")
+    expect(page.locator("main")).to_contain_text("B sol. (wt%), Vickers (HV)")
     assert "newer" not in study.read_text(encoding="utf-8")
     page.locator("#move-2").select_option("Vickers (HV)")
     page.locator("#apply-replacement").click()
@@ -125,3 +138,16 @@ def test_settings_and_results_follow_a_renamed_column(page, studies):
     go(page, "experiments")
     expect(page.get_by_label("R1-01: Vickers")).to_have_value("99")
     expect(page.locator("#rounds")).to_contain_text("RMSE")
+
+
+def test_the_controls_that_hints_point_to_are_on_the_page(page, studies):
+    table = heats() + ",,,,,88,9\nBal.,0.5,1,0.1,5,too hard,9\n"
+    study = open_study(page, studies, "data", table=table)
+    for label in ["A blank means as above", "Words among the numbers"]:
+        expect(page.locator(".hint", has_text=f"“{label}”")).to_be_visible()
+        page.get_by_text(label, exact=True).click()
+    page.locator("#add-word").fill("too hard")
+    page.keyboard.press("Enter")
+    by_id(page, "word-too hard").fill(">120")
+    go(page, "goals")
+    assert stored(page, study)["table"] == {"fill_down": True, "words": {"too hard": ">120"}}

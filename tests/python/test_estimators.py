@@ -115,7 +115,10 @@ def test_model_files_are_shared_with_the_commands(treatments, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX signal")
-def test_ctrl_c_stops_a_long_fit(simulated):
+def test_ctrl_c_stops_a_long_fit(simulated, request):
+    # A shell has its background jobs ignore the signal, and Python then sets no handler.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     # The timer can fire only if the fit has released the GIL.
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

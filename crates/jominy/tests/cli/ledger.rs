@@ -148,3 +148,29 @@ fn a_correction_needs_a_yes_and_force_spares_an_unrecorded_sheet() {
     bench.run("record study.toml --undo");
     assert!(bench.run("record study.toml --redo").contains("counts again"));
 }
+
+#[test]
+fn a_forced_run_spares_a_filled_sheet_that_was_never_recorded() {
+    let bench = study();
+    std::fs::create_dir(bench.path("out")).unwrap();
+    let filled = jominy_table::Sheet::from_rows(
+        vec!["id".into(), "hardness (HV)".into()],
+        [vec!["R1-01".to_owned().into(), 95.5.into()]],
+    );
+    let bytes = filled.to_bytes(jominy_table::Format::Xlsx).unwrap();
+    bench.write("out/next.xlsx", &bytes);
+    assert!(
+        bench.refusal("run heats.csv --maximize hardness --model ridge -o out --force").contains("not been recorded")
+    );
+    assert_eq!(std::fs::read(bench.path("out/next.xlsx")).unwrap(), bytes);
+}
+
+#[test]
+fn a_changed_unit_is_named_the_right_way_round() {
+    let bench = Bench::new();
+    let study = "targets.HV = {}\ninputs.'T (°C)'.range = [100, 200]";
+    bench.write("study.toml", study).run("design study.toml -n 3 -o first.csv");
+    bench.write("filled.csv", "id,HV\nR1-01,70\n").run("record study.toml filled.csv");
+    let message = bench.write("study.toml", study.replace("°C", "K")).refusal("status study.toml");
+    assert!(message.contains("in °C, but the study now has it in K") && message.contains("back to °C"), "{message}");
+}
