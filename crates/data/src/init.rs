@@ -179,14 +179,15 @@ fn observed(variable: &Variable, values: impl Iterator<Item = f64> + Clone) -> I
 
 /// The way from the study file's folder to the table, so that the two can be moved together.
 fn relative(table: &Path, study_file: &Path) -> PathBuf {
-    let whole =
-        |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
-    let folder = |path: &Path| whole(&path.with_file_name("."));
+    let folder = |path: &Path| jominy_table::real_path(&path.with_file_name("."));
     let from = folder(study_file);
     let to = folder(table).join(table.file_name().unwrap_or_default());
     let shared = from.components().zip(to.components()).take_while(|(one, other)| one == other).count();
-    if shared < 2 || from.components().any(|part| part == Component::ParentDir) {
+    let shares_a_folder = from.components().take(shared).any(|part| matches!(part, Component::Normal(_)));
+    if !shares_a_folder || from.components().any(|part| part == Component::ParentDir) {
         return to;
     }
-    from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect()
+    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    // Every system reads `/`, and only Windows `\`.
+    steps.map(Component::as_os_str).collect::<Vec<_>>().join("/".as_ref()).into()
 }

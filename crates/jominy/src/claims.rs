@@ -17,7 +17,7 @@ pub struct Claims(Mutex<Vec<(PathBuf, Access)>>);
 impl Claims {
     /// Only reading may be shared, whichever claim comes first and however the path is spelt.
     pub fn claim(&self, path: &Path, access: Access) -> Result<(), Error> {
-        let file = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
+        let file = jominy_table::real_path(path);
         let mut claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let path = path.display().to_string();
         match (claims.iter().find(|(known, _)| *known == file), access) {

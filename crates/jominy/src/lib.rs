@@ -5,6 +5,7 @@ mod asking;
 mod claims;
 mod commands;
 mod context;
+mod desktop;
 mod flags;
 mod idle;
 mod terminal;

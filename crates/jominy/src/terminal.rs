@@ -15,7 +15,7 @@ use jominy_study::{Error, RequestError};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{Given, Invocation, Outcome, Refusal, asking};
+use crate::{Given, Invocation, Outcome, Refusal, asking, desktop};
 
 const FAILED: u8 = 1;
 const MISUSED: u8 = 2;
@@ -27,7 +27,16 @@ static IS_ASKING: AtomicBool = AtomicBool::new(false);
 /// Runs the command line, whose first item is the program's name, and gives the exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let invocation = match Invocation::parse(&arguments) {
+    let Some(serving) = desktop::command(&arguments) else { return run_command(&arguments) };
+    let status = run_command(&serving);
+    if status != 0 {
+        desktop::keep_window_open();
+    }
+    status
+}
+
+fn run_command(arguments: &[OsString]) -> u8 {
+    let invocation = match Invocation::parse(arguments) {
         Ok(invocation) => invocation,
         Err(Refusal::Answer(text)) => return print(&text, &Words::new(Language::from_locale())),
         Err(Refusal::Usage(error, words)) => return complain(&error, &words, MISUSED),
@@ -39,13 +48,13 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let mut result = execute(invocation, Given::default(), &progress);
     if let Err(Error::Request(RequestError::RolesInDoubt { doubts, file, .. })) = &result
         && let Some(answers) = ask(doubts.clone(), file.as_deref(), &words)
-        && let Ok(again) = Invocation::parse(&arguments)
+        && let Ok(again) = Invocation::parse(arguments)
     {
         result = execute(again, Given { answers, ..Given::default() }, &progress);
     }
     if let Err(error @ Error::Campaign(CampaignError::Ledger(LedgerError::RecordNeedsConsent { .. }))) = &result
         && let Some(agrees) = consent(error, &words)
-        && let Ok(again) = Invocation::parse(&arguments)
+        && let Ok(again) = Invocation::parse(arguments)
     {
         if !agrees {
             return FAILED;

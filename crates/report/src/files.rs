@@ -86,6 +86,8 @@ pub fn check_free(path: &Path, force: bool) -> Result<(), Error> {
         Err(jominy_table::Error::FolderInTheWay { path: name }.into())
     } else if !force && path.exists() {
         Err(jominy_table::Error::FileExists { path: name }.into())
+    } else if jominy_table::is_in_use(path) {
+        Err(jominy_table::Error::FileInUse { path: name }.into())
     } else {
         path.parent().map_or(Ok(()), check_folder)
     }
@@ -98,9 +100,13 @@ pub fn check_folder(folder: &Path) -> Result<(), Error> {
 }
 
 /// Writes nothing if any of the files is in the way.
-pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], force: bool) -> Result<(), Error> {
-    files.iter().try_for_each(|(name, _)| check_free(&folder.join(name), force))?;
-    Ok(files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes, force))?)
+pub fn write_all<'a>(
+    folder: &Path,
+    files: impl IntoIterator<Item = &'a (String, Vec<u8>)> + Clone,
+    force: bool,
+) -> Result<(), Error> {
+    files.clone().into_iter().try_for_each(|(name, _)| check_free(&folder.join(name), force))?;
+    Ok(files.into_iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes, force))?)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jominy_campaign::ledger::NewRound;
 use jominy_study::run::Outcome;
-use jominy_study::{Error, Planned};
+use jominy_study::{Error, Notice, Planned};
 use rayon::prelude::*;
 
 use crate::{Describe, Words, figure, files, workbook};
@@ -42,12 +42,28 @@ impl RunFiles {
         self.files.iter().map(|(name, _)| name.as_str())
     }
 
-    pub fn write(&self, folder: &Path, force: bool) -> Result<(), Error> {
+    /// Refuses a folder in which `write` would find something in its way.
+    pub fn check_free(&self, folder: &Path, force: bool) -> Result<(), Error> {
+        let mut written = self.names().filter(|name| !is_passed_over(folder, name, force));
+        written.try_for_each(|name| files::check_free(&folder.join(name), force))
+    }
+
+    /// Gives a notice of the files that were passed over.
+    pub fn write(&self, folder: &Path, force: bool) -> Result<Option<Notice>, Error> {
         if force {
             remove_figures(&folder.join(Self::FIGURES));
         }
-        files::write_all(folder, &self.files, force)
+        let (held, free): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|(name, _)| is_passed_over(folder, name, force));
+        files::write_all(folder, free, force)?;
+        let files: Vec<String> = held.into_iter().map(|(name, _)| name.clone()).collect();
+        Ok((!files.is_empty()).then(|| jominy_table::Notice::FilesNotReplaced { files }.into()))
     }
+}
+
+/// A file that is open in Excel must not cost the run. The model is never left, since it would go on predicting.
+fn is_passed_over(folder: &Path, name: &str, force: bool) -> bool {
+    force && name != RunFiles::MODEL && jominy_table::is_in_use(&folder.join(name))
 }
 
 /// Clears away an earlier run's figures, which would pass for the new one's. A figure is known by having these three

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::Error;
+use crate::{Error, is_in_use, long_path};
 
 /// Writes beside `path` and renames. Without `force`, it refuses a path that is taken.
 pub fn write_atomically(path: &Path, bytes: &[u8], force: bool) -> Result<(), Error> {
@@ -20,23 +20,24 @@ pub(crate) fn stream(
     fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
 ) -> Result<(), Error> {
     write(path, force, fill).map_err(|error| {
-        let path = path.display().to_string();
+        let name = path.display().to_string();
         match error.kind() {
-            io::ErrorKind::AlreadyExists if !force => Error::FileExists { path },
-            _ => Error::CannotWrite { path, cause: error.to_string() },
+            io::ErrorKind::AlreadyExists if !force => Error::FileExists { path: name },
+            _ if is_in_use(path) => Error::FileInUse { path: name },
+            _ => Error::CannotWrite { path: name, cause: error.to_string() },
         }
     })
 }
 
 fn write(path: &Path, force: bool, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
-    // Write through a link rather than over it.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(io::Error::other)?;
+    // This also follows a link, which is written through rather than over.
+    let path = long_path(path).unwrap_or_else(|_| path.to_owned());
     let existing = fs::metadata(&path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it is not an ordinary file"));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map_err(io::Error::other)?;
     // `make_in` leaves the permissions to the umask, where `tempfile_in` would make the file private.
     let mut draft = tempfile::Builder::new().prefix(".jominy").make_in(folder, |draft| fs::File::create_new(draft))?;
     fill(draft.as_file_mut())?;

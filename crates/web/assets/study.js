@@ -2,7 +2,7 @@
 
 import { Boxes } from "./boxes.js";
 import { Drafts } from "./drafts.js";
-import { fill, h, warn } from "./elements.js";
+import { fill, h, message, warn } from "./elements.js";
 import { Refused, address, call, say } from "./server.js";
 
 const TYPING_PAUSE = 300;
@@ -20,6 +20,8 @@ export class Study {
   /** What a change of role or goal took away, to be given back if the change is taken back. */
   #shelf = new Map();
   #staleLine = h("div.stale");
+  /** Names the files that the latest run could not replace. */
+  #runNotice = null;
   /** Why the last save did not get through. */
   failure = null;
   boxes = new Boxes(() => this.typed(() => {}));
@@ -228,7 +230,10 @@ export class Study {
   runButton(id, label = say("run"), page = null) {
     return this.jobButton(id, label, async () => {
       const from = location.hash;
-      if (!(await this.start("run"))) return;
+      const run = await this.start("run");
+      if (!run) return;
+      this.#runNotice = run.notice;
+      this.staleness();
       // Someone who has moved on to another page meanwhile is left there.
       if (page && location.hash === from && from !== this.link(page)) location.hash = this.link(page);
       else if (!document.activeElement.matches("form input")) await this.redraw();
@@ -238,6 +243,6 @@ export class Study {
   /** A line that offers a new run, if the study has changed since the last. It keeps itself up to date. */
   staleness() {
     const line = [h("span", {}, say("stale")), this.runButton("run-again", say("run_again"))];
-    return fill(this.#staleLine, this.view.report === "stale" && line);
+    return fill(this.#staleLine, this.view.report === "stale" ? line : message(this.#runNotice, "note"));
   }
 }

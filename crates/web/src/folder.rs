@@ -6,8 +6,8 @@ use std::{fs, io};
 
 use jominy_data::error::StudyFileError;
 use jominy_data::{Spec, study_file};
-use jominy_study::Study;
-use jominy_table::write_atomically;
+use jominy_study::{Error, Study};
+use jominy_table::{ReadOptions, Table, real_path, write_atomically};
 
 use crate::fault::{Fault, Refusal};
 
@@ -34,7 +34,7 @@ pub struct Folder {
 impl Library {
     pub fn new(root: &Path, language: &'static str) -> io::Result<Self> {
         fs::read_dir(root)?;
-        Ok(Self { root: root.canonicalize()?, language })
+        Ok(Self { root: real_path(root), language })
     }
 
     /// The latest changed first.
@@ -49,7 +49,7 @@ impl Library {
     pub fn find(&self, name: &str) -> Result<Folder, Fault> {
         let parts: Vec<Component> = Path::new(name).components().collect();
         let is_one_step = name == HERE || matches!(parts[..], [Component::Normal(only)] if only == name);
-        let path = is_one_step.then(|| self.root.join(name).canonicalize().ok()).flatten();
+        let path = is_one_step.then(|| real_path(&self.root.join(name)));
         match path.filter(|path| path.starts_with(&self.root) && path.join(STUDY_FILE).is_file()) {
             Some(path) => Ok(Folder { name: name.to_owned(), path, language: self.language }),
             None => Err(Refusal::NothingThere { name: name.to_owned() }.into()),
@@ -57,13 +57,23 @@ impl Library {
     }
 
     /// A new study, with its table if it has one. Nothing that exists is touched.
-    pub fn create(&self, name: &str, mut spec: Spec, table: Option<(&str, &[u8])>) -> Result<Folder, Fault> {
+    pub fn create(&self, name: &str, mut spec: Spec, table: Option<(&str, &[u8])>) -> Result<Folder, Error> {
         let name = unused(&self.root, &safe_name(name), "");
         let folder = Folder { path: self.root.join(&name), name, language: self.language };
         fs::create_dir(&folder.path).map_err(|error| cannot_write(&folder.path, &error))?;
         spec.data = table.map(|(name, bytes)| folder.add_table(name, bytes)).transpose()?;
         write_atomically(&folder.path.join(STUDY_FILE), study_file::to_toml(&spec).as_bytes(), false)?;
         Ok(folder)
+    }
+
+    /// The study of a spreadsheet: the one that already has this very table, or else a new one.
+    pub fn adopt(&self, file: &Path) -> Result<Folder, Error> {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        check_table(Table::read(file, &ReadOptions::default()))?;
+        let bytes = fs::read(file).map_err(|error| jominy_table::Error::unreadable(file, &error))?;
+        let table_of = |folder: &Folder| fs::read(folder.study().ok()?.data_path()?).ok();
+        let known = self.studies().into_iter().find(|folder| table_of(folder).as_ref() == Some(&bytes));
+        known.map_or_else(|| self.create(split_name(&name).0, Spec::default(), Some((&name, &bytes))), Ok)
     }
 
     /// Gives the name that it got.
@@ -107,7 +117,7 @@ impl Folder {
     pub fn file(&self, relative: impl AsRef<Path>) -> Result<PathBuf, Fault> {
         let path = self.path.join(&relative);
         let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok());
-        let is_inside = existing.and_then(|path| path.canonicalize().ok()).is_some_and(|p| p.starts_with(&self.path));
+        let is_inside = existing.is_some_and(|path| path.exists() && real_path(path).starts_with(&self.path));
         if is_inside && !path.components().any(|part| part == Component::ParentDir) {
             return Ok(path);
         }
@@ -154,11 +164,11 @@ impl Folder {
         Ok(write_atomically(&self.file(STUDY_FILE)?, text.as_bytes(), true)?)
     }
 
-    /// Keeps a copy under a name that is free, and gives that name.
-    pub fn add_table(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Fault> {
+    /// Keeps a copy under a name that is free, even of links, and gives that name.
+    pub fn add_table(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
         let (stem, extension) = split_name(name);
         let name = unused(&self.path, &safe_name(stem), &format!(".{extension}"));
-        write_atomically(&self.file(&name)?, bytes, false)?;
+        write_atomically(&self.path.join(&name), bytes, false)?;
         Ok(name.into())
     }
 }
@@ -169,8 +179,17 @@ pub fn digest(content: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-pub fn cannot_write(path: &Path, error: &io::Error) -> Fault {
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     jominy_table::Error::CannotWrite { path: path.display().to_string(), cause: error.to_string() }.into()
+}
+
+/// Refuses what is no table. One that only needs other settings is let in, for the data page to mend.
+pub fn check_table(read: Result<Table, jominy_table::Error>) -> Result<(), Error> {
+    use jominy_table::Error::{NoRows, RowTooLong, WrongEncoding};
+    match read {
+        Ok(_) | Err(NoRows { .. } | RowTooLong { .. } | WrongEncoding { .. }) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// An upload's stem and extension. Tables are read by their content, so any other extension becomes `txt`.

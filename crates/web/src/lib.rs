@@ -81,6 +81,13 @@ impl Server {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.app.guard.token)
     }
 
+    /// Makes a study of a spreadsheet, unless there is one, and gives the address of its page.
+    pub fn address_of(&self, spreadsheet: &Path) -> Result<String, jominy_study::Error> {
+        let name = self.app.library.adopt(spreadsheet)?.name;
+        let escaped: String = name.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        Ok(format!("{}#{escaped}", self.address()))
+    }
+
     /// Serves until `stop` is cancelled, and then lets what is being written finish.
     pub fn run(self, stop: &Progress) -> io::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

@@ -157,7 +157,8 @@ impl Store {
 
     fn connect(path: &Path) -> Result<Self, LedgerError> {
         let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE - OpenFlags::SQLITE_OPEN_URI;
-        let connection = Connection::open_with_flags(path, flags).map_err(|error| unavailable(path, &error))?;
+        let file = jominy_table::long_path(path).unwrap_or_else(|_| path.into());
+        let connection = Connection::open_with_flags(file, flags).map_err(|error| unavailable(path, &error))?;
         let store = Self { connection, path: path.display().to_string(), _stand_in: None };
         store.run(|db| db.busy_timeout(PATIENCE).and_then(|()| db.pragma_update(None, "foreign_keys", true)))?;
         if store.version()? == 0 {

@@ -34,6 +34,8 @@ pub struct Saved {
     #[serde(flatten)]
     pub outcome: Outcome,
     files: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_replaced: Option<Notice>,
 }
 
 impl Run {
@@ -52,17 +54,17 @@ impl Run {
             let outcome = study.run(&options, progress)?;
             progress.stage("writing", 1).inner().check()?;
             let made = RunFiles::new(outcome, &[(REPORT.into(), *words)], words);
-            made.names().try_for_each(|name| files::check_free(&folder.join(name), *force))?;
+            made.check_free(&folder, *force)?;
             let sheet = files::sheet(&made.outcome, folder.join(NEXT), *force, words)?;
             Ok((made, sheet))
         };
         let made = study.issue(plan, progress)?;
-        made.write(&folder, *force)?;
+        let not_replaced = made.write(&folder, *force)?;
 
         let next = (!matches!(made.outcome.next, Next::Exhausted)).then_some(NEXT);
         let names = [Some(REPORT), next, Some(RunFiles::TABLES), Some(RunFiles::MODEL), Some(RunFiles::FIGURES)];
         let files = names.into_iter().flatten().map(|name| folder.join(name).display().to_string()).collect();
-        Ok(Saved { outcome: made.outcome, files })
+        Ok(Saved { outcome: made.outcome, files, not_replaced })
     }
 }
 
@@ -86,7 +88,7 @@ impl Describe for Saved {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        self.outcome.notices()
+        self.outcome.notices().into_iter().chain(self.not_replaced.clone()).collect()
     }
 
     fn heading(&self, words: &Words) -> Option<(String, String)> {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::context::Context;
+use crate::desktop;
 
 #[derive(Args)]
 pub struct Serve {
@@ -32,14 +33,19 @@ impl Describe for Stopped {
 
 impl Serve {
     pub fn run(self, Context { words, progress, .. }: &Context) -> Result<Stopped, Error> {
-        let folder = std::path::absolute(&self.folder).unwrap_or(self.folder);
+        let path = std::path::absolute(&self.folder).unwrap_or(self.folder);
+        let (folder, spreadsheet) = match path.extension() {
+            _ if !path.is_file() => (path, None),
+            Some(ending) if ending == "toml" => (path.with_file_name(""), None),
+            _ => (desktop::studies_folder(), Some(path)),
+        };
         let name = text::harmless(&folder.display().to_string());
         std::fs::create_dir_all(&folder)
             .and_then(|()| std::fs::read_dir(&folder))
             .map_err(|error| jominy_table::Error::CannotWrite { path: name.clone(), cause: error.to_string() })?;
         let failed = |error: io::Error| RequestError::PortUnavailable { port: self.port, cause: error.to_string() };
         let server = Server::bind(&folder, self.port, words.language).map_err(failed)?;
-        let address = server.address();
+        let address = spreadsheet.map_or_else(|| Ok(server.address()), |file| server.address_of(&file))?;
         _ = writeln!(io::stdout(), "{}", words.fill("serve.address", json!({ "address": address })));
         _ = writeln!(io::stderr(), "{}", words.fill("serve.running", json!({ "folder": name })));
         if !self.no_open {

@@ -26,6 +26,7 @@ mod inspect;
 mod ledger;
 mod scoring;
 mod select;
+mod serve;
 mod tune;
 mod window;
 mod words;

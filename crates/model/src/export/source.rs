@@ -104,7 +104,7 @@ impl Source {
     /// `real` is the header's name for the number type.
     pub fn finish(self, header_file: &str, real: &str) -> String {
         let mut evaluators = String::new();
-        for evaluator in EVALUATORS.trim_end().rsplit("\n\n") {
+        for evaluator in EVALUATORS.replace("\r\n", "\n").trim_end().rsplit("\n\n") {
             if [&self.functions, &evaluators].iter().any(|code| code.contains(name_of(evaluator))) {
                 evaluators = format!("\n{evaluator}\n{evaluators}");
             }

@@ -9,8 +9,8 @@ use unicode_width::UnicodeWidthChar;
 use super::colours::{INK, SOFT};
 use crate::text;
 
-pub const FONTS: &str =
-    "Arial,Helvetica,'Liberation Sans','PingFang SC','Microsoft YaHei','Noto Sans CJK SC','DejaVu Sans',sans-serif";
+pub const FONTS: &str = "Arial,Helvetica,'Liberation Sans','PingFang SC','Microsoft YaHei','Noto Sans CJK SC',\
+                         'Segoe UI','DejaVu Sans',sans-serif";
 
 /// A coordinate, written to a tenth of a pixel.
 #[derive(Clone, Copy)]

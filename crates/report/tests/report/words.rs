@@ -28,6 +28,27 @@ fn a_phrase_for_the_web_app_stands_in_for_one_that_has_its_fields() {
     }
 }
 
+/// The starts of the keys that the web app never shows, or shows only for a study file that was written by hand.
+const NOT_IN_THE_APP: &str = "help. need. tune. study_form. study_comment. descriptors. export.no_intervals \
+    roles.next_time notice.search_unused hint.search_ hint.backtest_ hint.replayed_with hint.filters_cost_accuracy \
+    hint.composite_levels hint.design_replicates hint.design_levels hint.targets_not_listed hint.model_needs_no_search \
+    hint.every_setting_fixed hint.model_has_no_formulas hint.results_in_the_way hint.needs_study_file hint.file_exists \
+    hint.no_measurement_errors hint.unknown_argument hint.missing_argument hint.bad_argument hint.port_unavailable \
+    hint.word_limit_on_input hint.map_needs_two_inputs";
+
+#[test]
+fn the_web_app_names_its_own_controls_and_no_flag_key_or_command() {
+    let is_foreign = |text: &str| {
+        let has_flag = text.split("--").skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()));
+        let marks = ["[table", "[inputs", "[targets", " at_least", " at_most", "`jominy "];
+        has_flag || marks.iter().any(|mark| text.contains(mark))
+    };
+    let is_shown = |key: &&str| !NOT_IN_THE_APP.split(' ').any(|start| key.starts_with(start));
+    let keys = Words::default().phrases().map(|(key, _)| key).filter(is_shown);
+    let faulty = keys.filter(|key| Language::ALL.iter().any(|it| is_foreign(&Words::in_app(*it).get(key))));
+    assert_eq!(faulty.collect::<Vec<_>>(), [""; 0], "each needs a phrase `app.<key>`");
+}
+
 /// Each code in a schema, with the names of its fields.
 fn codes(schema: &Value) -> Vec<(String, Vec<String>)> {
     if let (Some(code), Some(fields)) =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jominy_campaign::window;
 use jominy_model::Pipeline;
 use jominy_report::{Describe, Language, RunFiles, Words, files};
-use jominy_study::{Study, run};
+use jominy_study::{Notice, Study, run};
 use jominy_table::{Format, write_atomically};
 use serde::Deserialize;
 use serde_json::json;
@@ -56,17 +56,18 @@ pub fn run(call: &Call) -> Answer {
         let reports = Language::ALL.map(|language| (report_name(language), Words::in_app(language)));
         let made = RunFiles::new(outcome, &reports, &words);
         progress.check()?;
-        keep(&folder, &made, study.fingerprint()?)?;
-        Ok(json!({}))
+        let notice = keep(&folder, &made, study.fingerprint()?)?;
+        Ok(json!({ "notice": notice.map(|notice| words.notice(&notice)) }))
     })?;
     Ok(job.view(&words))
 }
 
-fn keep(folder: &Folder, made: &RunFiles, fingerprint: u64) -> Result<(), Fault> {
+fn keep(folder: &Folder, made: &RunFiles, fingerprint: u64) -> Result<Option<Notice>, Fault> {
     made.names().chain([RunFiles::FIGURES]).try_for_each(|name| folder.file(format!("{RUN}/{name}")).map(drop))?;
     write_atomically(&folder.file(FINGERPRINT_FILE)?, &[], true)?;
-    made.write(&folder.file(RUN)?, true)?;
-    Ok(write_atomically(&folder.file(FINGERPRINT_FILE)?, fingerprint.to_string().as_bytes(), true)?)
+    let notice = made.write(&folder.file(RUN)?, true)?;
+    write_atomically(&folder.file(FINGERPRINT_FILE)?, fingerprint.to_string().as_bytes(), true)?;
+    Ok(notice)
 }
 
 /// The latest run's model, and what tells it from any other.

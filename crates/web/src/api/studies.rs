@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Answer, Call, view};
 use crate::fault::{Fault, Refusal};
-use crate::folder::{Folder, split_name};
+use crate::folder::{Folder, check_table, split_name};
 
 macro_rules! example {
     ($name:literal, $spec:literal) => {
@@ -38,15 +38,9 @@ fn start(call: &Call, name: &str, spec: Spec, table: Option<(&str, &[u8])>) -> A
     Ok(json!({ "study": call.app.library.create(name, spec, table)?.name }))
 }
 
-/// Refuses what is no table. One that only needs other settings is let in, for the data page to mend.
 pub fn upload(call: &Call) -> Result<(&str, &[u8]), Fault> {
-    use jominy_table::Error::{NoRows, RowTooLong, WrongEncoding};
-    match Table::from_bytes(&call.parameters.name, &call.body, &ReadOptions::default()) {
-        Ok(_) | Err(NoRows { .. } | RowTooLong { .. } | WrongEncoding { .. }) => {
-            Ok((&call.parameters.name, &call.body))
-        }
-        Err(error) => Err(error.into()),
-    }
+    check_table(Table::from_bytes(&call.parameters.name, &call.body, &ReadOptions::default()))?;
+    Ok((&call.parameters.name, &call.body))
 }
 
 pub fn create(call: &Call) -> Answer {
