@@ -1,9 +1,10 @@
 """How often a 90% window truly holds, and how large it is, on simulated processes whose truth is known.
 
 Each table has 100 random rows of four inputs, and normal noise of a tenth of the signal's deviation. The lower limit
-is the signal's median. Needs numpy and scipy, and the program in `$JOMINY` or `target/release`.
+is the signal's median. With `words`, the table says only whether each row passed. Needs numpy and scipy, and the
+program in `$JOMINY` or `target/release`.
 
-    python benchmarks/window.py [SEEDS] [PROCESS ...] [-- FLAGS FOR JOMINY]
+    python benchmarks/window.py [SEEDS] [words] [PROCESS ...] [-- FLAGS FOR JOMINY]
 """
 
 import itertools
@@ -59,17 +60,18 @@ def best_volume(signal: Signal, floor: float) -> float:
     return max(volumes)
 
 
-def window(x: Array, y: Array, limit: float, flags: list[str]) -> Array | None:
+def window(x: Array, y: Array, limit: float, in_words: bool, flags: list[str]) -> Array | None:
     """The low and high ends, or None for a refusal."""
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "simulated.csv"
-        np.savetxt(table, np.c_[x, y], "%.3f", ",", header=",".join([*INPUTS, "y"]), comments="")
-        command = [JOMINY, "window", str(table), "--require", f"y >= {limit}", "--json", *flags]
+        np.savetxt(table, np.c_[x, y >= limit if in_words else y], "%.3f", ",", header=",".join([*INPUTS, "y"]), comments="")
+        requirement = "y == 1" if in_words else f"y >= {limit}"
+        command = [JOMINY, "window", str(table), "--require", requirement, "--json", "--yes", *flags]
         ranges = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["ranges"]
     return np.array([ranges[name] for name in INPUTS]).T if ranges else None
 
 
-def check(name: str, seeds: int, flags: list[str]) -> None:
+def check(name: str, seeds: int, in_words: bool, flags: list[str]) -> None:
     signal = PROCESSES[name]
     values = signal(np.random.default_rng(0).random((100_000, 4)))
     noise, limit = values.std() / 10, round(float(np.median(values)), 2)
@@ -78,7 +80,7 @@ def check(name: str, seeds: int, flags: list[str]) -> None:
     for seed in range(1, seeds + 1):
         rng = np.random.default_rng(seed)
         x = rng.random((ROWS, 4)).round(3)
-        ends = window(x, signal(x) + noise * rng.standard_normal(ROWS), limit, flags)
+        ends = window(x, signal(x) + noise * rng.standard_normal(ROWS), limit, in_words, flags)
         if ends is None:
             refused += 1
         else:
@@ -90,8 +92,8 @@ def check(name: str, seeds: int, flags: list[str]) -> None:
 def main() -> None:
     arguments = [*sys.argv[1:], "--"]
     own, flags = arguments[: arguments.index("--")], arguments[arguments.index("--") + 1 : -1]
-    for name in own[1:] or PROCESSES:
-        check(name, int(own[0]) if own else 100, flags)
+    for name in [name for name in own[1:] if name != "words"] or PROCESSES:
+        check(name, int(own[0]) if own else 100, "words" in own, flags)
 
 
 if __name__ == "__main__":

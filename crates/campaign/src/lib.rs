@@ -8,6 +8,7 @@ pub mod demands;
 pub mod design;
 pub mod error;
 pub mod ledger;
+mod modesty;
 pub mod optimize;
 pub mod precedent;
 pub mod profile;

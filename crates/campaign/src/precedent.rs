@@ -7,7 +7,7 @@ use jominy_data::dataset::Groups;
 use jominy_data::observation::{Bound, Observation};
 use jominy_data::schema::{Role, is_close, to_digits};
 use jominy_data::{Dataset, Spec};
-use jominy_learn::{Kind, Procedure};
+use jominy_learn::{Kind, Procedure, Skill};
 use jominy_plan::Sense;
 use jominy_table::Value;
 use rayon::prelude::*;
@@ -201,9 +201,7 @@ impl Tracer<'_> {
         let pipeline = self.demands.pipeline;
         let model = &pipeline.targets[self.demands.targets[self.target].0.target];
         // A model with no skill cannot say what a change brings.
-        (model.predictor.within_groups.as_ref().unwrap_or(&model.predictor.validation).skill()
-            != jominy_learn::Skill::None)
-            .then_some(())?;
+        (model.predictor.in_known_groups().skill() != Skill::None).then_some(())?;
         let means: Vec<f64> =
             model.shown(model.predictor.predict(&pipeline.encode(&rows))).iter().map(|found| found.mean).collect();
         let gain = |place: usize| sense.merit(means[0]) - sense.merit(means[place + 1]);

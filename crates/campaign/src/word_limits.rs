@@ -10,6 +10,7 @@ use jominy_model::Pipeline;
 use jominy_model::pipeline::WordModel;
 use jominy_plan::{Belief, Requirement, Surrogate, Want, normal};
 
+use crate::modesty::Modesty;
 use crate::surrogate::correlation;
 use crate::{Campaign, Error};
 
@@ -30,6 +31,7 @@ pub(crate) struct WordLimit<'a> {
     pub measured: Vec<f64>,
     /// How many times as far below zero an unlikely row is believed to lie.
     wariness: f64,
+    modesty: Modesty,
 }
 
 impl<'a> WordLimit<'a> {
@@ -39,7 +41,14 @@ impl<'a> WordLimit<'a> {
     pub fn all(pipeline: &'a Pipeline, dataset: &'a Dataset) -> Option<Vec<Self>> {
         let rows = || (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row));
         let limit = |model: &'a WordModel, spec: &'a TargetSpec, measured| {
-            Some(Self { model, spec, allowed: spec.allowed_words(&model.words)?, measured, wariness: 1.0 })
+            Some(Self {
+                model,
+                spec,
+                allowed: spec.allowed_words(&model.words)?,
+                measured,
+                wariness: 1.0,
+                modesty: Modesty::of(model),
+            })
         };
         let mut limits = Vec::new();
         for target in &dataset.word_targets {
@@ -71,6 +80,7 @@ impl Surrogate for WordLimit<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
         let x = self.model.chances.encode(rows);
         let parts: Vec<_> = self.model.chances.targets.iter().map(|part| part.predictor.fitted.estimate(&x)).collect();
+        let far = self.model.chances.targets.first().map(|part| part.predictor.reach.measure(&x)).unwrap_or_default();
         let belief = |row: usize| {
             let chances = self.model.complete(&parts.iter().map(|part| part.mean[row]).collect::<Vec<_>>());
             let chance: f64 = chances
@@ -81,7 +91,8 @@ impl Surrogate for WordLimit<'_> {
                 .sum();
             let mean = normal::quantile(chance.clamp(1e-9, 1.0 - 1e-9));
             let spread = parts.iter().map(|part| part.spread[row]).fold(0.0, f64::max);
-            let sd = (spread / normal::density(mean)).min(MOST_REDUCIBLE);
+            let doubt = (spread / normal::density(mean)).min(MOST_REDUCIBLE);
+            let sd = self.modesty.doubt_left(doubt, mean, far.get(row).map_or(0.0, |far| far.distance));
             Belief { mean: mean.min(self.wariness * mean), sd, noise: (1.0 - sd * sd).sqrt() }
         };
         (0..rows.rows()).map(belief).collect()

@@ -1,7 +1,7 @@
 //! Changes to a [`Spec`] in the short notation of flags and keyword arguments.
 
 use indexmap::IndexMap;
-use jominy_table::Header;
+use jominy_table::{Header, key};
 
 use crate::error::NotationError;
 use crate::spec::{ConditionSpec, Goal, Level, ScaleName, Spec, TargetSpec};
@@ -112,6 +112,19 @@ pub fn apart(flags: &[(&'static str, &[String])]) -> Result<(), NotationError> {
         let name = subject(phrase);
         if let Some(&(other, _)) = named[..count].iter().find(|(other, said)| *other != flag && is_about(said, &name)) {
             return Err(NotationError::FlagsClash { name, flags: [other, flag] });
+        }
+    }
+    Ok(())
+}
+
+/// Refuses two requirements that each want a different word of one column, which no result could meet.
+pub fn one_word_each(requirements: &[String]) -> Result<(), NotationError> {
+    let wanted = requirements.iter().filter_map(|text| word_requirement(text)).filter(|(_, is_equal, _)| *is_equal);
+    let mut words: IndexMap<String, String> = IndexMap::new();
+    for (name, _, word) in wanted {
+        let first = words.entry(key(&Header::parse(name).name)).or_insert_with(|| word.clone());
+        if key(first) != key(&word) {
+            return Err(NotationError::TwoWordsWanted { name: name.into(), first: first.clone(), second: word });
         }
     }
     Ok(())

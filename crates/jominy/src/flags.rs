@@ -6,7 +6,7 @@ use clap::Args;
 use jominy_alloy::Unit;
 use jominy_data::Spec;
 use jominy_data::dataset::Use;
-use jominy_data::overrides::apart;
+use jominy_data::overrides::{apart, one_word_each};
 use jominy_data::spec::{DecimalMark, Exclusion, Goal, ModelSpec, TableSpec, parse_unit};
 use jominy_learn::{Kind, Scheme};
 use jominy_study::Error;
@@ -171,6 +171,7 @@ impl Flags for Roles {
 impl Flags for Targets {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
         apart(&[("--maximize", &self.maximize), ("--minimize", &self.minimize), ("--aim", &self.aim)])?;
+        one_word_each(&self.require)?;
         self.target.iter().for_each(|name| _ = spec.target(name));
         self.maximize.iter().for_each(|name| spec.pursue(name, Goal::Maximize));
         self.minimize.iter().for_each(|name| spec.pursue(name, Goal::Minimize));

@@ -172,8 +172,13 @@ impl Predictor {
         Posterior::new(&Process::stand_in(&self.reach.points.transposed(), noise), &shares)
     }
 
+    /// The validation that speaks for a new row of a known group, as a lab's next experiment is.
+    pub fn in_known_groups(&self) -> &Validation {
+        self.within_groups.as_ref().unwrap_or(&self.validation)
+    }
+
     pub fn suspects(&self) -> Vec<Suspect> {
-        self.within_groups.as_ref().unwrap_or(&self.validation).suspects(self.target_sd)
+        self.in_known_groups().suspects(self.target_sd)
     }
 
     fn around(&self, mean: f64, spread: f64, far: Remoteness) -> Prediction {

@@ -3,7 +3,7 @@
 use jominy_base::statistics::correlation;
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_data::Spec;
-use jominy_learn::{Skill, Validation};
+use jominy_learn::Skill;
 use jominy_model::Pipeline;
 use jominy_model::pipeline::TargetModel;
 use jominy_plan::{Brief, Candidates, Goal, Pick, Rule, Strategy, Surrogate, Want, choose};
@@ -132,7 +132,7 @@ fn carry_over(values: &mut [f64], from: (&dyn Surrogate, &Matrix), to: (&dyn Sur
 
 /// New experiments are made in a known lab, so skill within groups is enough.
 fn trust(target: &TargetModel) -> Trust {
-    let validation: &Validation = target.predictor.within_groups.as_ref().unwrap_or(&target.predictor.validation);
+    let validation = target.predictor.in_known_groups();
     let (measured, predicted): (Vec<f64>, Vec<f64>) =
         validation.on_scale().held_out.iter().map(|row| (row.measured, row.predicted - row.baseline)).unzip();
     if validation.skill() != Skill::None {

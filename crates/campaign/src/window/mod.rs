@@ -3,7 +3,6 @@
 mod outcome;
 mod scope;
 
-use jominy_base::statistics::range;
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_data::Dataset;
 use jominy_data::dataset::Target;
@@ -66,11 +65,9 @@ pub fn window(
     let effort = Effort { samples: 512, rounds: 6, parents: 8, children: 128 };
     let likeliest = demands.search(&space, &score, effort, seed, progress)?;
     let promising = likeliest.scores.iter().take_while(|&&score| score >= normal::quantile(options.chance)).count();
-    // Half of what the errors tell goes to parting the scatter from the model's own doubt.
-    let models = demands.limited().chain(demands.word_limits.iter().flat_map(|limit| &limit.model.chances.targets));
-    let freedom = range(models.map(|model| model.predictor.validation.independent_rows() / 2.0))
-        .0
-        .min(pipeline.rows.rows() as f64);
+    // Half of what the errors tell goes to parting the scatter from the model's own doubt. A word has no scatter to learn.
+    let freedoms = demands.limited().map(|model| model.predictor.validation.independent_rows() / 2.0);
+    let freedom = freedoms.map(|own| own.min(pipeline.rows.rows() as f64)).fold(f64::INFINITY, f64::min);
     let problem = Problem {
         space: &space,
         specification: &specification,

@@ -91,4 +91,5 @@ pub enum StudyFileError {
 pub enum NotationError {
     BadNotation { text: String, example: &'static str },
     FlagsClash { name: String, flags: [&'static str; 2] },
+    TwoWordsWanted { name: String, first: String, second: String },
 }

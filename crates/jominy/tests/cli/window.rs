@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::bench::{Bench, treatments, uniform};
+use crate::bench::{Bench, example, treatments, uniform};
 use crate::explain::alloys;
 
 /// The upper tenth of a normal distribution starts here.
@@ -135,4 +135,21 @@ fn a_side_narrower_than_the_printed_step_keeps_a_width() {
     let found = bench.write("t.csv", text).json("window t.csv --require 4.6<=y<=5.4 --model ridge");
     let [low, high] = ends(&found, "a");
     assert!((0.46..0.48).contains(&low) && (0.52..0.54).contains(&high), "{}", found["ranges"]);
+}
+
+#[test]
+fn easing_a_limit_loses_no_window_and_every_side_can_be_held() {
+    let bench = Bench::new();
+    bench.write("steels.csv", example("steels.csv"));
+    // The usual side, as a share of its range.
+    let breadth = |limit: u32| {
+        let found = bench.json(&format!("window steels.csv --require \"yield strength >= {limit}\""));
+        let inputs = found["window"]["inputs"].as_array().unwrap_or_else(|| panic!("no window at {limit}"));
+        let sides = inputs.iter().filter(|input| input["standing"] == "side");
+        let shares: Vec<f64> = sides.map(|side| side["share"].as_f64().unwrap()).collect();
+        assert!(shares.iter().all(|&share| share > 0.015), "{limit}: {}", found["ranges"]);
+        (shares.iter().map(|share| share.ln()).sum::<f64>() / shares.len() as f64).exp()
+    };
+    let [strict, easy] = [1800, 1500].map(breadth);
+    assert!(easy > strict && easy > 0.06, "{strict} {easy}");
 }

@@ -86,11 +86,9 @@ fn a_word_limits_batches_recipes_and_windows() {
     let ran = bench.json(&format!("run {ask} -n 4 -o run"));
     let batch = powers(&ran["next"]["suggested"]["experiments"]);
     assert!(batch.iter().all(|power| (2.0..3.6).contains(power)), "{batch:?}");
-    // Thirty sound welds cannot show a chance of 90% with confidence.
-    assert!(ran["window"]["window"].is_null() && ran["window"]["limiting"]["target"] == "crack");
-    let window = bench.json(&format!("window {ask} --chance 0.7"));
-    let highest = window["ranges"]["power (kW)"][1].as_f64().unwrap();
-    assert!((1.5..3.0).contains(&highest), "{highest}");
+    // Nine welds in ten are sound up to 2.68 kW.
+    let [low, high]: [f64; 2] = serde_json::from_value(ran["window"]["ranges"]["power (kW)"].clone()).unwrap();
+    assert!(high - low > 0.2 && high < 2.68 && ran["window"]["limiting"]["target"] == "crack", "{}", ran["window"]);
     assert_eq!(ran["explanation"]["targets"][1]["name"], "P(crack = no)");
     assert!(bench.read("run/report.html").contains("crack = no"));
 }
@@ -150,6 +148,7 @@ fn what_cannot_be_asked_of_words_is_refused() {
     for (ask, said) in [
         ("fit t.csv --maximize crack", "--require \"crack == "),
         ("fit t.csv --require crack==non", "did you mean"),
+        ("fit t.csv --require phase==FCC --require Phase==BCC", "both `FCC` and `BCC`"),
         ("fit t.csv --require strength==400", "different results"),
         ("compare t.csv --target crack", "needs a target of numbers"),
         ("analyze t.csv --target crack", "needs a target of numbers"),

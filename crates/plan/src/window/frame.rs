@@ -49,11 +49,18 @@ impl<'a> Frame<'a> {
         self.axes.len()
     }
 
-    /// The box that holds only the start, under all conditions.
-    pub fn seed_extent(&self) -> Extent {
-        let sides =
-            (0..self.movable()).map(|side| [self.share(side, self.start[self.axes[side].0]).clamp(0.0, 1.0); 2]);
-        sides.chain(self.problem.conditions.iter().map(|_| [0.0, 1.0])).collect()
+    /// What a box of so many sides mostly turns out to need: the more corners, the worse the worst.
+    pub fn usual_caution(&self) -> f64 {
+        self.problem.least_caution() + 0.25 * (self.movable() as f64).sqrt()
+    }
+
+    /// The box around the start whose sides are all this wide, under all conditions.
+    pub fn even_extent(&self, width: f64) -> Extent {
+        let side = |side: usize| {
+            let low = (self.share(side, self.start[self.axes[side].0]) - width / 2.0).clamp(0.0, 1.0 - width);
+            [low, low + width]
+        };
+        (0..self.movable()).map(side).chain(self.problem.conditions.iter().map(|_| [0.0, 1.0])).collect()
     }
 
     pub fn value(&self, side: usize, share: f64) -> f64 {
@@ -118,6 +125,23 @@ impl<'a> Frame<'a> {
             width(axis) * centre[(0, *bottom)] / self.space.axis(*top).map_or(1.0, width)
         });
         extent[..self.movable()].iter().map(|[low, high]| high - low + padding).product::<f64>() * stretch
+    }
+
+    /// ln of the sides' usual width, as a share of what the whole space has of each. It compares boxes of different
+    /// branches, where volume would favour the branch with the fewest sides and the shortest ranges.
+    pub fn breadth(&self, extent: &Extent, padding: f64) -> f64 {
+        let part_of_whole = |(variable, own): &(usize, Axis)| {
+            let (low, high) = own.bounds();
+            let whole = self.problem.space.axis(*variable);
+            whole.map_or(1.0, |whole| (whole.share(high) - whole.share(low)).min(1.0))
+        };
+        match self.movable() {
+            0 => f64::MIN,
+            sides => {
+                (self.volume(extent, padding) * self.axes.iter().map(part_of_whole).product::<f64>()).ln()
+                    / sides as f64
+            }
+        }
     }
 
     pub fn rows(&self, points: impl Iterator<Item = Vec<f64>>) -> Matrix {

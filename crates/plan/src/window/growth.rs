@@ -1,12 +1,14 @@
 //! Grows a box by linear programs. Each step straightens the slack at the box's worst spots, and moves every face,
 //! within a reach that shrinks from step to step, to the largest volume that leaves those slacks above zero.
 
+use std::iter::successors;
+
 use jominy_base::Generator;
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
 
-use super::caution;
 use super::frame::{Extent, Frame, point};
 use super::probe::{Probe, corners, scattered};
+use super::{NARROWEST, caution};
 
 /// Added to each width, so that a closed side does not make every box alike.
 const PADDING: f64 = 0.003;
@@ -14,6 +16,12 @@ const PADDING: f64 = 0.003;
 const STRIDE: f64 = 0.15;
 /// What a program pays, in ln volume, for each whole range by which it leaves a spot on the wrong side.
 const PENALTY: f64 = 1e4;
+/// What a sketch pays for the same, in breadth. Finishing takes about so much off it.
+const SKETCH_PENALTY: f64 = 20.0;
+/// A side narrower than this is hard to hold, and closing it from there costs so much ln volume. Volume alone would
+/// close one side to gain a little on a dozen others.
+const HOLDABLE: f64 = 0.04;
+const CLOSING_PENALTY: f64 = 5.0;
 
 pub(super) struct Draft<'a> {
     pub frame: Frame<'a>,
@@ -23,7 +31,7 @@ pub(super) struct Draft<'a> {
     pub caution: f64,
     /// How far the last step found the box on the wrong side, in ranges.
     shortfall: f64,
-    rng: Generator,
+    pub rng: Generator,
 }
 
 /// A spot's slack and its slope along each side, both in units of the slopes' total size.
@@ -33,42 +41,79 @@ struct Tangent {
     slopes: Vec<f64>,
 }
 
-/// A box near the largest around the frame's start. It is not yet checked.
-pub(super) fn sketch(frame: Frame, caution: f64) -> Draft {
-    let extent = frame.seed_extent();
-    let rng = frame.problem.seed.rng();
-    let mut draft = Draft { frame, extent, spots: Vec::new(), caution, shortfall: 0.0, rng };
-    draft.grow(0.5, 0.05, 11, 0.0);
-    draft
-}
-
-impl Draft<'_> {
-    pub fn merit(&self) -> f64 {
-        self.frame.volume(&self.extent, PADDING).ln() - PENALTY * (self.shortfall - 0.01).max(0.0)
+impl<'a> Draft<'a> {
+    fn new(frame: Frame<'a>, room: f64) -> Self {
+        Self {
+            extent: frame.even_extent(room.max(NARROWEST)),
+            spots: Vec::new(),
+            caution: frame.usual_caution(),
+            shortfall: 0.0,
+            rng: frame.problem.seed.rng(),
+            frame,
+        }
     }
 
-    /// Sets the caution for the box, and narrows it until a thorough check passes. None where nothing is left of it.
-    pub fn finish(mut self) -> Option<Self> {
-        for reach in [0.2, 0.08] {
-            let probe = self.check();
-            self.caution = caution::needed(&self.frame, &self.extent, &probe);
-            self.grow(reach, 0.015, 5, 0.0);
-        }
-        for attempt in 1..=12 {
-            let loose = self.extent.clone();
-            self.extent = self.frame.snapped(&loose);
-            let probe = self.check();
-            if probe.least() >= 0.0 {
-                return Some(Self { spots: probe.0.into_iter().map(|(spot, _)| spot).collect(), ..self });
-            }
-            self.extent = loose;
-            if attempt <= 4 {
-                self.grow(0.02 * f64::from(attempt), 0.01, 3, 0.001 * f64::from(attempt * attempt));
-            } else {
-                self.shrink(0.5f64.powi(12 - attempt) * 2.0);
+    /// A box near the largest around the frame's start, where an even one of width `room` fits. It is not yet checked.
+    pub fn sketch(frame: Frame<'a>, room: f64) -> Self {
+        let mut draft = Self::new(frame, room);
+        draft.grow(0.5, 0.05, 11, 0.0);
+        draft
+    }
+
+    /// The widest even box around the start that passes the check. Slopes mislead on a rough model, and this needs none.
+    pub fn even(frame: Frame<'a>, room: f64) -> Option<Self> {
+        let mut draft = Self::new(frame, room);
+        let widths = successors(Some(room), |width| Some(0.7 * width)).take_while(|&width| width > NARROWEST);
+        for width in widths.chain([NARROWEST]) {
+            draft.extent = draft.frame.even_extent(width);
+            draft.set_caution();
+            if draft.settle() {
+                return Some(draft);
             }
         }
         None
+    }
+
+    pub fn merit(&self) -> f64 {
+        self.frame.breadth(&self.extent, PADDING) - SKETCH_PENALTY * (self.shortfall - 0.01).max(0.0)
+    }
+
+    /// Sets the caution for the box, and narrows it until a thorough check passes. None where most of it would go.
+    pub fn finish(mut self) -> Option<Self> {
+        for reach in [0.2, 0.08] {
+            self.set_caution();
+            self.grow(reach, 0.015, 5, 0.0);
+        }
+        for attempt in 1..=11 {
+            if self.settle() {
+                return Some(self);
+            }
+            if attempt <= 4 {
+                self.grow(0.02 * f64::from(attempt), 0.01, 3, 0.001 * f64::from(attempt * attempt));
+            } else {
+                self.shrink(0.5f64.powi(11 - attempt));
+            }
+        }
+        None
+    }
+
+    pub fn set_caution(&mut self) {
+        let probe = self.check();
+        self.caution = caution::needed(&self.frame, &self.extent, &probe);
+    }
+
+    /// Rounds the box's ends, if it then passes a thorough check.
+    pub fn settle(&mut self) -> bool {
+        let loose = self.extent.clone();
+        self.extent = self.frame.snapped(&loose);
+        let probe = self.check();
+        if probe.least() < 0.0 {
+            self.extent = loose;
+            return false;
+        }
+        self.spots = probe.0.into_iter().map(|(spot, _)| spot).collect();
+        self.shortfall = 0.0;
+        true
     }
 
     /// `spare` is how far, in ranges, each spot is kept from failing.
@@ -92,7 +137,7 @@ impl Draft<'_> {
     /// Takes this share off every width.
     fn shrink(&mut self, share: f64) {
         for [low, high] in &mut self.extent[..self.frame.movable()] {
-            let cut = share.min(1.0) * (*high - *low) / 2.0;
+            let cut = (share * (*high - *low)).min(*high - *low - NARROWEST).max(0.0) / 2.0;
             *low += cut;
             *high -= cut;
         }
@@ -172,7 +217,9 @@ fn add_side(program: &mut Problem, [low, high]: [f64; 2], reach: f64) -> [Variab
     let width = high - low;
     let most = reach * (high - low + STRIDE);
     let [down, up] = [low, high].map(|end| program.add_var(0.0, ((-most).max(-end), most.min(1.0 - end))));
-    program.add_constraint([(down, -1.0), (up, 1.0)], ComparisonOp::Ge, -width);
+    program.add_constraint([(down, -1.0), (up, 1.0)], ComparisonOp::Ge, NARROWEST.min(width) - width);
+    let lacking = program.add_var(-CLOSING_PENALTY / HOLDABLE, (0.0, HOLDABLE));
+    program.add_constraint([(down, -1.0), (up, 1.0), (lacking, 1.0)], ComparisonOp::Ge, HOLDABLE - width);
     let log_width = program.add_var(1.0, (f64::NEG_INFINITY, 1.0));
     for change in [-1.6, -0.8, -0.25, 0.25, 0.8, 1.6] {
         let at = (width + change * most).max(0.0) + PADDING;

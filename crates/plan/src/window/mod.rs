@@ -7,14 +7,18 @@
 mod caution;
 mod frame;
 mod growth;
+mod inflation;
 mod limits;
 mod map;
 mod probe;
+mod starts;
 
 use frame::Frame;
+use growth::Draft;
 use jominy_base::{Cancelled, Matrix, Progress, Scale, Seed};
 pub use map::Map;
 use rayon::prelude::*;
+use starts::Start;
 
 use crate::normal::quantile;
 use crate::{Axis, Space, Specification};
@@ -24,8 +28,12 @@ pub const CONFIDENCE: f64 = 0.95;
 pub const WHOLE: f64 = 0.97;
 /// Nor is one whose slip is lost in the scatter, or beside another side's. Only the data narrow it.
 const LEAST_LEVERAGE: f64 = 0.15;
-const STARTS: usize = 3;
+/// No side is narrower than this share of its range, unless it is set in steps that are coarser.
+const NARROWEST: f64 = 0.004;
 const MOST_RATIOS: usize = 3;
+/// So many sketches are checked and finished, each only if it is broader than the best so far by this much.
+const MOST_FINISHED: usize = 3;
+const WORTH_FINISHING: f64 = 0.15;
 
 pub struct Problem<'a> {
     pub space: &'a Space,
@@ -98,41 +106,37 @@ impl Problem<'_> {
     /// `promising` are allowed rows that meet the chance by the model's best guess, the likeliest first.
     pub fn solve(&self, promising: &Matrix, progress: &Progress) -> Result<Option<Window>, Cancelled> {
         let ratios = || [None].into_iter().chain(self.ratios.iter().take(MOST_RATIOS).map(Some));
-        let starts = self.starts(promising);
+        let starts = starts::find(self, promising);
         let tries: Vec<_> = starts.iter().flat_map(|start| ratios().map(move |ratio| (start, ratio))).collect();
         let stage = progress.stage("widening", tries.len() + 1);
-        let sketch = |(start, ratio): (&Vec<f64>, _)| {
-            let sketch = Frame::new(self, start, ratio).map(|frame| growth::sketch(frame, self.least_caution() + 0.5));
+        let sketch = |(start, ratio): (&Start, _)| {
+            let sketch = Frame::new(self, &start.row, ratio).map(|frame| Draft::sketch(frame, start.room));
             stage.step().map(|()| sketch)
         };
         let sketches: Vec<_> = tries.into_par_iter().map(sketch).collect::<Result<_, _>>()?;
-        let mut sketches: Vec<growth::Draft> = sketches.into_iter().flatten().collect();
+        let mut sketches: Vec<Draft> = sketches.into_iter().flatten().collect();
         sketches.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
-        let finished = sketches.into_iter().take(2).find_map(growth::Draft::finish);
+        let mut best: Option<Draft> = None;
+        for sketch in sketches.into_iter().take(MOST_FINISHED) {
+            // Finishing seldom widens a box, so one that is behind already is left.
+            if best.as_ref().is_none_or(|best| best.merit() < sketch.merit() - WORTH_FINISHING) {
+                best = best.into_iter().chain(sketch.finish()).max_by(|a, b| a.merit().total_cmp(&b.merit()));
+            }
+        }
+        let even = |start: &Start| Draft::even(Frame::new(self, &start.row, None)?, start.room);
+        let best = best.or_else(|| starts.iter().find_map(even)).map(Draft::inflated);
         stage.step()?;
-        Ok(finished.map(|draft| describe(&draft)))
+        Ok(best.map(|draft| describe(&draft)))
     }
 
     /// That of a single point. It is never so low that the assured chance could pass the best guess.
     fn least_caution(&self) -> f64 {
         quantile(CONFIDENCE.max(self.chance))
     }
-
-    /// The likeliest row, then each time the furthest from those before it, so that other peaks and levels are tried.
-    fn starts(&self, promising: &Matrix) -> Vec<Vec<f64>> {
-        let mut starts = Matrix::from_rows(promising.cols(), promising.iter_rows().take(1));
-        for _ in 1..STARTS {
-            let gaps = promising.iter_rows().map(|row| (self.space.distance().to_nearest(row, &starts), row));
-            if let Some((_, row)) = gaps.filter(|(gap, _)| *gap > 0.3).max_by(|a, b| a.0.total_cmp(&b.0)) {
-                starts.push_row(row);
-            }
-        }
-        starts.iter_rows().map(<[f64]>::to_vec).collect()
-    }
 }
 
-fn describe(draft: &growth::Draft) -> Window {
-    let growth::Draft { frame, extent, spots, caution, .. } = draft;
+fn describe(draft: &Draft) -> Window {
+    let Draft { frame, extent, spots, caution, .. } = draft;
     let rows = frame.rows_at(extent, spots);
     let margins = frame.assured_margins(&rows, *caution);
     let order = crate::search::best_first(&margins.iter().map(|margin| -margin).collect::<Vec<_>>());

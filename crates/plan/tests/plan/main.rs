@@ -5,3 +5,4 @@ mod designs;
 mod fixtures;
 mod properties;
 mod spaces;
+mod windows;

@@ -6,6 +6,7 @@ use jominy_campaign::precedent::{Difference, Measurement, Neighbour, Precedent, 
 use serde_json::json;
 
 use super::experiments::cell;
+use super::recipes::measurement;
 use crate::numbers::number;
 use crate::{Section, Table, Words};
 
@@ -55,8 +56,7 @@ pub(super) fn in_full(recipe: &Recipe, words: &Words) -> Option<String> {
 /// `#17 (1250)`: a row with its results.
 fn neighbour(neighbour: &Neighbour, targets: &[&String]) -> String {
     let name = neighbour.row.map(|row| format!("#{row}")).or(neighbour.id.clone()).unwrap_or_default();
-    let shown =
-        |found: &Measurement| found.bound.iter().map(|bound| bound.sign()).chain(number(found.value).chars()).collect();
+    let shown = |found: &Measurement| measurement(found.value, found.bound);
     let results: Vec<String> = targets
         .iter()
         .map(|&target| neighbour.results.get(target).map_or("–".into(), shown))

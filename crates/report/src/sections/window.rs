@@ -12,6 +12,8 @@ use crate::numbers::{MISSING, exact, number, percent, significant, with_unit};
 use crate::{Describe, Figure, Section, Table, Tone, Words, caps};
 
 const MOST_NAMED: usize = 3;
+/// A side with less of its range than this is hard to hold, unless the user's own tolerance says otherwise.
+const NARROW: f64 = 0.015;
 
 impl Describe for Outcome {
     fn sections(&self, words: &Words) -> Vec<Section> {
@@ -84,8 +86,10 @@ pub(super) fn verdict(outcome: &Outcome, words: &Words) -> (Tone, String) {
     };
     fields["ranges"] = json!(named);
     let tolerances = tolerances(found, words);
-    let is_sound = blind.is_none() && sides(found).all(|side| side.tolerance_fits != Some(false));
-    let sentences = [words.fill(&format!("window.verdict.{key}"), fields), tolerances].into_iter().chain(blind);
+    let narrow = narrow(found, words);
+    let is_sound = blind.is_none() && narrow.is_none() && sides(found).all(|side| side.tolerance_fits != Some(false));
+    let sentences = [words.fill(&format!("window.verdict.{key}"), fields), tolerances];
+    let sentences = sentences.into_iter().chain(narrow).chain(blind);
     (if is_sound { Tone::Good } else { Tone::Caution }, words.sentences(sentences))
 }
 
@@ -109,6 +113,13 @@ fn text(level: &Value) -> String {
 /// A range's ends are shown in full: rounding could widen it.
 fn span([low, high]: [f64; 2]) -> String {
     if low == high { exact(low) } else { format!("{} – {}", exact(low), exact(high)) }
+}
+
+/// A side of one value is a level or a count, which is set and does not drift.
+fn narrow(found: &Found, words: &Words) -> Option<String> {
+    let is_narrow = |side: &&Range| side.tolerance.is_none() && side.share > 0.0 && side.share < NARROW;
+    let names: Vec<&String> = sides(found).filter(is_narrow).map(|side| &side.name).collect();
+    (!names.is_empty()).then(|| words.fill("window.narrow", json!({ "inputs": names })))
 }
 
 fn tolerances(found: &Found, words: &Words) -> String {

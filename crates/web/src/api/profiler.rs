@@ -151,8 +151,7 @@ fn warnings(pipeline: &Pipeline, found: &Outcome, words: &Words) -> Vec<String> 
     let broken = found.broken.iter().map(|text| words.fill("web.profiler.broken", json!({ "text": text })));
     let models = found.targets.iter().map(|response| &pipeline.targets[response.target]);
     // A new recipe is made in a known lab, so skill within groups is enough.
-    let skill =
-        |model: &TargetModel| model.predictor.within_groups.as_ref().unwrap_or(&model.predictor.validation).skill();
+    let skill = |model: &TargetModel| model.predictor.in_known_groups().skill();
     let unskilled = models.filter(|model| skill(model) == Skill::None);
     let unskilled: Vec<&str> = unskilled.map(|model| &*model.name).collect();
     (!unskilled.is_empty())
