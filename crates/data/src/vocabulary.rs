@@ -126,7 +126,8 @@ fn find(words: &[String], unit: Option<&str>) -> Vec<Found> {
 
 /// `Avg Ra` is `Ra`, and `x2` is `x`. `A 2` is no elongation.
 fn may_have_company(phrase: &Phrase) -> bool {
-    matches!(phrase.section, "setting" | "outcome") || phrase.section == "property" && phrase.words[0].len() > 1
+    matches!(phrase.section, "setting" | "outcome" | "endurance")
+        || phrase.section == "property" && phrase.words[0].len() > 1
 }
 
 fn is_beside(word: &str) -> bool {
@@ -163,6 +164,10 @@ impl Phrases {
             Some(((found.words.start < joint, found.words.end, found.words.len(), Reverse(rank)), found.section))
         });
         ranked.max().map(|(_, section)| section)
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.found.is_empty()
     }
 
     /// Every word is known, so that none can be a qualifier that was missed.

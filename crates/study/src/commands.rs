@@ -117,7 +117,7 @@ impl Study {
                 choice
             }
             None => {
-                study.measured()?;
+                study.measured()?.check_choice()?;
                 Choice::of_space(study.campaign()?, options.count)?
             }
         };
@@ -149,11 +149,13 @@ impl Study {
 
     pub fn optimize(&self, options: &optimize::Options, progress: &Progress) -> Result<optimize::Outcome, Error> {
         options.check(self.measured()?)?;
+        self.dataset()?.check_choice()?;
         Ok(optimize::optimize(self.campaign()?, self.pipeline(progress)?, options, progress)?)
     }
 
     pub fn window(&self, options: &window::Options, progress: &Progress) -> Result<window::Outcome, Error> {
         options.check(self.measured()?)?;
+        self.dataset()?.check_choice()?;
         Ok(window::window(self.campaign()?, self.pipeline(progress)?, options, progress)?)
     }
 

@@ -45,6 +45,8 @@ pub enum Next {
     Pending,
     /// Every allowed experiment has been made.
     Exhausted,
+    /// Every column is a condition of the test.
+    NoChoice,
 }
 
 impl Planned for Outcome {
@@ -61,7 +63,8 @@ impl Study {
         let dataset = study.dataset()?;
         let mut next = study.next(&options.next, progress)?;
         let find_window = || study.window(&window::Options::default(), progress);
-        let mut window = window::is_wanted(dataset).then(find_window).transpose()?;
+        let has_window = window::is_wanted(dataset) && dataset.check_choice().is_ok();
+        let mut window = has_window.then(find_window).transpose()?;
 
         let mut notices: Vec<Notice> = fit.notices.drain(..).map(Notice::from).collect();
         let of_batch = if let Next::Suggested(batch) = &mut next { Some(&mut batch.notices) } else { None };
@@ -100,6 +103,9 @@ impl Study {
     fn next(&self, options: &suggest::Options, progress: &Progress) -> Result<Next, Error> {
         if self.history()?.waiting(self.dataset()?).next().is_some() {
             return Ok(Next::Pending);
+        }
+        if options.candidates.is_none() && self.dataset()?.check_choice().is_err() {
+            return Ok(Next::NoChoice);
         }
         match self.suggest(options, progress) {
             Err(error) if error == SuggestError::NothingLeftToTry.into() => Ok(Next::Exhausted),

@@ -68,10 +68,18 @@ pub(crate) fn seconds_in(unit: &str) -> Option<f64> {
     lengths.into_iter().find(|(name, _)| same_unit(unit, name)).map(|(_, seconds)| seconds)
 }
 
+/// `mm/s` for `mm·s-1`, and `j/mm3` for `j.mm-3`.
+fn as_quotient(unit: &str) -> Option<String> {
+    let (above, below) = unit.split_once(['·', '⋅', '.', '*'])?;
+    let (below, power) = below.split_once('-')?;
+    matches!(power, "1" | "2" | "3").then(|| format!("{above}/{below}{}", power.trim_start_matches('1')))
+}
+
 /// Whether two spellings can be the same unit. A bare `%` can be any percentage, and `degrees` any degree.
 pub fn same_unit(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|unit| {
         let unit = squeezed(unit);
+        let unit = as_quotient(&unit).unwrap_or(unit);
         spelling(&unit).map_or(unit, str::to_owned)
     });
     let covers = |loose: &str, exact: &str| matches!(loose, "%" | "°") && exact.contains(loose);

@@ -24,7 +24,17 @@ function readingOptions(study) {
     isText && field(say("data.encoding"), choice({ id: "encoding" }, [automatic, ...pairs(ENCODINGS)], table.encoding, set("encoding"))),
     field(say("data.decimal"), choice({ id: "decimal" }, [automatic, ["point", "1.5"], ["comma", "1,5"]], table.decimal, set("decimal"))),
     field(say("data.filter"), filterBox(study)),
-    h("label.check", {}, tick({ id: "fill-down" }, table.fill_down, (on) => study.changed(() => (table.fill_down = on))), say("data.fill_down")));
+    h("label.check", {}, tick({ id: "fill-down" }, table.fill_down, (on) => study.changed(() => (table.fill_down = on))), say("data.fill_down")),
+    h("label.check", {}, tick({ id: "only-inputs" }, table.only_input.length > 0, (on) => fixInputs(study, on)), say("data.only_inputs")));
+}
+
+/** Lists the inputs as they stand, so that no column which is added later becomes one. The conditions stay too. */
+function fixInputs(study, on) {
+  const labels = (role) => study.view.columns.filter((column) => column.role === role).map((column) => column.label);
+  study.changed(({ table }) => {
+    table.only_input = on ? labels("input") : [];
+    if (on) table.condition.push(...labels("condition").filter((label) => !study.key(table.condition, label)));
+  });
 }
 
 function filterBox(study) {

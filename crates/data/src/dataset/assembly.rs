@@ -11,6 +11,7 @@ use super::{
 use crate::error::{DataError, DataNotice, Guesses};
 use crate::question::{self, Stakes};
 use crate::schema::values::{self, Tally};
+use crate::spec::Level;
 use crate::{Error, Notice, Spec};
 
 impl Dataset {
@@ -55,8 +56,25 @@ impl Dataset {
         dataset.set_word_targets_apart()?;
         tally.others.extend(dataset.choose_scales(spec)?);
         dataset.conditions = conditions::hold(&mut dataset.schema, &dataset.rows, spec, &mut tally.others)?;
+        dataset.schema.unsigned = dataset.unsigned(spec);
         dataset.notices = table.notices.iter().cloned().map(Notice::from).chain(tally.notices()).collect();
         Ok(dataset)
+    }
+
+    /// The numbers that neither the rows nor the study take below zero.
+    fn unsigned(&self, spec: &Spec) -> Vec<usize> {
+        let is_below_zero = |level: &Level| matches!(level, Level::Number(value) if *value < 0.0);
+        let opened = spec.inputs.iter().filter(|(_, input)| {
+            input.range.is_some_and(|[low, _]| low < 0.0) || input.values.iter().flatten().any(is_below_zero)
+        });
+        let held = self.conditions.iter().filter(|(_, held)| held.settings().iter().any(|&value| value < 0.0));
+        let signed: Vec<usize> =
+            opened.filter_map(|(name, _)| self.schema.find(name).ok()).chain(held.map(|(at, _)| *at)).collect();
+        let is_unsigned = |at: &usize| {
+            let is_number = self.schema.variables[*at].levels().is_empty();
+            is_number && !signed.contains(at) && !self.rows.column(*at).any(|value| value < 0.0)
+        };
+        (0..self.rows.cols()).filter(is_unsigned).collect()
     }
 
     /// Makes one row of each specimen's readings, drops rows that say nothing of their inputs, and estimates errors.

@@ -1,20 +1,10 @@
-//! Blanks that mean "as above", and numbers that mean a blank.
+//! Blanks that mean "as above".
 
-use jominy_table::{Cell, Column, Kind, Table};
+use jominy_table::{Cell, Column, Table};
 
 use super::roles::{ColumnRole, Reason, Use};
 use crate::error::DataNotice;
 use crate::schema::values::Tally;
-
-/// What loggers and statistics packages write where there is no value.
-const CODES: [f64; 7] = [-99.0, -99.9, -999.0, -999.9, -9999.0, -99999.0, -999999.0];
-
-/// The rows that hold such a code, in a column that is otherwise never negative.
-pub(super) fn coded_as_missing(column: &Column) -> Vec<usize> {
-    let negatives = || column.numbers().enumerate().filter(|(_, number)| *number < 0.0);
-    let rows: Option<Vec<usize>> = negatives().map(|(row, number)| CODES.contains(&number).then_some(row)).collect();
-    rows.filter(|_| column.kind == Kind::Number && column.numbers().any(|number| number > 0.0)).unwrap_or_default()
-}
 
 /// For each row, whether it is blank under a source that is named once, at the top of its rows.
 ///

@@ -29,8 +29,8 @@ use jominy_base::Matrix;
 use jominy_table::{Decimal, ReadOptions, Table};
 
 use crate::error::{DataError, DataNotice};
-use crate::schema::Schema;
 use crate::schema::values::Tally;
+use crate::schema::{Role, Schema};
 use crate::spec::{DecimalMark, TableSpec};
 use crate::{Error, Notice, Observation, Spec};
 
@@ -188,6 +188,16 @@ impl Dataset {
             }
         }
         checked
+    }
+
+    /// Whether anything is left to choose, once the conditions are held.
+    pub fn check_choice(&self) -> Result<(), Error> {
+        let variables = &self.schema.variables;
+        if variables.iter().any(|variable| variable.role == Role::Free) {
+            return Ok(());
+        }
+        let columns = self.conditions.iter().map(|&(variable, _)| variables[variable].header.clone()).collect();
+        Err(DataError::OnlyConditions { columns }.into())
     }
 
     pub fn has_result(&self, row: usize) -> bool {

@@ -8,6 +8,7 @@ use super::inputs::Inputs;
 use super::roles::{self, Use};
 use super::{blanks, exclusion, targets};
 use crate::error::{DataError, DataNotice};
+use crate::schema::codes;
 use crate::schema::values::{self, Tally};
 use crate::{Error, Spec};
 
@@ -31,10 +32,8 @@ pub(crate) fn prepare<'a>(table: &'a Table, spec: &Spec, tally: &mut Tally) -> R
     }
     // Only now, so that a code for no value is never taken for "as above".
     for column in 0..table.columns.len() {
-        let rows = blanks::coded_as_missing(&table.columns[column]);
-        rows.iter().for_each(|&row| tally.count(DataNotice::CodesAsMissing, &table, row, column));
-        if !rows.is_empty() {
-            table.to_mut().columns[column].mark_missing(&rows);
+        if codes::is_unsigned(&table.columns[column]) {
+            codes::clear(&mut table, column, tally);
         }
     }
     if !is_kept.contains(&false) && spec.table.filters.is_empty() {

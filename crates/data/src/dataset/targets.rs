@@ -103,15 +103,21 @@ impl Target {
         table: &Table,
         words: &indexmap::IndexMap<String, String>,
     ) -> Result<Option<(Self, Vec<crate::Notice>)>, Error> {
-        let table = &*schema::values::with_words(table, words)?;
+        let mut table = schema::values::with_words(table, words)?;
         let variable = Variable {
             name: self.name.clone(),
             unit: self.unit.clone(),
             ..Variable::new(&self.header, schema::Kind::Number { decimals: 0 })
         };
-        let column = lookup::pair(&[lookup::Entry::from(&variable)], table)?.pop().flatten();
-        let Some(wanted) = Wanted::new(table, &self.header, column, self.spec.clone()) else { return Ok(None) };
+        let column = lookup::pair(&[lookup::Entry::from(&variable)], &table)?.pop().flatten();
         let mut tally = Tally::default();
+        let is_signed = self.observations.iter().any(|seen| seen.value().is_some_and(|value| value < 0.0));
+        if let Some(column) = column.filter(|&column| !is_signed && schema::codes::is_unsigned(&table.columns[column]))
+        {
+            schema::codes::clear(&mut table, column, &mut tally);
+        }
+        let table = &*table;
+        let Some(wanted) = Wanted::new(table, &self.header, column, self.spec.clone()) else { return Ok(None) };
         let target = Wanted { is_numbers: !self.is_words(), ..wanted }.read(table, &mut tally)?;
         Ok(Some((
             Self { header: self.header.clone(), name: self.name.clone(), unit: self.unit.clone(), ..target },

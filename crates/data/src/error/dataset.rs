@@ -45,6 +45,9 @@ pub enum DataError {
         known: Vec<String>,
     },
     NoInputsDeclared,
+    OnlyConditions {
+        columns: Vec<String>,
+    },
     NoTargetNamed {
         properties: Vec<String>,
     },

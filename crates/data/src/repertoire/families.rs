@@ -6,6 +6,7 @@ use jominy_base::statistics::{quantile, range};
 
 use crate::Dataset;
 use crate::schema::Role;
+use crate::vocabulary::mentions;
 
 /// An element is the base where there is this many times as much of it as of the next, and this share of the whole.
 const LEAD: f64 = 1.2;
@@ -90,6 +91,7 @@ fn is_label(dataset: &Dataset, alloys: &[Alloy], variable: usize) -> bool {
     let by_chance = some.iter().map(share_alike).sum::<f64>() / some.len() as f64;
     // A grade names one composition or two, so it has no neighbours to agree with.
     let is_grade = agreeing >= FEWEST_COMPOSITIONS && by_chance * some.len() as f64 <= 2.0 && by_chance < 0.51;
+    let is_named_so = agreeing >= FEWEST_COMPOSITIONS && mentions(&dataset.schema.variables[variable].name, "material");
     // One paper's alloys share its process too, so only another source can vouch for a label.
     let source = |alloy: &Alloy| dataset.groups.as_ref().map_or(alloy.rows[0], |groups| groups.ids[alloy.rows[0]]);
     let judged = |alloy: &&Alloy| {
@@ -100,7 +102,9 @@ fn is_label(dataset: &Dataset, alloys: &[Alloy], variable: usize) -> bool {
     };
     let verdicts: Vec<bool> = some.iter().filter_map(judged).collect();
     let told = verdicts.iter().filter(|&&is_told| is_told).count() as f64 / verdicts.len() as f64;
-    is_grade || verdicts.len() >= FEWEST_COMPOSITIONS && told - by_chance > LEAST_KAPPA * (1.0 - by_chance)
+    is_grade
+        || is_named_so
+        || verdicts.len() >= FEWEST_COMPOSITIONS && told - by_chance > LEAST_KAPPA * (1.0 - by_chance)
 }
 
 /// The largest first. A table with no composition is one family.

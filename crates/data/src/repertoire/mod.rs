@@ -69,15 +69,14 @@ impl Repertoire {
 
     /// One branch of all rows for each route, with no gaps, for where the study asks for what no family has.
     pub fn without_families(&self, dataset: &Dataset) -> Self {
-        let all = Family { rows: (0..dataset.rows.rows()).collect(), ..Family::default() };
+        let all: Vec<usize> = (0..dataset.rows.rows()).collect();
+        let families = vec![Family { rows: all.clone(), ..Family::default() }];
+        let plain = Self { families, labels: Vec::new(), ..self.clone() };
         let branches = (0..self.routes.len()).map(|route| {
-            let rows = Some(self.taking(dataset, &all.rows, route)).filter(|rows| !rows.is_empty());
-            Branch {
-                gaps: Vec::new(),
-                ..self.branch(dataset, 0, route, rows.unwrap_or_else(|| all.rows.clone()), None)
-            }
+            let rows = Some(self.taking(dataset, &all, route)).filter(|rows| !rows.is_empty());
+            Branch { gaps: Vec::new(), ..plain.branch(dataset, 0, route, rows.unwrap_or_else(|| all.clone()), None) }
         });
-        Self { branches: branches.collect(), families: vec![all], labels: Vec::new(), ..self.clone() }
+        Self { branches: branches.collect(), ..plain }
     }
 
     /// The value that a variable has by a route which leaves out its step.
@@ -149,12 +148,16 @@ impl Repertoire {
         if 2 * rows.iter().filter(has_odd).count() > rows.len() {
             limits.fill(None);
         }
+        let residuals = dataset.schema.composition.iter().flat_map(|composition| &composition.residual);
+        let base = self.families[family].base;
         let values = |variable: usize| {
             if let Some(off) = self.left_out(route, variable) {
                 return vec![off];
             }
             let off = self.steps.iter().find_map(|step| step.off(variable));
-            let is_set = |value: &f64| !value.is_nan() && Some(*value) != off;
+            // The odd zero for a steel's carbon is an amount that nobody reported, and no recipe.
+            let is_residual = base.is_some_and(|base| residuals.clone().any(|pair| *pair == [base, variable]));
+            let is_set = |value: &f64| !value.is_nan() && Some(*value) != off && !(is_residual && *value == 0.0);
             let own = rows.iter().map(|&row| dataset.rows[(row, variable)]).filter(is_set);
             let own: Vec<f64> = own.filter(|&value| !is_odd(value, limits[variable])).collect();
             if own.is_empty() { dataset.rows.column(variable).filter(is_set).collect() } else { own }

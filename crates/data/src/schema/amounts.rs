@@ -52,7 +52,9 @@ pub(crate) fn settle(schema: &Schema, table: &Table, columns: &[Option<usize>], 
                     || has_rest && composition.optional.contains(&part) && is_left_blank()
             };
             let is_unreported = |&[base, residual]: &[usize; 2]| {
-                residual == part && is_left_blank() && (rest == Some(base) || amounts[base] > given / 2.0)
+                residual == part
+                    && cell(part).is_some_and(Cell::is_absent)
+                    && (rest == Some(base) || amounts[base] > given / 2.0)
             };
             if amounts[part].is_nan() && is_zero() && !composition.residual.iter().any(is_unreported) {
                 amounts[part] = 0.0;

@@ -3,6 +3,7 @@
 //! A category is its level's index, a blank is NaN, and a formula column is one variable for each element.
 
 pub mod amounts;
+pub(crate) mod codes;
 mod element_sets;
 pub(crate) mod formulas;
 pub mod lookup;
@@ -29,6 +30,9 @@ pub struct Schema {
     pub words: IndexMap<String, String>,
     /// Conditions, and the value that each takes in a table that lacks its column.
     pub held: Vec<(usize, f64)>,
+    /// The variables that are never negative, so that `-99` in a later table is a code for no value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsigned: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

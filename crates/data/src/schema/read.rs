@@ -5,7 +5,7 @@ use jominy_base::Matrix;
 use jominy_table::{Cell, Table};
 
 use super::values::{self, Tally};
-use super::{Kind, Schema, Variable, amounts, formulas, lookup};
+use super::{Kind, Schema, Variable, amounts, codes, formulas, lookup};
 use crate::elements::element_columns;
 use crate::error::{DataError, DataNotice};
 use crate::{Error, Notice};
@@ -28,10 +28,14 @@ pub(crate) struct Sources {
 impl Schema {
     /// Columns are matched by name, whatever their order, case or spacing. Those that are no variable are passed over.
     pub fn read(&self, table: &Table) -> Result<Rows, Error> {
-        let table = &*values::with_words(table, &self.words)?;
+        let mut table = values::with_words(table, &self.words)?;
         let mut schema = self.clone();
         let mut tally = Tally::default();
-        let sources = schema.locate(table)?;
+        let sources = schema.locate(&table)?;
+        for column in self.unsigned.iter().filter_map(|&variable| *sources.columns.get(variable)?) {
+            codes::clear(&mut table, column, &mut tally);
+        }
+        let table = &*table;
         for (variable, column) in schema.variables.iter().zip(&sources.columns) {
             column.map(|column| check_numbers(variable, table, column)).transpose()?;
         }

@@ -61,7 +61,7 @@ impl Run {
         let made = study.issue(plan, progress)?;
         let not_replaced = made.write(&folder, *force)?;
 
-        let next = (!matches!(made.outcome.next, Next::Exhausted)).then_some(NEXT);
+        let next = (!matches!(made.outcome.next, Next::Exhausted | Next::NoChoice)).then_some(NEXT);
         let names = [Some(REPORT), next, Some(RunFiles::TABLES), Some(RunFiles::MODEL), Some(RunFiles::FIGURES)];
         let files = names.into_iter().flatten().map(|name| folder.join(name).display().to_string()).collect();
         Ok(Saved { outcome: made.outcome, files, not_replaced })

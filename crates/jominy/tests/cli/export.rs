@@ -221,7 +221,7 @@ fn odd_names_stay_text() {
         (0..7).for_each(|column| write!(table, "{:.3},", uniform(column, row)).unwrap());
         writeln!(table, "{},{:.2}", ["*/", "水", "油", "truth_of("][row % 4], 9.0 * uniform(1, row)).unwrap();
     }
-    let exported = Exported::new(table, "--target I --model ridge");
+    let exported = Exported::new(table, "--target I --input A --model ridge");
     assert_eq!(exported.pipeline.schema.variables.len(), 8);
     exported.assert_agrees(exported.trying_rows(), "odd names");
     assert!(exported.bench.read("m.h").contains("温度"));

@@ -84,3 +84,16 @@ fn answers_go_into_the_study_file_and_are_not_asked_again() {
     let inputs = &run(&bench, "suggest s.toml --model ridge")["experiments"][0]["inputs"];
     assert!(inputs["temperature"].is_number() && inputs["sag"].is_null());
 }
+
+#[test]
+fn a_table_of_conditions_alone_is_modelled_and_offers_nothing_to_choose() {
+    let bench = Bench::new();
+    let row = |row: usize| format!("{},{},{:.2}\n", 4 + row % 5, 20 + row * row % 7 * 10, 1.0 + uniform(0, row));
+    bench.write("t.csv", format!("pH,temperature,corrosion rate\n{}", (0..24).map(row).collect::<String>()));
+    for command in ["suggest", "optimize", "window --require C<1.5"] {
+        let message = refusal(&bench, &format!("{command} t.csv --minimize C --model ridge"));
+        assert!(message.contains("nothing to choose") && message.contains("--input"), "{message}");
+    }
+    assert_eq!(run(&bench, "run t.csv --minimize C --require C<1.5 --model ridge")["next"], "no_choice");
+    run(&bench, "suggest t.csv --minimize C --model ridge --input pH -n 1");
+}

@@ -40,6 +40,7 @@ fn spellings_of_one_unit_agree_and_other_units_do_not() {
     {
         assert!(same_unit(one, other), "{one} {other}");
     }
+    assert!(same_unit("mm·s⁻¹", "mm/s") && same_unit("J.mm-3", "J/mm³") && !same_unit("J·mm-2", "J/mm3"));
     for (one, other) in [("MPa", "GPa"), ("°C", "K"), ("h", "min"), ("wt%", "at%"), ("HV", "HB"), ("m", "mm")] {
         assert!(!same_unit(one, other), "{one} {other}");
     }

@@ -35,19 +35,30 @@ pub(super) mod weight {
     pub const LIKELY_HELD: f64 = 4.0;
     pub const PERHAPS_HELD: f64 = 2.5;
 
-    pub const AMONG_SETTINGS: f64 = 2.0;
-    pub const AMONG_RESULTS: f64 = 3.0;
-    pub const AFTER_ONE_RESULT: f64 = 2.5;
-    pub const BETWEEN_RESULT_AND_SETTING: f64 = 1.5;
+    /// The most that standing among settings counts for, since a microstructure is often written among them.
+    pub const AMONG_SETTINGS: f64 = 2.5;
+    /// The most that standing among results counts for against a name, and against that of a setting.
+    pub const AMONG_RESULTS: f64 = 4.5;
+    pub const SETTING_AMONG_RESULTS: f64 = 3.0;
+    /// Enough to raise the question for an unknown name that stands where a condition might.
+    pub const ROOM_FOR_CONDITION: f64 = 1.25;
+    /// What a named setting holds against the conditions around it.
+    pub const NOT_OF_THE_TEST: f64 = 3.0;
 
     /// Words recur in results too, and so do two numbers that stand for yes and no.
     pub const RECURRING_WORDS: f64 = 0.75;
     pub const LEVELS: f64 = 1.5;
     pub const FEW_LEVELS: f64 = 2.5;
     pub const FACTOR: f64 = 4.5;
-    pub const VARIED: f64 = 2.5;
-    pub const VARIED_IN_DESIGN: f64 = 4.0;
-    pub const MANY_DIGITS: f64 = 4.0;
+    /// No result is exactly balanced against a factor.
+    pub const FACTOR_AS_RESULT: f64 = -3.0;
+    pub const VARIED: f64 = 3.0;
+    /// Where only the composition is known to have been set, it may also be a mill's log.
+    pub const VARIED_BESIDE_ALLOYS: f64 = 2.5;
+    pub const VARIED_IN_DESIGN: f64 = 5.5;
+    /// A reading of four digits that is new in nearly every one of many rows, whose settings recur.
+    pub const LOGGED: f64 = 6.0;
+    pub const MANY_DIGITS: f64 = 3.5;
     pub const CELL_WORDS: f64 = 4.0;
     pub const COUNTS_ROWS: f64 = 7.0;
     pub const BLOCKS: f64 = 4.0;
@@ -64,14 +75,14 @@ const MARGIN: f64 = 2.0;
 #[derive(Clone, Debug)]
 pub(super) struct Evidence {
     clues: Vec<(Use, Reason, f64)>,
-    /// A role that no weight of other clues can rule out, if the guess is an input.
-    open: Option<Use>,
+    /// Guesses that no weight of other clues can make sure, each with the role that stays possible.
+    open: Vec<(Use, Use)>,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
         let start = [(Use::Input, weight::INPUT), (Use::Condition, weight::CONDITION)];
-        Self { clues: start.map(|(role, weight)| (role, Reason::Unmarked, weight)).into(), open: None }
+        Self { clues: start.map(|(role, weight)| (role, Reason::Unmarked, weight)).into(), open: Vec::new() }
     }
 }
 
@@ -88,15 +99,24 @@ impl Evidence {
 
     /// For a column that looks set in every way, as some labels and results do too.
     pub fn leave_open(&mut self, role: Use) {
-        self.open = Some(role);
+        self.doubt(Use::Input, role);
+    }
+
+    /// Where strong clues disagree, their sum settles nothing.
+    pub fn doubt(&mut self, guess: Use, rival: Use) {
+        self.open.push((guess, rival));
     }
 
     fn clues_for(&self, role: Use) -> impl Iterator<Item = &(Use, Reason, f64)> {
         self.clues.iter().filter(move |clue| clue.0 == role)
     }
 
-    fn total(&self, role: Use) -> f64 {
-        self.clues_for(role).map(|clue| clue.2).sum()
+    pub fn total(&self, role: Use) -> f64 {
+        self.total_without(role, &[])
+    }
+
+    pub fn total_without(&self, role: Use, reasons: &[Reason]) -> f64 {
+        self.clues_for(role).filter(|clue| !reasons.contains(&clue.1)).map(|clue| clue.2).sum()
     }
 
     /// The earlier role wins a tie.
@@ -121,9 +141,13 @@ impl Evidence {
         self.heaviest(|role| role.is_variable() != is_variable)
     }
 
-    /// How far the guess is ahead of that one.
-    pub fn lead(&self) -> f64 {
-        self.total(self.guess()) - self.total(self.opposite())
+    pub fn may_be(&self, role: Use) -> bool {
+        self.guess() == role || self.rival() == Some(role)
+    }
+
+    /// A group, label or note, beyond doubt.
+    pub fn is_surely_unused(&self) -> bool {
+        matches!(self.guess(), Use::Group | Use::Ignored) && self.rival().is_none()
     }
 
     /// The role that the column may have instead. Properties, groups and labels are all kept from the model, so a
@@ -132,7 +156,7 @@ impl Evidence {
         let guess = self.guess();
         let other_variable = guess.is_variable().then(|| self.heaviest(|role| role.is_variable() && role != guess));
         let is_near = |role: &Use| self.total(guess) - self.total(*role) < MARGIN;
-        let open = self.open.filter(|_| guess == Use::Input);
+        let open = self.open.iter().rfind(|open| open.0 == guess).map(|open| open.1);
         Some(self.opposite()).filter(is_near).or(open).or(other_variable.filter(is_near))
     }
 }

@@ -13,6 +13,7 @@ const MOST_MATERIALS: usize = 60;
 
 pub(super) fn settle(columns: &Columns, roles: &mut [ColumnRole], wants_descriptors: bool) {
     choose_formula(columns, roles, wants_descriptors);
+    drop_apparatus(columns, roles);
     let is_part = |role: &ColumnRole| role.is_variable() && (role.element.is_some() || role.reason == Reason::Formula);
     let parts = profiles(columns, roles, is_part);
     if parts.is_empty() {
@@ -48,13 +49,32 @@ fn choose_formula(columns: &Columns, roles: &mut [ColumnRole], is_wanted: bool) 
     }
 }
 
+/// In rows from many labs, the machine or the powder's maker tells whose they are. It is no choice, though a lab that
+/// has one of them may want it held.
+fn drop_apparatus(columns: &Columns, roles: &mut [ColumnRole]) {
+    let described = || columns.names.iter().zip(&columns.profiles);
+    if !described().any(|(name, profile)| profile.cites() || name.has("source")) {
+        return;
+    }
+    for (role, (name, profile)) in roles.iter_mut().zip(described()) {
+        let is_apparatus = name.has("apparatus") && name.is_of_a_thing() && profile.numbers.is_empty();
+        if is_apparatus && role.role == Use::Input && !role.is_told() && profile.distinct > 1 {
+            role.set(Use::Ignored, Reason::SecondGroup);
+            role.rival = Some(Use::Condition);
+        }
+    }
+}
+
 /// A grade's name or a carbon equivalent cannot be chosen apart from the composition that it stands for. It may
 /// still tell apart rows whose composition is the same, as when only some elements are listed.
 fn drop_echoes(columns: &Columns, alloys: &Alloys, roles: &mut [ColumnRole]) {
     for (column, role) in roles.iter_mut().enumerate() {
         let is_guessed = !role.is_told() && role.element.is_none() && role.reason != Reason::Formula;
         let is_open = is_guessed && (role.is_variable() || role.rival.is_some());
-        if is_open && columns.names[column].has("of composition") && alloys.settle(&columns.profiles[column]) {
+        let name = &columns.names[column];
+        // The hardness that an alloy starts with is no more a choice than its name is.
+        let may_follow = name.has("of composition") || name.has("property") && name.has("given");
+        if is_open && may_follow && alloys.settle(&columns.profiles[column]) {
             role.set(Use::Ignored, Reason::RepeatsElements);
         }
     }

@@ -3,6 +3,7 @@
 mod evidence;
 mod material;
 mod names;
+mod neighbours;
 mod place;
 mod relations;
 mod told;

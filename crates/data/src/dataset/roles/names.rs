@@ -1,5 +1,6 @@
 //! What a header says: its head noun, the words that qualify it, its unit and the title above it.
 
+use jominy_alloy::{Element, Formula};
 use jominy_table::{Column, Header, Kind, is_unit, same_unit};
 
 use super::evidence::{Evidence, weight};
@@ -83,17 +84,33 @@ pub(super) struct Name {
     pub has_unit: bool,
     /// One letter, perhaps with a number.
     pub is_symbol: bool,
+    pub is_ingredient: bool,
+    /// The temperature or time of one step of a treatment, whatever the step is called.
+    is_of_a_step: bool,
     title: Option<&'static str>,
 }
 
 impl Name {
-    pub fn of(column: &Column, profile: &Profile) -> Self {
+    pub fn all(columns: &[Column], profiles: &[Profile]) -> Vec<Self> {
+        let mut names: Vec<Self> = columns.iter().zip(profiles).map(|(column, own)| Self::of(column, own)).collect();
+        for (at, pair) in columns.windows(2).enumerate() {
+            let Some(quantities) = step(&pair[0].header.name, &pair[1].header.name) else { continue };
+            for (name, quantity) in names[at..].iter_mut().zip(quantities).filter(|(name, _)| !name.has("tested")) {
+                name.noun = Some(Noun::Quantity(quantity));
+                name.is_by_unit = false;
+                name.is_of_a_step = true;
+            }
+        }
+        names
+    }
+
+    fn of(column: &Column, profile: &Profile) -> Self {
         let header = &column.header;
         let (name, unit) = match &header.unit {
             Some(unit) => (&*header.name, Some(unit.clone())),
             None => without_unit(&header.name),
         };
-        let phrases = Phrases::new(name, unit.as_deref());
+        let phrases = Phrases::new(&with_subscript_apart(name), unit.as_deref());
         // `ID (mm)`, `NO2` and a `flow index` of 0.37 are measured, and no labels.
         let is_measure = column.kind == Kind::Number && (unit.as_deref().is_some_and(is_unit) || !profile.is_whole);
         let is_possible = |noun: Noun| match noun {
@@ -106,9 +123,12 @@ impl Name {
             _ => true,
         };
         let by_alias = || head(&Phrases::new(header.alias.as_deref()?, None), is_possible);
-        let by_element = || element_named(name).filter(|_| name.len() > 1).map(|_| Noun::Setting);
-        let own = head(&phrases, is_possible).or_else(by_alias).or_else(|| symbol(name, unit.is_some(), &phrases));
-        let own = own.or_else(by_element);
+        let may_be_amount = unit.is_some() || !profile.numbers.iter().any(|number| number.abs() > 100.5);
+        let own = head(&phrases, is_possible)
+            .or_else(by_alias)
+            .or_else(|| symbol(&with_subscript_apart(name), unit.is_some(), &phrases));
+        let is_ingredient = own.is_none() && may_be_amount && is_ingredient(name);
+        let own = own.or(is_ingredient.then_some(Noun::Setting));
         let by_unit = unit.as_deref().and_then(noun_of_unit);
         let title = header.group.as_deref().map(Header::parse).and_then(|title| {
             Phrases::new(&title.name, None).head(&["property title", "condition title", "setting title"])
@@ -116,7 +136,16 @@ impl Name {
         // Only a property has a unit such as HV, whatever the name.
         let noun = by_unit.filter(|&noun| noun == Noun::Property).or(own).or(by_unit);
         let is_symbol = name.chars().filter(|c| c.is_alphabetic()).count() == 1;
-        Self { noun, is_symbol, is_by_unit: noun != own, has_unit: unit.is_some(), title, phrases }
+        Self {
+            noun,
+            is_symbol,
+            is_by_unit: noun != own,
+            has_unit: unit.is_some(),
+            is_ingredient,
+            is_of_a_step: false,
+            title,
+            phrases,
+        }
     }
 
     pub fn has(&self, section: &str) -> bool {
@@ -142,6 +171,32 @@ impl Name {
             Some(Noun::Quantity(quantity)) => self.qualified(quantity).is_some_and(Use::is_variable),
             Some(Noun::Kind) => self.qualified_kind().is_some_and(Use::is_variable),
             noun => matches!(noun, Some(Noun::Setting | Noun::Condition)),
+        }
+    }
+
+    pub fn is_of_the_test(&self) -> bool {
+        self.noun == Some(Noun::Condition) || self.tested_quantity().is_some()
+    }
+
+    /// The wear or hardness of a tool, which may be what an experiment began with.
+    pub fn is_of_equipment(&self) -> bool {
+        matches!(self.noun, Some(Noun::Property | Noun::Outcome)) && self.has("equipment")
+    }
+
+    /// It names something, and no amount or result.
+    pub fn is_of_a_thing(&self) -> bool {
+        matches!(self.noun, None | Some(Noun::Setting | Noun::Kind | Noun::Label | Noun::Category))
+    }
+
+    /// What the name holds against being a condition, beyond its own weights. None for a name that has no view.
+    pub fn reluctance(&self) -> Option<f64> {
+        match self.noun {
+            _ if self.is_vague() => None,
+            Some(Noun::Category | Noun::Descriptor | Noun::Label) => Some(2.0 * weight::NOT_OF_THE_TEST),
+            _ if self.is_setting() && !self.is_of_the_test() && !self.has("surroundings") => {
+                Some(weight::NOT_OF_THE_TEST)
+            }
+            _ => Some(0.0),
         }
     }
 
@@ -171,7 +226,8 @@ impl Name {
             Quantity::Stress | Quantity::Strain => &["observed", "tested"],
             _ => &["observed", "tested", "processed"],
         };
-        self.phrases.head(sections).map(|section| match section {
+        let step = self.is_of_a_step.then_some("processed");
+        step.or(self.phrases.head(sections)).map(|section| match section {
             "tested" => Use::Condition,
             "processed" if self.has("tested") && quantity != Quantity::Size => Use::Condition,
             "processed" => Use::Input,
@@ -229,7 +285,9 @@ impl Name {
             }
             Noun::Label => (Use::Ignored, profile.label_reason(), weight::LABEL_NAME),
             Noun::Condition => (Use::Condition, Reason::Name, weight::CONDITION_NAME),
-            Noun::Property if self.has("ambient") => (Use::Condition, Reason::Name, weight::LIKELY_HELD),
+            Noun::Property | Noun::Category if self.has("ambient") => {
+                (Use::Condition, Reason::Name, weight::LIKELY_HELD)
+            }
             Noun::Property if self.has("given") => (Use::Input, Reason::Name, weight::LEANING_NAME),
             Noun::Property => (Use::Property, Reason::Name, weight::PROPERTY_NAME),
             Noun::Outcome => (Use::Property, Reason::Name, weight::LEANING_NAME),
@@ -293,6 +351,42 @@ fn symbol(name: &str, has_unit: bool, phrases: &Phrases) -> Option<Noun> {
         _ => return None,
     };
     Some(Noun::Quantity(quantity))
+}
+
+/// `Tage` and `ttest` as `T age` and `t test`.
+fn with_subscript_apart(name: &str) -> String {
+    let is_qualifier = |rest: &&str| {
+        let phrases = Phrases::new(rest, None);
+        let is_a_word = Phrases::new(name, None).is_known();
+        rest.len() > 2
+            && rest.chars().all(char::is_alphabetic)
+            && !is_a_word
+            && (phrases.has("processed") || phrases.has("tested"))
+    };
+    name.strip_prefix(['T', 't']).filter(is_qualifier).map_or(name.into(), |rest| format!("{} {rest}", &name[..1]))
+}
+
+/// Two names that differ only in the case of one T, such as `TA` and `tA`, are the temperature and time of a step.
+fn step(one: &str, other: &str) -> Option<[Quantity; 2]> {
+    let mut unlike = one.chars().zip(other.chars()).filter(|(one, other)| one != other);
+    let quantities = match unlike.next().filter(|_| one.len() == other.len() && one.len() > 1)? {
+        ('T', 't') => [Quantity::Temperature, Quantity::Time],
+        ('t', 'T') => [Quantity::Time, Quantity::Temperature],
+        _ => return None,
+    };
+    unlike.next().is_none().then_some(quantities)
+}
+
+/// An element, a sum such as `Nb+Ta`, or a compound such as `SiC` or `Al2O3`. Capitals alone spell too much else.
+fn is_ingredient(name: &str) -> bool {
+    let is_compound = || {
+        let is_anion = |element: &Element| ["O", "C", "N", "B", "S"].contains(&element.symbol());
+        let is_of_two = |formula: Formula| {
+            formula.amounts.len() > 1 && formula.amounts.last().is_some_and(|(last, _)| is_anion(last))
+        };
+        name.contains(|c: char| c.is_ascii_lowercase()) && Formula::parse(name).is_some_and(is_of_two)
+    };
+    name.len() > 1 && (name.split('+').all(|part| element_named(part.trim()).is_some()) || is_compound())
 }
 
 fn noun_of_unit(unit: &str) -> Option<Noun> {

@@ -1,83 +1,104 @@
-//! What a column's neighbours say. Settings stand together, and so do results, mostly to the right of them.
+//! What a column's neighbours say. A table mostly runs from inputs through conditions to results.
+//!
+//! The columns are a chain in which each change of part has a cost. What the other columns make of one is the score of
+//! the best reading of the whole table with that column in each role, its own evidence apart (max-marginals, by the
+//! Viterbi recursion from both ends). So a run of columns can outweigh one misleading name within it.
 
-use super::evidence::{Evidence, weight};
-use super::names::{Name, Noun};
+use std::array::from_fn;
+
+use super::evidence::Evidence;
 use super::{Reason, Use};
 
-/// A column whose own evidence leads by this much tells on its neighbours.
-const SURE: f64 = 3.0;
+/// The parts of a table: results before any setting, inputs, conditions, a first result, and further results.
+const PARTS: [Use; 5] = [Use::Property, Use::Input, Use::Condition, Use::Property, Use::Property];
+type Scores = [f64; PARTS.len()];
 
-/// Each column's role, where it is sure and is one of a setting or a result.
-pub(super) fn landmarks(evidence: &[Evidence], is_idle: impl Fn(usize) -> bool) -> Vec<Option<Use>> {
-    let landmark = |(column, evidence): (usize, &Evidence)| {
-        let is_telling = |role: &Use| !matches!(role, Use::Group | Use::Ignored);
-        Some(evidence.guess()).filter(|role| is_telling(role) && evidence.lead() >= SURE && !is_idle(column))
+const NEVER: f64 = f64::INFINITY;
+/// The cost of going from each part to each, on the scale of the weights.
+const STEP: [Scores; PARTS.len()] = [
+    [1.0, 0.0, 1.5, NEVER, NEVER],
+    [NEVER, 0.0, 1.5, 1.5, NEVER],
+    [NEVER, 3.5, 0.0, 1.5, NEVER],
+    [NEVER, 2.5, 4.0, NEVER, 0.0],
+    [NEVER, 4.0, 5.5, NEVER, 0.0],
+];
+const START: Scores = [1.5, 0.0, 1.5, NEVER, NEVER];
+/// Something must have been set.
+const END: Scores = [6.0, 0.0, 0.0, 0.0, 0.0];
+
+/// Only a lead beyond this tells the neighbours whether they were set or measured.
+const WEAK: f64 = 1.5;
+
+/// What a column's own evidence holds against each part.
+#[derive(Clone, Copy)]
+pub(super) struct Link(Scores);
+
+impl Link {
+    /// `reluctance` is added against a condition. With none, the column has no view on input or condition.
+    pub fn new(evidence: &Evidence, reluctance: Option<f64>) -> Self {
+        // Values that recur or vary are alike from column to column, and must not add up.
+        let total = |role: Use| evidence.total_without(role, &[Reason::Levels, Reason::Varied]);
+        let [input, condition, result] = [Use::Input, Use::Condition, Use::Property].map(total);
+        let as_set = input.max(condition);
+        let mut lead_as_set = as_set - result;
+        // A name that the values contradict is no landmark, either way: a current may be logged among the settings.
+        if as_set - evidence.total_without(Use::Property, &[Reason::Varied, Reason::ManyDigits]) > WEAK {
+            lead_as_set = (as_set - evidence.total(Use::Property)).max(0.0);
+        }
+        let lead_as_input = reluctance.map_or((input - condition).min(0.0), |against| input - condition + against);
+        let against = |role: Use| match role {
+            Use::Input => (-lead_as_set - WEAK).max(0.0) + (-lead_as_input).max(0.0),
+            Use::Condition => (-lead_as_set - WEAK).max(0.0) + lead_as_input.max(0.0),
+            _ => (lead_as_set - WEAK).max(0.0),
+        };
+        Self(PARTS.map(against))
+    }
+}
+
+/// How much the other columns favour one role over another for a column.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    /// A result over a setting of either kind.
+    pub result: f64,
+    /// A condition over an input.
+    pub condition: f64,
+}
+
+impl Place {
+    /// Where the inputs end, which is where a test's conditions are written.
+    pub fn ends_the_inputs(self) -> bool {
+        self.condition >= -STEP[1][2]
+    }
+}
+
+/// The place of each column. One without a link says nothing of its neighbours.
+pub(super) fn places(links: &[Option<Link>]) -> Vec<Place> {
+    let before = sweep(links.iter(), START, |from, to| STEP[from][to]);
+    let after = sweep(links.iter().rev(), END, |to, from| STEP[from][to]);
+    let place = |(before, after): (&Scores, &Scores)| {
+        let cost = |role: Use| least(|part| if PARTS[part] == role { before[part] + after[part] } else { NEVER });
+        let as_setting = cost(Use::Input).min(cost(Use::Condition));
+        Place { result: as_setting - cost(Use::Property), condition: cost(Use::Input) - cost(Use::Condition) }
     };
-    evidence.iter().enumerate().map(landmark).collect()
+    before.iter().zip(after.iter().rev()).map(place).collect()
 }
 
-pub(super) struct Place<'a> {
-    before: &'a [Option<Use>],
-    after: &'a [Option<Use>],
+/// For each column, the least cost of reaching each part of it from one end.
+fn sweep<'a>(
+    links: impl Iterator<Item = &'a Option<Link>>,
+    mut costs: Scores,
+    step: impl Fn(usize, usize) -> f64,
+) -> Vec<Scores> {
+    let reach = |link: &Option<Link>| {
+        let reached = costs;
+        if let Some(Link(own)) = link {
+            costs = from_fn(|next| least(|part| reached[part] + own[part] + step(part, next)));
+        }
+        reached
+    };
+    links.map(reach).collect()
 }
 
-impl<'a> Place<'a> {
-    pub fn new(landmarks: &'a [Option<Use>], column: usize) -> Self {
-        Self { before: &landmarks[..column], after: &landmarks[column + 1..] }
-    }
-
-    fn neighbours(&self) -> [Option<Use>; 2] {
-        [self.before.iter().rev().find_map(|role| *role), self.after.iter().find_map(|role| *role)]
-    }
-
-    fn others(&self) -> impl Iterator<Item = Use> {
-        self.before.iter().chain(self.after).flatten().copied()
-    }
-
-    pub fn weigh(&self, name: &Name, evidence: &mut Evidence) {
-        let is_set = |role: Option<Use>| role.map(Use::is_variable);
-        let results_before = self.before.iter().filter(|&&role| role == Some(Use::Property)).count();
-        let results_lead = self.before.first() == Some(&Some(Use::Property));
-        // After the results come notes and verdicts, whose words recur as those of a setting do.
-        let is_in_the_tail = results_before > 0 && !results_lead && self.neighbours()[1].is_none();
-        if is_in_the_tail && (name.is_vague() || name.noun == Some(Noun::Kind)) {
-            evidence.leave_open(Use::Property);
-        }
-        match self.neighbours().map(is_set) {
-            [Some(true) | None, Some(true)] => evidence.add_set(Reason::AmongSettings, weight::AMONG_SETTINGS),
-            [Some(false), Some(false)] => evidence.add(Use::Property, Reason::AmongResults, weight::AMONG_RESULTS),
-            // Where the results come first, the settings follow them.
-            [Some(_), None] if results_lead && results_before < 3 => {
-                evidence.add_set(Reason::AmongSettings, weight::AMONG_SETTINGS)
-            }
-            [Some(false), None] => {
-                let weight = if results_before > 1 { weight::AMONG_RESULTS } else { weight::AFTER_ONE_RESULT };
-                evidence.add(Use::Property, Reason::AmongResults, weight);
-            }
-            [Some(false), Some(true)] if name.is_vague() && !results_lead => {
-                evidence.add(Use::Property, Reason::AmongResults, weight::BETWEEN_RESULT_AND_SETTING)
-            }
-            // Something must have been set, and it is written first. A row of letters is all of one kind.
-            [None, Some(false)] if !self.others().any(Use::is_variable) && (name.is_symbol || self.is_early()) => {
-                evidence.add_set(Reason::AmongSettings, weight::AMONG_SETTINGS)
-            }
-            _ => {}
-        }
-    }
-
-    /// In the first half of the columns before the first result.
-    fn is_early(&self) -> bool {
-        self.before.len() <= self.after.iter().take_while(|role| role.is_none()).count() + 1
-    }
-
-    /// For a name that says nothing, in a table whose results depend on the test.
-    pub fn weigh_as_condition(&self, evidence: &mut Evidence) {
-        let neighbours = self.neighbours();
-        let beside = neighbours.iter().filter(|&&role| role == Some(Use::Condition)).count();
-        if beside == 2 {
-            evidence.add(Use::Condition, Reason::AmongConditions, weight::LIKELY_HELD);
-        } else if beside == 1 || !self.others().any(|role| role == Use::Condition) {
-            evidence.add(Use::Condition, Reason::AmongConditions, weight::PERHAPS_HELD);
-        }
-    }
+fn least(cost: impl Fn(usize) -> f64) -> f64 {
+    (0..PARTS.len()).map(cost).fold(NEVER, f64::min)
 }

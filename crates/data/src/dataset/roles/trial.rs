@@ -39,6 +39,10 @@ pub(super) struct Testing<'a> {
     trials: Vec<Trial>,
     /// The table has a property that is often measured hot or cold.
     is_tensile: bool,
+    /// The target is a stress that is read at a strain.
+    is_flow_curve: bool,
+    /// The results are of a kind that is nearly always measured at room temperature.
+    is_as_made: bool,
     has_composition: bool,
     has_process: bool,
     has_named_result: bool,
@@ -48,13 +52,24 @@ impl<'a> Testing<'a> {
     pub fn new(names: &'a [Name], targets: &[usize], has_composition: bool) -> Self {
         let is_mentioned = |section: &str| names.iter().any(|name| name.has(section));
         let is_machining = is_mentioned("machining") && !names.iter().any(|name| name.tested_quantity().is_some());
-        let is_reported =
-            |&(trial, section): &(Trial, &str)| is_mentioned(section) && (trial != Trial::Wear || !is_machining);
+        // Whatever a life is called, it was spent under the stress beside it.
+        let is_endurance = targets.iter().any(|&target| names[target].has("endurance"))
+            && names.iter().any(|name| name.open_quantity() == Some(Quantity::Stress));
+        let is_reported = |&(trial, section): &(Trial, &str)| match trial {
+            Trial::Wear if is_machining => false,
+            // There an `environment` is the coolant.
+            Trial::Corrosion if is_machining => names.iter().any(|name| name.has(section) && name.is_of_a_result()),
+            Trial::Creep if is_endurance => true,
+            _ => is_mentioned(section),
+        };
         let trials = Trial::ALL.into_iter().filter(is_reported).map(|(trial, _)| trial).collect();
+        let is_flow_curve = targets.iter().any(|&target| names[target].has("flow curve"));
         let has_process = names.iter().any(|name| name.is_setting() && name.has("drive"));
         let has_named_result = names.iter().any(|name| name.noun == Some(Noun::Property))
             || targets.iter().any(|&target| names[target].noun == Some(Noun::Outcome));
-        Self { names, trials, is_tensile: is_mentioned("tensile test"), has_composition, has_process, has_named_result }
+        let is_as_made = is_mentioned("as made");
+        let is_tensile = is_mentioned("tensile test");
+        Self { names, trials, is_tensile, is_flow_curve, is_as_made, has_composition, has_process, has_named_result }
     }
 
     /// Whether the results depend as much on the test as on the material.
@@ -62,8 +77,23 @@ impl<'a> Testing<'a> {
         !self.trials.is_empty()
     }
 
+    /// A stress or strain that the test applies, which may well be new with each specimen.
+    pub fn applies(&self, name: &Name) -> bool {
+        (self.is_in_service() || self.is_flow_curve)
+            && matches!(name.quantity(), Some(Quantity::Stress | Quantity::Strain))
+    }
+
+    /// A bare abbreviation whose values are those of a test's temperature or strain rate.
+    pub fn has_values_of_a_test(&self, name: &Name, profile: &Profile) -> bool {
+        let is_bare = name.noun.is_none() && !name.has("processed");
+        is_bare
+            && self.has_material()
+            && !self.has_process
+            && (profile.is_often_at_room() || profile.is_a_ladder_of_rates())
+    }
+
     fn has_material(&self) -> bool {
-        self.has_composition || self.names.iter().any(|name| name.noun == Some(Noun::Category))
+        self.has_composition || self.names.iter().any(|name| name.noun == Some(Noun::Category) || name.is_ingredient)
     }
 
     fn has_open(&self, quantity: Quantity) -> bool {
@@ -99,7 +129,11 @@ impl<'a> Testing<'a> {
 
     fn weight_as_held(&self, quantity: Quantity, name: &Name, profile: &Profile) -> Option<f64> {
         // Beside a `test temperature`, a plain one is the process's.
-        let is_taken = self.names.iter().any(|other| other.tested_quantity() == Some(quantity));
+        // So is an `Ag1 temperature` beside a plain one.
+        let is_plainer = |other: &Name| {
+            other.open_quantity() == Some(quantity) && other.phrases.is_plain() && !name.phrases.is_plain()
+        };
+        let is_taken = self.names.iter().any(|other| other.tested_quantity() == Some(quantity) || is_plainer(other));
         if is_taken && matches!(quantity, Quantity::Temperature | Quantity::Time) {
             return None;
         }
@@ -118,13 +152,22 @@ impl<'a> Testing<'a> {
                 // Beside a power or a current, a speed or a time may well be the process's.
                 _ if is_treatment || self.has_process && quantity != Quantity::Temperature => weight::PERHAPS_HELD,
                 _ if self.has_process => weight::LIKELY_HELD,
+                Quantity::Medium if name.has("amount") && self.names.iter().any(|other| other.has("additive")) => {
+                    weight::PERHAPS_HELD
+                }
                 _ => plain,
             });
         }
         match quantity {
-            Quantity::Temperature if self.is_tensile && !is_treatment => {
+            Quantity::Temperature if self.is_flow_curve && self.has_open(Quantity::Strain) => {
+                Some(weight::HELD_IN_TEST)
+            }
+            Quantity::Temperature if (self.is_tensile || profile.is_often_at_room()) && !is_treatment => {
                 let weight = self.weight_of_temperature(profile)?;
                 Some(if name.phrases.is_plain() { weight } else { weight::PERHAPS_HELD })
+            }
+            Quantity::Temperature if self.has_composition && !self.has_process && !is_treatment && !self.is_as_made => {
+                Some(weight::PERHAPS_HELD)
             }
             // With no result that is known by name, the kind of test is unknown too.
             Quantity::Temperature | Quantity::Time | Quantity::Medium
@@ -132,16 +175,22 @@ impl<'a> Testing<'a> {
             {
                 Some(weight::PERHAPS_HELD)
             }
-            // Perhaps the indenter's.
-            Quantity::Load if self.has_composition && !self.has_process => Some(weight::PERHAPS_HELD),
+            Quantity::Size if name.has("spot") && profile.has_levels() && !self.has_process => {
+                Some(weight::PERHAPS_HELD)
+            }
             // The strain along a flow curve.
-            Quantity::Strain if self.has_open(Quantity::Temperature) && profile.has_levels() => {
-                Some(weight::HELD_IN_TEST)
+            Quantity::Strain if self.is_flow_curve || self.has_open(Quantity::Temperature) && profile.has_levels() => {
+                Some(weight::HELD_IN_TEST + weight::QUANTITY_NAME)
             }
             // The pH of a plating bath is a setting, but not that of a test solution.
             Quantity::Medium if name.has("surroundings") => {
-                let is_tested = |other: &Name| other.noun == Some(Noun::Condition) || other.tested_quantity().is_some();
-                self.names.iter().any(is_tested).then_some(weight::HELD_IN_TEST)
+                self.names.iter().any(Name::is_of_the_test).then_some(weight::HELD_IN_TEST)
+            }
+            // With no process to belong to: the indenter's load, the distance along a bar, a gas's pressure.
+            Quantity::Load | Quantity::Motion | Quantity::Medium
+                if self.has_composition && !self.has_process && !self.has_open(Quantity::Time) =>
+            {
+                Some(weight::PERHAPS_HELD)
             }
             // The table describes a test, and no process.
             Quantity::Temperature | Quantity::Motion | Quantity::Medium | Quantity::Load
@@ -155,14 +204,12 @@ impl<'a> Testing<'a> {
 
     /// Tests are run at room temperature and away from it, and a table that names its treatments would name this one.
     fn weight_of_temperature(&self, profile: &Profile) -> Option<f64> {
-        let is_room = |value: &f64| (18.0..=30.0).contains(value) || (291.0..=299.0).contains(value);
-        let at_room = profile.numbers.iter().filter(|value| is_room(value)).count();
-        let is_often_at_room = 20 * at_room >= profile.filled && profile.has_levels();
         let names_others = self.names.iter().any(|other| other.is_setting() && other.has("temperature"));
         let has_strain_rate = self.names.iter().any(|other| other.noun == Some(Noun::Condition) && other.has("strain"));
-        match (is_often_at_room, names_others) {
+        match (profile.is_often_at_room(), names_others) {
             _ if has_strain_rate => Some(weight::HELD_IN_TEST),
             (true, true) => Some(weight::HELD_IN_TEST),
+            (true, false) if self.is_tensile && self.has_material() && !self.has_process => Some(weight::HELD_IN_TEST),
             (true, false) | (false, true) => Some(weight::LIKELY_HELD),
             (false, false) => self.has_material().then_some(weight::PERHAPS_HELD),
         }

@@ -70,8 +70,30 @@ impl Profile {
         !self.numbers.is_empty() && self.distinct >= 6 && 2 * self.distinct > self.filled
     }
 
+    fn is_logged(&self) -> bool {
+        self.digits >= MANY_DIGITS - 1 && self.distinct >= 30 && 4 * self.distinct > 3 * self.filled
+    }
+
     pub fn has_many_digits(&self) -> bool {
         self.digits >= MANY_DIGITS && self.distinct >= 6
+    }
+
+    pub fn is_yes_or_no(&self) -> bool {
+        let is_answer = |text: &String| Phrases::new(text, None).has("answer");
+        self.distinct == 2 && self.texts.iter().all(is_answer)
+    }
+
+    /// Temperatures as tests have them: room temperature again and again, and others far from it.
+    pub fn is_often_at_room(&self) -> bool {
+        let is_room = |value: &&f64| (18.0..=30.0).contains(*value) || (291.0..=299.0).contains(*value);
+        let (low, high) = range(self.numbers.iter().copied());
+        20 * self.numbers.iter().filter(is_room).count() >= self.filled && self.has_levels() && high - low >= 100.0
+    }
+
+    /// Small round numbers over several decades, as strain rates are.
+    pub fn is_a_ladder_of_rates(&self) -> bool {
+        let (low, high) = range(self.numbers.iter().copied());
+        self.has_levels() && self.digits <= 2 && low > 0.0 && low <= 0.01 && high >= 100.0 * low
     }
 
     /// Each value fills one stretch of rows, or nearly so.
@@ -162,25 +184,43 @@ pub(super) struct Habit {
     pub is_designed: bool,
     pub has_levels: bool,
     pub is_rounded: bool,
+    /// The rows differ in their composition, and in no setting that is new each time. A table whose only named result
+    /// is its last column does not count, since it was likely cut down to a model's inputs.
+    pub is_of_alloys: bool,
 }
 
-pub(super) fn weigh_levels(profile: &Profile, evidence: &mut Evidence) {
-    let is_yes_or_no = profile.numbers.iter().all(|&number| number == 0.0 || number == 1.0 || number.is_nan());
+pub(super) fn weigh_levels(profile: &Profile, is_unknown: bool, evidence: &mut Evidence) {
     let weight = match profile.distinct {
-        _ if is_yes_or_no => weight::RECURRING_WORDS,
+        _ if profile.numbers.is_empty() || profile.is_yes_or_no() => weight::RECURRING_WORDS,
         ..=6 => weight::FEW_LEVELS,
         _ => weight::LEVELS,
     };
     evidence.add_set(Reason::Levels, weight);
+    if is_unknown && profile.is_yes_or_no() {
+        evidence.leave_open(Use::Property);
+    }
 }
 
-pub(super) fn weigh_numbers(profile: &Profile, habit: &Habit, evidence: &mut Evidence) {
+pub(super) fn weigh_numbers(
+    profile: &Profile,
+    habit: &Habit,
+    is_vague: bool,
+    is_of_a_treatment: bool,
+    evidence: &mut Evidence,
+) {
     if habit.is_designed && profile.distinct >= 6 && !profile.has_levels() {
-        evidence.add(Use::Property, Reason::Varied, weight::VARIED_IN_DESIGN);
-    } else if profile.has_many_digits() && habit.is_rounded {
+        return evidence.add(Use::Property, Reason::Varied, weight::VARIED_IN_DESIGN);
+    }
+    if profile.has_many_digits() && habit.is_rounded {
         evidence.add(Use::Property, Reason::ManyDigits, weight::MANY_DIGITS);
+    }
+    // A plant's heats are each held for a time of their own, which is a setting all the same.
+    if habit.has_levels && profile.is_logged() && !is_of_a_treatment {
+        evidence.add(Use::Property, Reason::Varied, weight::LOGGED);
     } else if profile.is_varied() && habit.has_levels {
         evidence.add(Use::Property, Reason::Varied, weight::VARIED);
+    } else if profile.is_varied() && habit.is_of_alloys && is_vague {
+        evidence.add(Use::Property, Reason::Varied, weight::VARIED_BESIDE_ALLOYS);
     }
 }
 

@@ -5,7 +5,7 @@ use jominy_table::{Column, Kind, Table, is_unit};
 
 use super::evidence::{Evidence, weight};
 use super::names::{Name, Noun, Quantity};
-use super::place::{self, Place};
+use super::neighbours;
 use super::relations::{self, Alloys};
 use super::trial::Testing;
 use super::values::{self, Habit, Profile};
@@ -21,19 +21,19 @@ pub(super) struct Columns<'a> {
     pub profiles: Vec<Profile>,
     pub names: Vec<Name>,
     /// Roles that need no weighing.
-    settled: Vec<Option<(Use, Reason)>>,
+    pub settled: Vec<Option<(Use, Reason)>>,
     elements: Vec<Option<Element>>,
     /// The columns of the targets and of their readings.
-    targets: Vec<usize>,
+    pub targets: Vec<usize>,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(table: &'a Table, sample: &Table, wanted: &[Wanted]) -> Self {
         let profiles: Vec<Profile> = sample.columns.iter().map(|column| Profile::of(column, table.rows())).collect();
-        let names: Vec<Name> = table.columns.iter().zip(&profiles).map(|(column, own)| Name::of(column, own)).collect();
+        let names = Name::all(&table.columns, &profiles);
         let mut settled: Vec<_> =
             (0..names.len()).map(|column| unusable(table, column, &names[column], &profiles[column])).collect();
-        settle_results(table, wanted, &mut settled);
+        settle_results(table, &profiles, wanted, &mut settled);
         let is_open =
             |column: usize| !names[column].is_of_a_result() && !matches!(settled[column], Some((Use::Property, _)));
         let mut elements = vec![None; names.len()];
@@ -54,49 +54,26 @@ impl<'a> Columns<'a> {
             .filter(|&column| self.elements[column].is_some())
             .map(|column| &self.profiles[column])
             .collect();
-        let testing = Testing::new(&self.names, &self.targets, has_formulas || !parts.is_empty());
+        let has_composition = has_formulas || !parts.is_empty();
         let factors = values::factors(&self.profiles);
         let context = Context {
-            habit: self.habit(&factors),
+            habit: self.habit(&factors, has_composition),
             alloys: (parts.len() > 1).then(|| Alloys::new(&parts)),
             varying: all.clone().filter(|&column| self.may_be_set(column)).count(),
             factors,
-            testing,
+            testing: Testing::new(&self.names, &self.targets, has_composition),
         };
         let mut evidence: Vec<Evidence> = all.clone().map(|column| self.own_evidence(column, &context)).collect();
-        let landmarks = place::landmarks(&evidence, |column| {
-            let is_mute = self.is_idle(column) || self.names[column].noun == Some(Noun::Descriptor);
-            is_mute && !self.targets.contains(&column)
-        });
-        // Labels in front of the table have no place in it.
-        let start = evidence
-            .iter()
-            .take_while(|evidence| matches!(evidence.guess(), Use::Group | Use::Ignored) && evidence.rival().is_none())
-            .count();
-        for (column, evidence) in evidence.iter_mut().enumerate().skip(start) {
-            let place = Place::new(&landmarks[start..], column - start);
-            place.weigh(&self.names[column], evidence);
-            if context.testing.is_in_service() && self.names[column].is_vague() {
-                place.weigh_as_condition(evidence);
-            } else if !parts.is_empty() && self.names[column].noun.is_none() && self.is_last_setting(column, &landmarks)
-            {
-                // The test comes last, after the alloy and its treatment.
-                evidence.leave_open(Use::Condition);
-            }
-        }
+        neighbours::weigh(self, &context, &mut evidence);
         let mut roles: Vec<ColumnRole> = all.map(|column| self.verdict(column, &evidence[column])).collect();
-        self.keep_a_choice(&mut roles);
+        if context.habit.is_designed {
+            self.keep_a_choice(&mut roles);
+        }
         roles
     }
 
-    fn is_last_setting(&self, column: usize, landmarks: &[Option<Use>]) -> bool {
-        landmarks.get(column + 1) == Some(&Some(Use::Property))
-            && self.settled[column].is_none()
-            && self.profiles[column].has_levels()
-    }
-
     /// A column that never changes can mislead nobody.
-    fn is_idle(&self, column: usize) -> bool {
+    pub fn is_idle(&self, column: usize) -> bool {
         self.profiles[column].distinct <= 1
     }
 
@@ -108,24 +85,23 @@ impl<'a> Columns<'a> {
         !self.is_idle(column) && self.settled[column].map_or(!is_out, |(role, _)| role.is_variable())
     }
 
-    fn habit(&self, factors: &[usize]) -> Habit {
+    fn habit(&self, factors: &[usize], has_composition: bool) -> Habit {
         let open = || (0..self.names.len()).filter(|&column| self.may_be_set(column));
         let settings = || open().filter(|&column| self.elements[column].is_none());
         let with_levels = settings().filter(|&column| self.profiles[column].has_levels()).count();
         let is_known = |&column: &usize| {
-            self.elements[column].is_some()
-                || self.names[column].is_setting()
-                || self.names[column].is_usually_set()
-                || self.profiles[column].has_levels()
+            self.names[column].is_setting() || self.names[column].is_usually_set() || self.profiles[column].has_levels()
         };
-        let known = || open().filter(is_known).filter(|&column| !self.profiles[column].numbers.is_empty());
+        let known = || settings().filter(is_known).filter(|&column| !self.profiles[column].numbers.is_empty());
         let rounded = known().filter(|&column| !self.profiles[column].has_many_digits()).count();
-        let varied =
-            known().filter(|&column| self.elements[column].is_none() && self.profiles[column].is_varied()).count();
+        let varied = known().filter(|&column| self.profiles[column].is_varied()).count();
+        let last = self.names.len().saturating_sub(1);
+        let is_made_for_a_model = self.targets == [last] && !self.names[..last].iter().any(Name::is_of_a_result);
         Habit {
             is_designed: factors.iter().filter(|&&column| self.may_be_set(column)).count() >= 2,
             has_levels: with_levels >= 2 && with_levels > 2 * varied,
-            is_rounded: rounded >= 2 && 3 * rounded > 2 * known().count(),
+            is_rounded: (rounded >= 2 || has_composition) && 3 * rounded >= 2 * known().count(),
+            is_of_alloys: has_composition && varied == 0 && !is_made_for_a_model,
         }
     }
 
@@ -144,13 +120,15 @@ impl<'a> Columns<'a> {
             evidence.add(Use::Input, Reason::Cells, weight::CELL_WORDS);
         } else if profile.numbers.is_empty() {
             values::weigh_words(profile, name.is_setting(), &mut evidence);
-        } else if !(name.is_setting() && name.has("computed")) {
-            values::weigh_numbers(profile, &context.habit, &mut evidence);
+        } else if !(name.is_setting() && name.has("computed") || profile.counts_rows || context.testing.applies(name)) {
+            let is_of_a_treatment = name.is_setting() && name.quantity().is_some();
+            values::weigh_numbers(profile, &context.habit, name.is_vague(), is_of_a_treatment, &mut evidence);
         }
         if context.factors.contains(&column) && context.habit.is_designed {
             evidence.add_set(Reason::Factor, weight::FACTOR);
+            evidence.add(Use::Property, Reason::Factor, weight::FACTOR_AS_RESULT);
         } else if profile.has_levels() {
-            values::weigh_levels(profile, &mut evidence);
+            values::weigh_levels(profile, name.noun.is_none(), &mut evidence);
         }
         let has_others = context.varying > usize::from(self.may_be_set(column));
         let targets = self.targets.iter().map(|&target| &self.profiles[target]);
@@ -209,11 +187,15 @@ impl<'a> Columns<'a> {
         role
     }
 
-    /// Where the kind of test would hold every column, the owner may have meant to choose among them.
+    /// Where the kind of test would hold every factor of a design, its owner may have meant to choose among them.
     fn keep_a_choice(&self, roles: &mut [ColumnRole]) {
         let is_choice = |(column, role): (usize, &ColumnRole)| role.role == Use::Input && !self.is_idle(column);
         let is_held = |role: &ColumnRole| role.role == Use::Condition && role.reason == Reason::Test;
-        if roles.iter().enumerate().any(is_choice) || roles.iter().filter(|role| is_held(role)).count() < 2 {
+        let names_a_condition = self.names.iter().any(Name::is_of_the_test);
+        if names_a_condition
+            || roles.iter().enumerate().any(is_choice)
+            || roles.iter().filter(|role| is_held(role)).count() < 2
+        {
             return;
         }
         let is_load = |name: &Name| matches!(name.open_quantity(), None | Some(Quantity::Stress | Quantity::Strain));
@@ -225,11 +207,11 @@ impl<'a> Columns<'a> {
 }
 
 /// What the table as a whole says, against which each column is weighed.
-struct Context<'a> {
-    testing: Testing<'a>,
+pub(super) struct Context<'a> {
+    pub testing: Testing<'a>,
     factors: Vec<usize>,
     habit: Habit,
-    alloys: Option<Alloys>,
+    pub alloys: Option<Alloys>,
     /// How many columns vary and may have been set.
     varying: usize,
 }
@@ -261,10 +243,12 @@ fn is_unnamed(column: &Column) -> bool {
 }
 
 /// The targets, what belongs to them, and what jominy itself wrote beside them.
-fn settle_results(table: &Table, wanted: &[Wanted], settled: &mut [Option<(Use, Reason)>]) {
+fn settle_results(table: &Table, profiles: &[Profile], wanted: &[Wanted], settled: &mut [Option<(Use, Reason)>]) {
     let predicted: Vec<&str> =
         table.columns.iter().filter_map(|column| column.header.text.strip_suffix("_pred")).collect();
-    for (column, role) in table.columns.iter().zip(settled.iter_mut()) {
+    // `SD` may be a sliding or spraying distance.
+    let is_set = |profile: &Profile| profile.has_levels() && profile.distinct <= 6;
+    for ((column, profile), role) in table.columns.iter().zip(profiles).zip(settled.iter_mut()) {
         let header = &column.header;
         let is_written = |target: &&str| header.text.strip_prefix(target).is_some_and(|suffix| suffix.starts_with('_'));
         let is_only = |section: &str| vocabulary::without(&header.name, section).is_some_and(|rest| rest.is_empty());
@@ -272,7 +256,7 @@ fn settle_results(table: &Table, wanted: &[Wanted], settled: &mut [Option<(Use, 
             *role = Some((Use::Ignored, Reason::Output));
         } else if predicted.contains(&&*header.text) || is_only("mean") {
             *role = Some((Use::Property, Reason::Name));
-        } else if is_only("deviation") && header.name != "Se" {
+        } else if is_only("deviation") && header.name != "Se" && !is_set(profile) {
             *role = Some((Use::Ignored, Reason::Deviation));
         }
     }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::repertoire::Repertoire;
 
 /// The second paper is named on each of its rows, and the row after them has no known source.
 const PAPERS: &str =
@@ -44,11 +45,37 @@ fn a_code_for_no_value_is_missing_unless_the_column_can_be_negative() {
 }
 
 #[test]
+fn a_later_table_has_its_codes_read_as_the_first_one_would() {
+    let text = "current,potential (mV),T,y\n2900,-50,20,1\n3000,-120,30,2\n3100,40,40,3\n";
+    let data = dataset(text, "targets.y = {}\ninputs = { potential = {}, T = { range = [-150, 50] } }");
+    let later = table("current,potential (mV),T,y\n-99,-99,-99,-999\n3000,0,20,2\n");
+    let read = data.schema.read(&later).unwrap();
+    assert_row(read.values.row(0), &[f64::NAN, -99.0, -99.0]);
+    assert!(has(&read.notices, "codes_as_missing"));
+    assert!(!data.targets[0].read(&later, &data.schema.words).unwrap().unwrap().0.has_value(0));
+    let alone = data.schema.read(&table("current,potential (mV),T\n-999,0,20\n")).unwrap();
+    assert!(alone.values[(0, 0)].is_nan());
+}
+
+#[test]
 fn a_steel_whose_carbon_is_not_reported_is_not_free_of_it() {
     let text = "Fe,Cr,Ni,Cu,C,y\n71.9,18,10,,0.1,1\n82,18,0,,,2\n0,20,80,,,3\n79.8,18,0,2,0.2,4\n";
     let data = dataset(text, "targets.y = {}");
     assert_row(&data.rows.column(3).collect::<Vec<_>>(), &[0.0, 0.0, 0.0, 2.0]);
     assert_row(&data.rows.column(4).collect::<Vec<_>>(), &[0.1, f64::NAN, 0.0, 0.2]);
+    let spelt_out = dataset(&text.replace("82,18,0,,,", "82,18,0,NA,NA,"), "targets.y = {}");
+    assert_row(&spelt_out.rows.row(1)[3..], &[0.0, f64::NAN]);
     // A lab that never writes a zero leaves blank what it did not add.
     assert_eq!(dataset(&text.replace(",0,", ",,").replace("\n0,", "\n,"), "targets.y = {}").rows[(1, 4)], 0.0);
+}
+
+#[test]
+fn no_recipe_for_a_steel_takes_its_carbon_from_a_row_that_wrote_zero_for_it() {
+    let text = lines("Fe,Cr,Mo,C,y", 24, |row| {
+        let carbon = ["0.02", "0.04", "0.06", "NA", "0.05", "0"][row % 6];
+        format!("Bal.,{},{},{carbon},{row}", 16 + row % 4, row % 3)
+    });
+    let data = dataset(&text, "targets.y = {}");
+    let values = Repertoire::new(&data, &Spec::default()).unwrap().branches.remove(0).values;
+    assert!(values[2].contains(&0.0) && !values[3].contains(&0.0), "{values:?}");
 }

@@ -73,9 +73,81 @@ fn the_kind_of_test_tells_its_conditions() {
     assert_eq!(beside(&[("R", Levels), ("σa", Varied), ("*Nf", Varied)]), "IICCP");
     assert_eq!(beside(&[("temperature", Levels), ("*UTS", Varied)]), "IIiP");
     let at_room = By(|row| ["25", "300", "600"][row % 3].into());
-    assert_eq!(beside(&[("temperature", at_room), ("*UTS", Varied)]), "IIcP");
+    assert_eq!(beside(&[("temperature", at_room), ("*UTS", Varied)]), "IICP");
+    assert_eq!(beside(&[("temperature", Levels), ("*capacity", Varied)]), "IIiP");
+    assert_eq!(beside(&[("T", Levels), ("σ", Varied), ("*tr", Varied)]), "IICCP");
+    assert_eq!(beside(&[("pH", Levels), ("time", Levels), ("*zork (mm·a-1)", Varied)]), "IICCP");
     assert_eq!(roles(&[("cutting speed", Levels), ("time", Levels), ("*tool wear", Varied)]), "IIP");
-    assert_eq!(roles(&[("load", Levels), ("speed", Levels), ("*wear rate", Varied)]), "iiP");
+    let coolant = By(|row| ["dry", "wet", "MQL"][row % 3].into());
+    assert_eq!(roles(&[("feed", Levels), ("environment", coolant), ("*Ra", Varied)]), "IIP");
+    assert_eq!(roles(&[("strain", Varied), ("变形温度", Levels), ("*stress", Varied)]), "CCP");
+}
+
+#[test]
+fn only_a_design_is_asked_whether_its_conditions_were_meant_to_be_chosen() {
+    assert_eq!(roles(&[("load", Factor(0)), ("speed", Factor(1)), ("*wear rate", Varied)]), "iiP");
+    assert_eq!(roles(&[("load", Levels), ("speed", Levels), ("*wear rate", Varied)]), "CCP");
+}
+
+#[test]
+fn a_bare_abbreviation_that_may_be_a_condition_does_not_pass_as_an_input() {
+    let beside = |held: &[(&str, Cells)]| roles(&[&[("Cr", Amount), ("W", Amount)], held].concat());
+    let at_room = By(|row| ["25", "300", "600"][row % 3].into());
+    let rates = By(|row| ["0.001", "0.1", "1"][row % 3].into());
+    assert_eq!(beside(&[("TT", at_room), ("*UTS", Varied)]), "IIcP");
+    assert_eq!(beside(&[("XR", rates), ("*UTS", Varied)]), "IIcP");
+    assert_eq!(beside(&[("QT", at_room), ("ageing time", Levels), ("*UTS", Varied)]), "IIIIP");
+    assert_eq!(beside(&[("zork", Levels), ("blip", Levels), ("strain rate", Levels), ("*UTS", Varied)]), "IIiiCP");
+    assert_eq!(beside(&[("load", Levels), ("zork", Levels), ("distance", Levels), ("*wear rate", Varied)]), "IICcCP");
+    let named = [("strain rate", Levels), ("zork", Levels), ("test temperature", Levels), ("*UTS", Varied)];
+    assert_eq!(beside(&named), "IICCCP");
+    assert_eq!(beside(&[("load", Levels), ("SiC", Amount), ("*wear rate", Varied)]), "IICIP");
+}
+
+#[test]
+fn a_treatment_is_told_by_its_pair_of_symbols_or_by_a_plainer_temperature() {
+    let beside = |others: &[(&str, Cells)]| roles(&[&[("Cr", Amount), ("W", Amount)], others].concat());
+    assert_eq!(beside(&[("QT", Levels), ("Qt", Levels), ("*creep life", Varied)]), "IIIIP");
+    assert_eq!(beside(&[("Tage", Levels), ("Ttest", Levels), ("*creep life", Varied)]), "IIICP");
+    assert_eq!(beside(&[("zork temperature", Levels), ("temperature", Levels), ("*creep life", Varied)]), "IIICP");
+}
+
+#[test]
+fn a_reading_logged_beside_settings_that_recur_is_no_setting() {
+    let logged = By(|row| format!("{}.{:02}1", 3 + spread(5, row) % 5, spread(6, row)));
+    let set = [("pressure", Levels), ("weld time", Levels), ("angle", Levels)];
+    assert_eq!(roles(&[&set[..], &[("force", logged), ("*pull test", Varied)]].concat()), "IIIPP");
+    assert_eq!(roles(&[&set[..], &[("*UTS", Varied), ("power", Varied)]].concat()), "IIIPP");
+    let all_varied = [("power", Varied), ("feed", Varied), ("*UTS", Varied), ("hatch", Varied), ("voltage", Varied)];
+    assert_eq!(roles(&all_varied), "IIPii");
+}
+
+#[test]
+fn a_run_of_columns_is_weighed_together() {
+    // Recurring values are too weak a clue to add up to a second stretch of settings.
+    let handbook = [("zork", Levels), ("blip", Levels), ("quux", Levels)];
+    let results = [("alloy", By(|row| ["p", "q"][row % 2].into())), ("*UTS", Varied), ("YS", Varied)];
+    assert_eq!(roles(&[&results[..], &handbook, &[("hardness", Varied)]].concat()), "IPPPPPP");
+    assert_eq!(roles(&[("*UTS", Varied), ("zork", Varied), ("blip", Varied), ("quux", Varied)]), "PIII");
+    let computed = By(|row| format!("{:.5}", (2.0 + spread(4, row) as f64).ln()));
+    assert_eq!(roles(&[("Cr", Amount), ("W", Amount), ("zork", computed), ("*UTS", Varied)]), "IIPP");
+    let alloys = [("Cr", Amount), ("W", Amount), ("zork", Varied), ("*UTS", Varied), ("YS", Varied)];
+    assert_eq!([roles(&alloys), roles(&alloys[..4])], ["IIpPP", "IIiP"]);
+}
+
+#[test]
+fn what_a_paper_had_to_hand_is_no_choice() {
+    let paper = ("reference", By(|row| format!("P{}", row / 6)));
+    let machine = ("machine", By(|row| ["EOS", "Renishaw"][row / 6 % 2].into()));
+    assert_eq!(roles(&[paper, machine, ("power", Varied), ("*UTS", Varied)]), "GxIP");
+    assert_eq!(roles(&[machine, ("power", Varied), ("*UTS", Varied)]), "IIP");
+}
+
+#[test]
+fn the_state_of_a_tool_before_the_results_may_be_what_was_tried() {
+    assert_eq!(roles(&[("current", Varied), ("electrode wear", Levels), ("*shear force", Varied)]), "IiP");
+    assert_eq!(roles(&[("feed", Factor(0)), ("rake", Factor(1)), ("tool wear", Varied), ("*Ra", Varied)]), "IIpP");
+    assert_eq!(roles(&[("feed", Factor(0)), ("rake", Factor(1)), ("*Ra", Varied), ("tool wear", Varied)]), "IIPP");
 }
 
 #[test]
@@ -88,8 +160,10 @@ fn an_unknown_name_is_told_by_its_place_and_values_or_else_asked_about() {
     assert_eq!(beside(&[("cracking", By(|row| (row % 5 / 4).to_string())), ("*UTS", Varied)]), "IIPP");
     assert_eq!(roles(&[("power", Varied), ("zork", Varied), ("feed", Varied), ("*UTS", Varied)]), "IIIP");
     assert_eq!(roles(&[("power", Varied), ("feed", Varied), ("zork", Varied), ("*UTS", Varied)]), "IIiP");
-    // A property that a design varies on purpose.
-    assert_eq!(beside(&[("hardness", Factor(2)), ("*Ra", Varied)]), "IIpP");
+    // A property that a design varies on purpose, and a distance that is no deviation.
+    assert_eq!(beside(&[("hardness", Factor(2)), ("*Ra", Varied)]), "IIiP");
+    assert_eq!(beside(&[("SD", Factor(2)), ("*porosity", Varied)]), "IIIP");
+    assert_eq!(beside(&[("zork", By(|row| (row % 5 / 4).to_string())), ("*UTS", Varied)]), "IIiP");
 }
 
 #[test]
@@ -137,6 +211,21 @@ fn what_the_composition_determines_is_no_choice() {
     let ni = By(|row| (spread(1, row / 3) as f64 / 10.0).to_string());
     let computed = By(|row| format!("{:.1}", (spread(0, row / 3) as f64).sqrt() + spread(1, row / 3) as f64));
     assert_eq!(roles(&[("Cr", cr), ("Ni", ni), ("zork", computed), ("*hardness", Varied)]), "IIXP");
+    assert_eq!(roles(&[("Cr", cr), ("Ni", ni), ("initial hardness", computed), ("*UTS", Varied)]), "IIXP");
+    assert_eq!(roles(&[("Cr", cr), ("Ni", ni), ("Nb+Ta", cr), ("*UTS", Varied)]), "IIIP");
+}
+
+#[test]
+fn a_column_that_names_the_material_follows_the_composition() {
+    // Each name covers several alloys, which are no nearer to each other than to the rest.
+    let labels = |header: &str| {
+        let cr = By(|row| (spread(0, row / 3) as f64 / 10.0).to_string());
+        let ni = By(|row| (spread(1, row / 3) as f64 / 10.0).to_string());
+        let name = By(|row| ["p", "q", "r"][row / 3 % 3].into());
+        let data = dataset(&simulated(&[(header, name), ("Cr", cr), ("Ni", ni), ("UTS", Varied)]), "targets.UTS = {}");
+        crate::repertoire::Repertoire::new(&data, &Spec::default()).unwrap().labels
+    };
+    assert_eq!([labels("Material"), labels("coolant")], [vec![0], vec![]]);
 }
 
 #[test]

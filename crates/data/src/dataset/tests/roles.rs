@@ -159,8 +159,8 @@ fn a_sample_name_is_an_input_only_where_nothing_else_tells_materials_apart() {
 
 #[test]
 fn neighbours_mark_results_and_a_composition_makes_its_own_name_needless() {
-    let text = "grade,C,Cr,Ceq,T,Rm,Z,UTS,oddness,EL,load\nA,0.1,1,0.3,1,2,3,4,5,6,7\nB,0.2,2,0.6,2,3,4,5,6,7,8\n";
-    assert_eq!(names(&dataset(text, "")), ["C", "Cr", "T", "load"]);
+    let text = "grade,C,Cr,Ceq,T,Rm,Z,UTS,oddness,EL,power\nA,0.1,1,0.3,1,2,3,4,5,6,7\nB,0.2,2,0.6,2,3,4,5,6,7,8\n";
+    assert_eq!(names(&dataset(text, "")), ["C", "Cr", "T", "power"]);
     assert_eq!(names(&dataset(&text.replace("0.2,2,0.6", "0.1,1,0.3"), ""))[0], "grade");
 }
 
