@@ -4,6 +4,11 @@
 target=$(mkdir -p "${CARGO_TARGET_DIR:-target}" && cd "${CARGO_TARGET_DIR:-target}" && pwd)
 windows=x86_64-pc-windows-gnu
 
+# Builds the program with the features of the Python extension too, so that a wheel compiles no crate again.
+build_program() {
+  cargo build --package jominy --package jominy-python --bin jominy "$@"
+}
+
 # Installs Debian packages.
 install_packages() {
   if ! command -v apt-get >/dev/null; then

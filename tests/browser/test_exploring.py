@@ -58,7 +58,7 @@ def test_the_readout_is_honest_and_covers_no_focused_slider(page, studies):
     page.locator("#run-first").click()
     expect(page.locator("#warnings")).to_contain_text("For elongation, the model was not clearly better")
     page.get_by_role("textbox", name="Mg").fill("1.2")
-    expect(page.locator(".fact", has_text="cost ≤ 11").locator(".value")).to_contain_text("0")
+    expect(page.locator(".fact", has_text="cost ≤ 11").locator(".value")).to_have_text("0%")
     page.get_by_role("slider").last.focus()
     for _ in range(7):
         page.keyboard.press("Shift+Tab")

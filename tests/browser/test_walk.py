@@ -94,6 +94,7 @@ def test_from_a_spreadsheet_to_the_second_round(page, language):
     suggest(page, 3, "R2-01")
     texts = zipfile.ZipFile(io.BytesIO(download(page, "#download-round-2"))).read("xl/sharedStrings.xml").decode()
     assert "R2-03" in texts and hardness in texts and "shelf" not in texts
+    expect(page.locator("#download-round-1")).to_be_visible()
     filled = f"id,{hardness}\nR2-01,103\nR2-02,failed\n".encode()
     page.locator("#upload-results").set_input_files({"name": "filled.csv", "mimeType": "text/csv", "buffer": filled})
     expect(page.locator(".entry tbody tr:not(.finished) th")).to_have_text(["R2-03"])

@@ -11,9 +11,9 @@ fn added(lab: &Lab) -> Vec<f64> {
 #[test]
 fn a_copy_counts_once_when_it_is_rounded_or_either_side_is_corrected() {
     let lab = Lab::new();
-    lab.record("id,Si,HV\nR1-01,1.52,351.26\nR1-02,,821\nR1-03,,90");
+    lab.record("id,Si,HV\nR1-01,1.62,351.26\nR1-02,,821\nR1-03,,90");
     lab.insist("id,HV\nR1-02,82.1");
-    lab.set_table(",1.5,1,water,351.3,\n,2.5,2,air,821,\n,3.5,3,air,93,");
+    lab.set_table(",1.6,1,water,351.3,\n,2.5,2,air,821,\n,3.5,3,air,93,");
     assert_eq!(added(&lab), [351.26, 82.1, 93.0]);
     let status = lab.status();
     assert_eq!((status.measured, status.targets[0].measurement_error), (13, None));

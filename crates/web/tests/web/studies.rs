@@ -111,10 +111,9 @@ fn a_run_that_is_cancelled_while_its_report_is_drawn_replaces_nothing() {
 }
 
 #[test]
-fn a_renamed_sheet_or_column_can_be_mended_without_a_new_upload() {
+fn a_renamed_column_can_be_mended_without_a_new_upload() {
     let root = tempdir().unwrap();
     let client = Client::with_study(root.path());
-    client.edit(|spec| spec["table"]["sheet"] = json!("March"));
     fs::write(root.path().join("heats/heats.csv"), table().replace("hardness (HV)", "Vickers (HV)")).unwrap();
     let mend = |choices: serde_json::Value| {
         let revision = client.ask("open", json!({}))["revision"].as_str().unwrap().to_owned();
@@ -124,6 +123,22 @@ fn a_renamed_sheet_or_column_can_be_mended_without_a_new_upload() {
     assert_eq!(mend(json!({ "moves": { "hardness (HV)": "Vickers (HV)" } }))["done"], true);
     let view = client.ask("open", json!({}));
     assert_eq!((&view["ready"], &view["spec"]["targets"]["Vickers (HV)"]["at_least"]), (&json!(true), &json!(95.0)));
+}
+
+#[test]
+fn a_renamed_sheet_is_asked_for_among_those_that_there_are() {
+    let root = tempdir().unwrap();
+    let folder = root.path().join("heats");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("heats.xlsx"), include_bytes!("../../../table/tests/fixtures/batches.xlsx")).unwrap();
+    fs::write(folder.join("study.toml"), "data = 'heats.xlsx'\ntable.sheet = 'March'").unwrap();
+    let client = Client::start(root.path());
+    let query = format!("study=heats&revision={}", client.ask("open", json!({}))["revision"].as_str().unwrap());
+    let question = client.post("replace", &query, "{}").json();
+    assert_eq!((&question["lost_sheet"], &question["done"]), (&json!("March"), &json!(null)));
+    client.post("replace", &query, json!({ "sheet": "air", "moves": {} }));
+    let view = client.ask("open", json!({}));
+    assert_eq!((&view["sheet"], &view["reading_problem"]), (&json!("air"), &json!(null)));
 }
 
 #[test]
