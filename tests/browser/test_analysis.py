@@ -1,8 +1,10 @@
 """The Analysis page, from an orthogonal array to its tables, an equation and a workbook."""
 
+import io
 import zipfile
 
 from playwright.sync_api import expect
+from steps import download
 
 L9 = """temperature,time,alkali,hardness (HV)
 80,90,5,31\n80,120,6,54\n80,150,7,38\n85,90,6,53\n85,120,7,49\n85,150,5,42\n90,90,7,57\n90,120,5,62\n90,150,6,64
@@ -49,6 +51,5 @@ def test_an_array_is_analysed_tested_and_exported(page):
     page.locator("#analyse").click()
     expect(result).to_contain_text("stands in for it")
     for name, part in [("formulas", "sheet3.xml"), ("tables", "sheet9.xml"), ("figures", ".pdf"), ("c", "model.h")]:
-        with page.expect_download() as download:
-            page.locator(f"#download-{name}").click()
-        assert any(own.endswith(part) for own in zipfile.ZipFile(download.value.path()).namelist())
+        archive = zipfile.ZipFile(io.BytesIO(download(page, f"#download-{name}[download]")))
+        assert any(own.endswith(part) for own in archive.namelist())
