@@ -26,6 +26,8 @@ from typing import Any
 PROGRAM = os.environ.get("JOMINY") or str(Path(__file__).resolve().parents[1] / "target/release/jominy")
 ELEMENTS = ["Cr", "Ni", "Mo", "Mn"]
 GOAL = {"maximize": "strength"}
+GOALS = [f"strength {at}" for at in range(1, 21)]
+HELD = [f"x{at}=0.3..0.7" for at in range(10)]
 FOREST = {"target": "strength", "model": "forest", "set": ["trees=200", "mtry=2", "min_leaf=1"], "cv": 5}
 SVR_GRID = {"target": "strength", "model": "svr", "set": ["C=1,10", "gamma=0.01,0.1"], "cv": 5}
 
@@ -44,6 +46,13 @@ CASES: dict[str, tuple[str, list[str], dict[str, Any]]] = {
     "select": ("select", ["t.csv"], {"target": "strength"}),
     "optimize": ("optimize", ["t.csv"], GOAL),
     "window": ("window", ["t.csv"], {"require": "strength >= 520"}),
+    "suggest, 100": ("suggest", ["t.csv"], {**GOAL, "count": 100}),
+    "suggest, 1,000": ("suggest", ["t.csv"], {**GOAL, "count": 1000}),
+    "suggest, 2 goals": ("suggest", ["goals.csv"], {"maximize": GOALS[:2]}),
+    "suggest, 6 goals": ("suggest", ["goals.csv"], {"maximize": GOALS[:6]}),
+    "suggest, 20 goals": ("suggest", ["goals.csv"], {"maximize": GOALS}),
+    "suggest, 3 ranges held": ("suggest", ["conditions.csv"], {"maximize": GOALS[0], "at": HELD[:3]}),
+    "suggest, 10 ranges held": ("suggest", ["conditions.csv"], {"maximize": GOALS[0], "at": HELD}),
     "backtest": ("backtest", ["t.csv"], GOAL),
     "run": ("run", ["t.csv"], {**GOAL, "output": "run"}),
     "init": ("init", ["t.csv"], {**GOAL, "output": "study.toml"}),
@@ -79,6 +88,18 @@ def write_table(folder: Path, rows: int, inputs: int, seed: int) -> None:
         lines.append(",".join(["Bal.", *map(str, x), f"{strength:.1f}"]))
     (folder / "t.csv").write_text("\n".join(lines) + "\n")
     (folder / "filled.csv").write_text("id,strength (MPa)\n" + "".join(f"R1-{n:02},{600 + n}\n" for n in range(1, 9)))
+
+
+def write_hills(path: Path, rows: int, inputs: int, goals: int, seed: int) -> None:
+    """Each goal is a hill with a top of its own."""
+    rng = random.Random(seed)
+    tops = [[rng.random() for _ in range(inputs)] for _ in range(goals)]
+    lines = [",".join([f"x{at}" for at in range(inputs)] + GOALS[:goals])]
+    for _ in range(rows):
+        x = [round(rng.random(), 2) for _ in range(inputs)]
+        heights = [round(1000 - 30 * math.dist(x, top) ** 2 + rng.gauss(0, 0.5), 2) for top in tops]
+        lines.append(",".join(map(str, x + heights)))
+    path.write_text("\n".join(lines) + "\n")
 
 
 def finish(process: subprocess.Popen[str]) -> tuple[int, float]:
@@ -199,6 +220,8 @@ def main() -> None:
             for rows in arguments.rows:
                 with tempfile.TemporaryDirectory() as folder:
                     write_table(Path(folder), rows, inputs, arguments.seed)
+                    write_hills(Path(folder) / "goals.csv", rows, inputs, len(GOALS), arguments.seed)
+                    write_hills(Path(folder) / "conditions.csv", rows, inputs + len(HELD), 1, arguments.seed)
                     for name, cell in INTERFACES[through](Path(folder), arguments.only, arguments.limit):
                         cells.setdefault(name, {})[rows] = cell
             print(f"\n| {through}, {inputs} inputs | " + " | ".join(f"{rows:,} rows" for rows in arguments.rows) + " |")

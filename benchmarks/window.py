@@ -64,7 +64,9 @@ def window(x: Array, y: Array, limit: float, in_words: bool, flags: list[str]) -
     """The low and high ends, or None for a refusal."""
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "simulated.csv"
-        np.savetxt(table, np.c_[x, y >= limit if in_words else y], "%.3f", ",", header=",".join([*INPUTS, "y"]), comments="")
+        np.savetxt(
+            table, np.c_[x, y >= limit if in_words else y], "%.3f", ",", header=",".join([*INPUTS, "y"]), comments=""
+        )
         requirement = "y == 1" if in_words else f"y >= {limit}"
         command = [JOMINY, "window", str(table), "--require", requirement, "--json", "--yes", *flags]
         ranges = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["ranges"]

@@ -155,12 +155,18 @@ impl<'a> Demands<'a> {
 
     /// Each row's `measure` at the setting of the conditions where it is least.
     pub fn least(&self, specification: &Specification, rows: &Matrix, measure: impl Fn(&[Belief]) -> f64) -> Vec<f64> {
-        let mut least = vec![f64::INFINITY; rows.rows()];
-        for case in self.scenarios.of(rows) {
-            let beliefs = specification.believe(&case);
-            least.iter_mut().zip(beliefs).for_each(|(least, beliefs)| *least = least.min(measure(&beliefs)));
-        }
-        least
+        self.hardest(specification, rows, measure).1
+    }
+
+    /// The same, and each row at that setting.
+    pub fn hardest(
+        &self,
+        specification: &Specification,
+        rows: &Matrix,
+        measure: impl Fn(&[Belief]) -> f64,
+    ) -> (Matrix, Vec<f64>) {
+        let measured = |beliefs: Vec<Belief>| [measure(&beliefs); 2].into();
+        self.scenarios.worst(rows, |rows| specification.believe(rows).into_iter().map(measured).collect())
     }
 
     /// Searches the space, starting also from the table's rows that score highest.

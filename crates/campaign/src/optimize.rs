@@ -115,7 +115,7 @@ pub fn optimize(
             .map(|(at, low, high)| (dataset.schema.variables[at].header.clone(), [low, high]))
             .collect(),
         at_each: demands.scenarios.levels(),
-        notices: [dataset.notices_as(), demands.standings.notices(), open.notices(&rows)].concat(),
+        notices: [dataset.notices_as(), demands.standings.notices(), open.notices(dataset, &rows)].concat(),
     })
 }
 

@@ -66,6 +66,8 @@ pub struct Difference {
     pub input: String,
     pub from: Value,
     pub to: Value,
+    #[serde(skip)]
+    pub is_condition: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -169,7 +171,7 @@ impl Tracer<'_> {
             .parts()
             .iter()
             .copied()
-            .max_by(|&a, &b| row[a].total_cmp(&row[b]))
+            .max_by(|&a, &b| row[a].max(0.0).total_cmp(&row[b].max(0.0)))
             .filter(|&part| 2.5 * row[part] > total)
     }
 
@@ -179,6 +181,7 @@ impl Tracer<'_> {
             input: variable.name.clone(),
             from: variable.value(to_digits(from[at], 5)),
             to: variable.value(to[at]),
+            is_condition: variable.role == Role::Condition,
         }
     }
 

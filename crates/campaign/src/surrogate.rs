@@ -9,6 +9,10 @@ use jominy_model::Pipeline;
 use jominy_plan::{Axis, Belief, Surrogate, Want, normal};
 use jominy_table::Value;
 
+/// Up to so many settings of the conditions are all tried: three ranges, crossed.
+const MOST_CROSSED: usize = 27;
+const SWEEPS: usize = 2;
+
 /// One target's calibrated model, on the target's scale. What is wanted of it must be taken onto that scale too.
 #[derive(Clone, Copy)]
 pub struct Calibrated<'a> {
@@ -84,14 +88,43 @@ impl<'a> Scenarios<'a> {
         self.varied.iter().filter(|(_, held)| matches!(held, Held::Among(_))).map(levels).collect()
     }
 
-    /// The rows under each setting. With no condition that varies, just the rows.
-    pub fn of(&self, rows: &Matrix) -> impl Iterator<Item = Matrix> {
+    /// Each row at the setting whose result has the least merit, with that result. `judge` gives both for some rows.
+    ///
+    /// A few settings are all tried. Where there are more, one condition after another is moved to where it does most
+    /// harm, twice over, so that the work grows only in proportion to the conditions.
+    pub fn worst<T>(&self, rows: &Matrix, judge: impl Fn(&Matrix) -> Vec<(f64, T)>) -> (Matrix, Vec<T>) {
         let settings: Vec<Vec<f64>> = self.varied.iter().map(|(_, held)| held.settings()).collect();
-        (0..combinations(&settings)).map(move |number| {
-            self.set(rows, |place, _| {
-                settings[place][number / combinations(&settings[..place]) % settings[place].len()]
-            })
-        })
+        let mut worst = self.set(rows, |place, _| settings[place][0]);
+        let mut found = judge(&worst);
+        let mut keep_worse = |worst: &mut Matrix, others: Matrix| {
+            for (row, other) in judge(&others).into_iter().enumerate() {
+                if other.0 < found[row].0 {
+                    found[row] = other;
+                    worst.row_mut(row).copy_from_slice(others.row(row));
+                }
+            }
+        };
+        if combinations(&settings) <= MOST_CROSSED {
+            for number in 1..combinations(&settings) {
+                let setting = |place: usize| number / combinations(&settings[..place]) % settings[place].len();
+                keep_worse(&mut worst, self.set(rows, |place, _| settings[place][setting(place)]));
+            }
+        } else {
+            for moved in (0..settings.len()).cycle().take(SWEEPS * settings.len()) {
+                let own = &settings[moved];
+                let before = worst.clone();
+                for shift in 1..own.len() {
+                    let next = |value: f64| {
+                        own[(own.iter().position(|&setting| setting == value).unwrap_or(0) + shift) % own.len()]
+                    };
+                    keep_worse(
+                        &mut worst,
+                        self.set(&before, |place, value| if place == moved { next(value) } else { value }),
+                    );
+                }
+            }
+        }
+        (worst, found.into_iter().map(|(_, result)| result).collect())
     }
 
     /// Moves each condition that is at one of its settings to the first, so that one recipe is one row.
@@ -132,18 +165,8 @@ impl Worst<'_> {
             Want::Within(low, high) => belief.log_chance_within(low, high),
             Want::Known => -belief.sd,
         };
-        let keep_worse = |(mut rows, mut beliefs): (Matrix, Vec<Belief>),
-                          (other_rows, others): (Matrix, Vec<Belief>)| {
-            for row in 0..rows.rows() {
-                if merit(others[row]) < merit(beliefs[row]) {
-                    beliefs[row] = others[row];
-                    rows.row_mut(row).copy_from_slice(other_rows.row(row));
-                }
-            }
-            (rows, beliefs)
-        };
-        let cases = self.scenarios.of(rows).map(|rows| (self.model.believe(&rows), rows));
-        cases.map(|(beliefs, rows)| (rows, beliefs)).reduce(keep_worse).unwrap_or_default()
+        self.scenarios
+            .worst(rows, |rows| self.model.believe(rows).into_iter().map(|belief| (merit(belief), belief)).collect())
     }
 }
 

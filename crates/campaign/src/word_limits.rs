@@ -19,6 +19,9 @@ const FEWEST_FAILED: usize = 3;
 /// Some of the doubt about a word is always luck, which no experiment removes.
 const MOST_REDUCIBLE: f64 = 0.8;
 
+/// A batch treats a chance of 80% as if it were even, and what falls short of that as so many times further short.
+const WARY_FROM: f64 = 0.84;
+const WARINESS: f64 = 3.0;
 /// Where a row whose word is known stands, on the scale of the beliefs.
 const CERTAIN: f64 = 3.0;
 
@@ -29,8 +32,7 @@ pub(crate) struct WordLimit<'a> {
     allowed: Vec<bool>,
     /// For each row with any result: above zero if it met the limit, below if not, and NaN if that is not known.
     pub measured: Vec<f64>,
-    /// How many times as far below zero an unlikely row is believed to lie.
-    wariness: f64,
+    is_wary: bool,
     modesty: Modesty,
 }
 
@@ -46,7 +48,7 @@ impl<'a> WordLimit<'a> {
                 spec,
                 allowed: spec.allowed_words(&model.words)?,
                 measured,
-                wariness: 1.0,
+                is_wary: false,
                 modesty: Modesty::of(model),
             })
         };
@@ -66,9 +68,9 @@ impl<'a> WordLimit<'a> {
     }
 
     /// For picking a batch. A word's chance never falls as low as a number's, so a large gain would otherwise pay for a
-    /// recipe that all but surely fails.
+    /// recipe that may well fail.
     pub fn wary(&self) -> Self {
-        Self { wariness: 3.0, ..self.clone() }
+        Self { is_wary: true, ..self.clone() }
     }
 
     pub fn requirement(&self) -> Requirement<'_> {
@@ -93,7 +95,8 @@ impl Surrogate for WordLimit<'_> {
             let spread = parts.iter().map(|part| part.spread[row]).fold(0.0, f64::max);
             let doubt = (spread / normal::density(mean)).min(MOST_REDUCIBLE);
             let sd = self.modesty.doubt_left(doubt, mean, far.get(row).map_or(0.0, |far| far.distance));
-            Belief { mean: mean.min(self.wariness * mean), sd, noise: (1.0 - sd * sd).sqrt() }
+            let mean = if self.is_wary { (mean - WARY_FROM).min(WARINESS * (mean - WARY_FROM)) } else { mean };
+            Belief { mean, sd, noise: (1.0 - sd * sd).sqrt() }
         };
         (0..rows.rows()).map(belief).collect()
     }

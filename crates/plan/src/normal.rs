@@ -47,19 +47,12 @@ pub fn log_between(low: f64, high: f64) -> f64 {
 }
 
 /// ln(eᵃ − eᵇ); minus infinity unless a > b.
-pub(crate) fn log_difference(a: f64, b: f64) -> f64 {
+fn log_difference(a: f64, b: f64) -> f64 {
     match b - a {
         gap if gap < -LN_2 => a + (-gap.exp()).ln_1p(),
         gap if gap < 0.0 => a + (-gap.exp_m1()).ln(),
         _ => f64::NEG_INFINITY,
     }
-}
-
-/// ln(eᵃ + eᵇ)
-pub(crate) fn log_sum(a: f64, b: f64) -> f64 {
-    let low = a.min(b);
-    let high = a.max(b);
-    if low == f64::NEG_INFINITY { high } else { high + (low - high).exp().ln_1p() }
 }
 
 #[cfg(test)]

@@ -45,8 +45,12 @@ pub enum SpaceNotice {
     KeptNearData { inputs: Vec<String> },
     /// What only a few odd rows have had, such as `Mo > 7`.
     LeftClosed { limits: Vec<String>, more: Option<usize> },
-    /// The constraints allow nothing near the table's rows.
+    /// Too little that is allowed and untried lies near the table's rows.
     FarFromData,
+    /// An input stays between `from` and `to` times a formula of others.
+    InputTied { input: String, formula: String, from: f64, to: f64 },
+    /// The table has no column for some of an alloy.
+    PartsFallShort { total: f64 },
     /// Too few combinations of the table's own levels are left untried.
     BetweenLevels { inputs: Vec<String> },
 }

@@ -3,8 +3,8 @@
 use jominy_base::expr::{Comparison, Function};
 use jominy_base::statistics::{median, range};
 use jominy_base::{Expr, Matrix};
-use jominy_data::repertoire::{Branch, Repertoire};
-use jominy_data::schema::Role;
+use jominy_data::repertoire::{Branch, Repertoire, Tie};
+use jominy_data::schema::{Role, tidy, to_digits};
 use jominy_data::spec::InputSpec;
 use jominy_data::{Dataset, Spec};
 use jominy_plan::{Axis, Constraint, Dimension, Space};
@@ -16,7 +16,7 @@ use crate::Error;
 use crate::error::SpaceError;
 
 /// Rows whose parts come this close to 100 are meant to add up to it.
-const NEAR_TOTAL: f64 = 2.0;
+pub(super) const NEAR_TOTAL: f64 = 2.0;
 
 /// What holds for every branch.
 pub(super) struct Layout<'a> {
@@ -40,6 +40,8 @@ struct Scope<'a> {
     values: &'a [Vec<f64>],
     /// A free part that makes up the total.
     base: Option<usize>,
+    /// What the rows lack of that total.
+    unlisted: f64,
 }
 
 impl<'a> Layout<'a> {
@@ -83,8 +85,11 @@ impl<'a> Layout<'a> {
         let values: Vec<Vec<f64>> = (0..rows.cols()).map(known).collect();
         let mut constraints = self.constraints.clone();
         constraints.extend(constraints::most_additions(self.dataset, rows, &self.loose));
-        Ok(Space::new(self.dimensions(&Scope { values: &values, base: None })?, constraints)?
-            .sharing(self.shared.clone()))
+        Ok(Space::new(
+            self.dimensions(&Scope { values: &values, base: None, unlisted: self.unlisted(rows, None) })?,
+            constraints,
+        )?
+        .sharing(self.shared.clone()))
     }
 
     /// None where the study's ranges and constraints leave nothing of the branch.
@@ -93,11 +98,14 @@ impl<'a> Layout<'a> {
         let family = &repertoire.families[branch.family];
         let rows = self.dataset.rows.select_rows(&branch.rows);
         let mut constraints = self.constraints.clone();
-        let meant_total = self.meant_total(&rows);
-        let has_total = meant_total.is_some() || self.sums.iter().any(|sum| sum == schema.parts());
-        let base = family.base.filter(|base| has_total && self.loose.contains(base));
-        constraints.extend(meant_total.filter(|_| base.is_some()));
-        let mut dimensions = self.dimensions(&Scope { values: &branch.values, base }).ok()?;
+        let meant = self.meant_total(&rows, family.base);
+        let total = |(total, _)| constraints::total(self.dataset, schema.parts(), Comparison::Equal, total);
+        constraints.extend(meant.map(total));
+        let is_summed = self.sums.iter().any(|sum| sum == schema.parts());
+        let base = meant.map(|(_, base)| base).or(family.base.filter(|base| is_summed && self.loose.contains(base)));
+        constraints.extend(self.ties(repertoire).flat_map(Tie::tests).map(test));
+        let unlisted = self.unlisted(&rows, meant.map(|(total, _)| total));
+        let mut dimensions = self.dimensions(&Scope { values: &branch.values, base, unlisted }).ok()?;
         for (step, &is_taken) in repertoire.steps.iter().zip(&repertoire.routes[branch.route]) {
             for &(variable, off) in &step.settings {
                 let is_free = schema.variables[variable].role == Role::Free;
@@ -137,6 +145,11 @@ impl<'a> Layout<'a> {
         Space::from_rows(dimensions, constraints, &rows)
     }
 
+    /// Those of inputs that the study gives no values of their own.
+    pub fn ties<'r>(&self, repertoire: &'r Repertoire) -> impl Iterator<Item = &'r Tie> {
+        repertoire.ties.iter().filter(|tie| self.loose.contains(&tie.variable))
+    }
+
     /// Whether a branch has had what the study says of each part of the composition, or nearly.
     pub fn suits(&self, branch: &Branch) -> bool {
         self.dataset.schema.parts().iter().all(|&part| {
@@ -167,13 +180,32 @@ impl<'a> Layout<'a> {
             > total.unwrap_or(100.0)
     }
 
-    /// Where a table's rows only roughly add up to 100, as in the literature, a proposal still must.
-    fn meant_total(&self, rows: &Matrix) -> Option<Constraint> {
+    /// Where a table's rows only roughly add up, as in the literature, a proposal still must: to 100 or, for an alloy
+    /// with elements that have no column, to what its rows do. Gives that total, and the part that takes up the rest.
+    fn meant_total(&self, rows: &Matrix, base: Option<usize>) -> Option<(f64, usize)> {
         let schema = &self.dataset.schema;
         schema.composition.as_ref().filter(|composition| composition.total.is_none())?;
-        let sum = |row: &[f64]| schema.parts().iter().map(|&part| row[part].max(0.0)).sum::<f64>();
-        let is_whole = (median(&rows.iter_rows().map(sum).collect::<Vec<_>>()) - 100.0).abs() <= NEAR_TOTAL;
-        is_whole.then(|| constraints::total(self.dataset, schema.parts(), Comparison::Equal, 100.0))
+        let usual = self.usual_sum(rows);
+        let amount = |part: usize| rows.column(part).map(|amount| amount.max(0.0)).sum::<f64>();
+        let largest = schema.parts().iter().copied().max_by(|&a, &b| amount(a).total_cmp(&amount(b)));
+        let meant = match base {
+            _ if (usual - 100.0).abs() <= NEAR_TOTAL => (100.0, base.or(largest)?),
+            Some(base) if usual > 50.0 => (to_digits(usual, 3).min(100.0), base),
+            _ => return None,
+        };
+        self.loose.contains(&meant.1).then_some(meant)
+    }
+
+    /// Of the rows that have a composition.
+    fn usual_sum(&self, rows: &Matrix) -> f64 {
+        let sums = rows.iter_rows().map(|row| sum_of_parts(self.dataset.schema.parts(), row));
+        median(&sums.filter(|&sum| sum > 0.0).collect::<Vec<_>>())
+    }
+
+    /// What the rows lack of their total, and so what a balance gains when it is recomputed.
+    fn unlisted(&self, rows: &Matrix, meant: Option<f64>) -> f64 {
+        let total = meant.or(self.dataset.schema.composition.as_ref().and_then(|composition| composition.total));
+        total.map(|total| tidy(total - self.usual_sum(rows))).filter(|lack| lack.abs() > 1e-6).unwrap_or(0.0)
     }
 
     fn dimensions(&self, scope: &Scope) -> Result<Vec<Dimension>, SpaceError> {
@@ -208,7 +240,8 @@ impl<'a> Layout<'a> {
         let are_others_loose = schema.parts().iter().all(|part| *part == at || self.loose.contains(part));
         if high > low && are_others_loose && self.grain != Grain::Fine {
             // Rounded outward, or a row that lies on an end would carry its last digits.
-            [(1e3 * low).floor().max(0.0) / 1e3, (1e3 * high).ceil() / 1e3]
+            let ends = [low + scope.unlisted.min(0.0), high + scope.unlisted.max(0.0)];
+            [(1e3 * ends[0]).floor().max(0.0) / 1e3, (1e3 * ends[1]).ceil() / 1e3]
         } else {
             [0.0, schema.composition.as_ref().and_then(|composition| composition.total).unwrap_or(100.0)]
         }
@@ -247,6 +280,11 @@ impl<'a> Layout<'a> {
             sum.iter().copied().filter(|part| self.loose.contains(part)).max_by(|&a, &b| width(a).total_cmp(&width(b)));
         if widest == Some(at) { sum.iter().map(|&part| own(part)).fold(f64::INFINITY, f64::min) } else { own(at) }
     }
+}
+
+/// A blank counts as nothing.
+pub(super) fn sum_of_parts(parts: &[usize], row: &[f64]) -> f64 {
+    parts.iter().map(|&part| row[part].max(0.0)).sum()
 }
 
 /// A branch's own tests are never named, as a branch that cannot meet them is simply left out.

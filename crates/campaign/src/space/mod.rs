@@ -9,9 +9,12 @@ mod layout;
 mod nearby;
 mod nearness;
 mod observed;
+mod surroundings;
 
 use jominy_base::Matrix;
+use jominy_base::statistics::range;
 use jominy_data::repertoire::{Branch, Repertoire};
+use jominy_data::schema::to_digits;
 use jominy_data::{Dataset, Spec};
 use jominy_plan::{Seen, Space};
 use rayon::prelude::*;
@@ -22,14 +25,12 @@ use crate::{Error, Notice};
 pub(crate) use allowed::Allowed;
 pub use constraints::declared as declared_constraints;
 pub use declared::{declarations, shared};
-use layout::Layout;
+use layout::{Layout, NEAR_TOTAL, sum_of_parts};
 use nearby::Nearby;
 pub(crate) use nearness::{Nearness, squared_gap};
 
 /// A space with fewer recipes than this leaves nothing to choose.
 const FEWEST_RECIPES: usize = 2;
-/// Where too little is near, so many times as far is tried.
-const WIDENINGS: [f64; 3] = [1.0, 2.0, 4.0];
 const MOST_CLOSED_NAMED: usize = 6;
 
 /// Which values an undeclared input may take.
@@ -95,7 +96,7 @@ impl Open {
         };
         let layout = Layout::new(dataset, spec, grain)?;
         let on_levels =
-            layout.whole().ok().map(|all| Ok::<_, Error>(Nearby::new(&layout, spec, all)?.open(&repertoire, 1.0)));
+            layout.whole().ok().map(|all| Ok::<_, Error>(Nearby::new(&layout, spec, all)?.nearest(&repertoire)));
         let on_levels = match on_levels.transpose()?.flatten() {
             Some(open) if has_room(&open) => return Ok(open),
             other => other,
@@ -121,9 +122,8 @@ impl Open {
     ) -> Result<Self, Error> {
         let nearby = Nearby::new(layout, spec, layout.whole()?)?;
         let without_families = repertoire.without_families(layout.dataset);
-        let tries = [repertoire, &without_families].into_iter().flat_map(|each| WIDENINGS.map(|times| (each, times)));
         let mut widest = None;
-        for open in tries.filter_map(|(repertoire, times)| nearby.open(repertoire, times)) {
+        for open in nearby.ever_wider(repertoire).chain(nearby.ever_wider(&without_families)) {
             if has_room(&open) {
                 return Ok(open);
             }
@@ -138,7 +138,7 @@ impl Open {
     }
 
     /// What the user should know of the space, and what was left closed in the branches that `proposed` rows lie in.
-    pub fn notices(&self, proposed: &Matrix) -> Vec<Notice> {
+    pub fn notices(&self, dataset: &Dataset, proposed: &Matrix) -> Vec<Notice> {
         let mut limits: Vec<String> = Vec::new();
         for (branch, closed) in self.space.branches().iter().zip(&self.closed) {
             if proposed.iter_rows().any(|row| branch.allows(row)) {
@@ -148,8 +148,17 @@ impl Open {
         let more = limits.len().checked_sub(MOST_CLOSED_NAMED).filter(|&more| more > 0);
         limits.truncate(MOST_CLOSED_NAMED);
         let closed = (!limits.is_empty()).then_some(SpaceNotice::LeftClosed { limits, more });
-        self.notices.iter().cloned().chain(closed).map(Notice::from).collect()
+        self.notices.iter().cloned().chain(closed).chain(falling_short(dataset, proposed)).map(Notice::from).collect()
     }
+}
+
+/// Where a proposal has a base element, and yet does not make a whole alloy.
+fn falling_short(dataset: &Dataset, proposed: &Matrix) -> Option<SpaceNotice> {
+    let parts = &dataset.schema.composition.as_ref().filter(|composition| composition.total.is_none())?.parts;
+    let with_base = proposed.iter_rows().filter(|row| parts.iter().any(|&part| row[part] > 50.0));
+    let total = range(with_base.map(|row| sum_of_parts(parts, row))).0;
+    let is_of_elements = parts.iter().all(|&part| dataset.schema.variables[part].element.is_some());
+    (is_of_elements && total < 100.0 - NEAR_TOTAL).then(|| SpaceNotice::PartsFallShort { total: to_digits(total, 3) })
 }
 
 fn names(dataset: &Dataset, variables: &[usize]) -> Vec<String> {

@@ -16,10 +16,10 @@ const MOST_GAPS: usize = 200;
 
 #[derive(Clone)]
 pub(crate) struct Nearness {
-    schema: Schema,
-    features: Features,
+    pub(super) schema: Schema,
+    pub(super) features: Features,
     /// One for each target that counts.
-    reaches: Vec<Reach>,
+    pub(super) reaches: Vec<Reach>,
 }
 
 impl Nearness {
@@ -49,13 +49,6 @@ impl Nearness {
             reach.limit = reach.limit.min((1.001 * quantile(&gaps, USUAL_GAPS)).max(LEAST_LIMIT));
         }
         self
-    }
-
-    /// So many times as far.
-    pub fn widened(&self, times: f64) -> Self {
-        let mut widened = self.clone();
-        widened.reaches.iter_mut().for_each(|reach| reach.limit *= times);
-        widened
     }
 
     /// The same, however far a row lies in these variables.
@@ -105,10 +98,6 @@ impl Nearness {
         let mut order: Vec<usize> = (0..gaps.len()).collect();
         order.sort_by(|&a, &b| gaps[a].total_cmp(&gaps[b]));
         order
-    }
-
-    pub fn admits(&self, row: &[f64]) -> bool {
-        self.cover(&Matrix::from_rows(row.len(), [row]))[0] >= 0.0
     }
 }
 

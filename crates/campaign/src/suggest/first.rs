@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::Outcome;
 
-/// An experiment counts as likely to meet the limits from this chance on.
-const LIKELY: f64 = 0.5;
+/// An experiment counts as likely to meet the limits from the first of these chances that any reaches.
+const LIKELY: [f64; 2] = [0.7, 0.5];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct First {
@@ -33,11 +33,14 @@ impl Outcome {
         let skilled = || self.targets.iter().filter(|demand| demand.skill != Some(Skill::None));
         let recipe = |place: usize| &self.experiments[place].recipe;
         let all = 0..self.experiments.len();
-        let knows_limits =
-            self.targets.iter().all(|demand| demand.skill != Some(Skill::None) || !demand.spec.has_limits());
+        let knows_limits = self.targets.iter().all(|demand| {
+            demand.skill != Some(Skill::None) || !(demand.spec.has_limits() || demand.spec.limits_words())
+        });
         let chance = |place: usize| recipe(place).chance.filter(|_| knows_limits);
+        let reaching =
+            |least: f64| all.clone().filter(|&place| chance(place).is_none_or(|chance| chance >= least)).collect();
         let likely: Vec<usize> =
-            all.clone().filter(|&place| chance(place).is_none_or(|chance| chance >= LIKELY)).collect();
+            LIKELY.into_iter().map(reaching).find(|places: &Vec<usize>| !places.is_empty()).unwrap_or_default();
         let standings = skilled().filter_map(|demand| {
             let sense = demand.spec.sense()?;
             let merits =

@@ -117,7 +117,7 @@ pub fn suggest(
                 let tried = [&dataset.rows, pending, failed].map(|rows| demands.scenarios.centred(rows));
                 restrain(&demands, spec, open, &mut picked, &Seen::of(&tried.each_ref()))?;
             }
-            notices.extend(open.notices(&picked));
+            notices.extend(open.notices(dataset, &picked));
             let rows = outcome::at_hardest_conditions(&demands, &open.space, &picked);
             let inputs = dataset.schema.sheet(&rows);
             (rows, inputs)

@@ -105,8 +105,8 @@ pub struct Map {
 impl Outcome {
     /// `best` is the one row with the best chance.
     pub(super) fn refused(demands: &Demands, problem: &Problem, best: &Matrix) -> Self {
-        let cases: Vec<f64> = demands.scenarios.of(best).flat_map(Matrix::into_values).collect();
-        let cases = Matrix::new(cases.len() / best.cols(), best.cols(), cases);
+        let specification = problem.specification;
+        let (cases, _) = demands.hardest(specification, best, |beliefs| specification.margin(beliefs));
         Self::bare(demands, problem, weakest(demands, problem, &cases).0, demands.recipes(best))
     }
 

@@ -55,7 +55,9 @@ impl Dataset {
         dataset.order = RunOrder::read(table, &dataset.columns);
         dataset.set_word_targets_apart()?;
         tally.others.extend(dataset.choose_scales(spec)?);
-        dataset.conditions = conditions::hold(&mut dataset.schema, &dataset.rows, spec, &mut tally.others)?;
+        let is_measured = |&row: &usize| dataset.has_result(row) || dataset.all_targets().next().is_none();
+        let measured: Vec<usize> = (0..dataset.rows.rows()).filter(is_measured).collect();
+        dataset.conditions = conditions::hold(&mut dataset.schema, &dataset.rows, &measured, spec, &mut tally.others)?;
         dataset.schema.unsigned = dataset.unsigned(spec);
         dataset.notices = table.notices.iter().cloned().map(Notice::from).chain(tally.notices()).collect();
         Ok(dataset)

@@ -48,10 +48,12 @@ impl Held {
     }
 }
 
-/// Every condition's variable and value, and a notice of the values that were not given.
+/// Every condition's variable and value, and a notice of the values that were not given. Those are taken from the
+/// `measured` rows where they can be, since only such rows tell a model anything about them.
 pub(crate) fn hold(
     schema: &mut Schema,
     rows: &Matrix,
+    measured: &[usize],
     spec: &Spec,
     notices: &mut Vec<DataNotice>,
 ) -> Result<Vec<(usize, Held)>, Error> {
@@ -71,7 +73,7 @@ pub(crate) fn hold(
         held.push((index, as_told(variable, condition)?));
     }
     // Each value is the commonest among the rows that have the values before it, so that together they are a real test.
-    let mut alike: Vec<&[f64]> = rows.iter_rows().collect();
+    let mut alike: Vec<&[f64]> = measured.iter().map(|&row| rows.row(row)).collect();
     held.iter().for_each(|&(index, held)| narrow(&mut alike, index, held.middle()));
     let is_open = |&index: &usize| {
         schema.variables[index].role == Role::Condition && held.iter().all(|(known, _)| *known != index)
@@ -81,7 +83,10 @@ pub(crate) fn hold(
     let mut settings = Vec::new();
     for index in open {
         let variable = &schema.variables[index];
-        let found = commonest(alike.iter().map(|row| row[index])).or_else(|| commonest(rows.column(index)));
+        let of_measured = || commonest(measured.iter().map(|&row| rows[(row, index)]));
+        let found = commonest(alike.iter().map(|row| row[index]))
+            .or_else(of_measured)
+            .or_else(|| commonest(rows.column(index)));
         let (value, _) = found.ok_or_else(|| DataError::ConditionWithoutValue { column: variable.header.clone() })?;
         narrow(&mut alike, index, value);
         held.push((index, Held::At(value)));

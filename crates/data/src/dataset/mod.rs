@@ -131,7 +131,7 @@ impl Dataset {
     pub fn empty(spec: &Spec) -> Result<Self, Error> {
         let mut schema = declared::schema(spec)?;
         let rows = Matrix::zeros(0, schema.variables.len());
-        let conditions = conditions::hold(&mut schema, &rows, spec, &mut Vec::new())?;
+        let conditions = conditions::hold(&mut schema, &rows, &[], spec, &mut Vec::new())?;
         let mut dataset = Self { schema, rows, conditions, ..Self::default() };
         for (name, wish) in spec.targets.iter().filter(|(name, _)| !prices::is_cost(spec, name)) {
             let known = dataset.targets.iter_mut().find(|target| declared::is_same_name(&target.header, name));

@@ -6,7 +6,8 @@ use super::{Repertoire, gap};
 use crate::Dataset;
 
 impl Repertoire {
-    /// After `variable` was set: takes its step whole or leaves it out, and gives each label the nearest alloy's level.
+    /// After `variable` was set: takes its step whole or leaves it out, moves what is tied to it, and gives each label
+    /// the nearest alloy's level.
     pub fn follow(&self, dataset: &Dataset, row: &mut [f64], variable: usize) {
         for step in &self.steps {
             let Some(off) = step.off(variable) else { continue };
@@ -19,6 +20,10 @@ impl Repertoire {
                     row[member] = median(&taken(dataset, member, off).collect::<Vec<_>>());
                 }
             }
+        }
+        for tie in self.ties.iter().filter(|tie| tie.sources().any(|source| source == variable)) {
+            let [low, high] = tie.factors.map(|factor| factor * tie.formula().eval(row));
+            row[tie.variable] = row[tie.variable].max(low).min(high);
         }
         let parts = dataset.schema.parts();
         if !self.labels.is_empty() && parts.contains(&variable) {

@@ -9,13 +9,15 @@ mod following;
 pub mod steps;
 mod summary;
 mod support;
+mod ties;
 
 use indexmap::IndexMap;
 
 pub use families::Family;
 pub use steps::Step;
-pub use summary::{Gap, Share, StepSummary, Summary};
+pub use summary::{Gap, Share, StepSummary, Summary, TieSummary};
 use support::{MANY_WITNESSES, Witnesses, gap};
+pub use ties::Tie;
 
 use crate::schema::Role;
 use crate::{Dataset, Error, Spec};
@@ -36,6 +38,7 @@ pub struct Repertoire {
     pub families: Vec<Family>,
     /// The categories that the composition determines.
     pub labels: Vec<usize>,
+    pub ties: Vec<Tie>,
     /// Those that enough rows stand behind, the largest first.
     pub branches: Vec<Branch>,
 }
@@ -62,7 +65,7 @@ impl Repertoire {
             declared if declared.is_empty() => families::find(dataset, &alloys, &labels),
             declared => declared,
         };
-        let mut repertoire = Self { steps, routes, families, labels, branches: Vec::new() };
+        let mut repertoire = Self { steps, routes, families, labels, ties: ties::find(dataset), branches: Vec::new() };
         repertoire.branches = repertoire.branches(dataset, !spec.routes.is_empty());
         Ok(repertoire)
     }
@@ -160,7 +163,13 @@ impl Repertoire {
             let is_set = |value: &f64| !value.is_nan() && Some(*value) != off && !(is_residual && *value == 0.0);
             let own = rows.iter().map(|&row| dataset.rows[(row, variable)]).filter(is_set);
             let own: Vec<f64> = own.filter(|&value| !is_odd(value, limits[variable])).collect();
-            if own.is_empty() { dataset.rows.column(variable).filter(is_set).collect() } else { own }
+            let others = || dataset.rows.column(variable).filter(is_set).collect();
+            match (own.is_empty(), off) {
+                (false, _) => own,
+                // What none of its rows reports is no reason to try all that other kinds of alloy have had.
+                (true, None) if !rows.is_empty() => usual(others(), variables[variable].levels().is_empty()),
+                (true, _) => others(),
+            }
         };
         let values: Vec<Vec<f64>> = (0..variables.len()).map(values).collect();
         let gaps = (0..variables.len())
@@ -168,6 +177,13 @@ impl Repertoire {
             .filter_map(|at| Some((at, gap(&values[at], variables[at].scale)?)));
         Branch { family, route, gaps: gaps.collect(), values, rows }
     }
+}
+
+/// The middle one of some numbers, or the commonest of some levels. Nothing, of none.
+fn usual(mut values: Vec<f64>, are_numbers: bool) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    let commonest = || values.chunk_by(|a, b| a == b).max_by_key(|alike| alike.len()).map(|alike| &alike[0]);
+    Vec::from_iter(if are_numbers { values.get(values.len() / 2) } else { commonest() }.copied())
 }
 
 /// The combinations of steps that the table has, the commonest first. A table with no rows is open to all.

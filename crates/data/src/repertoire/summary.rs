@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use jominy_base::statistics::median;
 use serde::Serialize;
 
-use super::{Family, Repertoire};
+use super::{Family, Repertoire, Tie};
 use crate::Dataset;
-use crate::schema::to_digits;
+use crate::schema::{Schema, to_digits};
 
 /// A family's typical composition names so many parts.
 const PARTS_NAMED: usize = 4;
@@ -20,6 +20,16 @@ pub struct Summary {
     /// Those of the largest family by its commonest route.
     pub gaps: Vec<Gap>,
     pub labels: Vec<String>,
+    pub ties: Vec<TieSummary>,
+}
+
+/// The input lies between `from` and `to` times the formula.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TieSummary {
+    pub input: String,
+    pub formula: String,
+    pub from: f64,
+    pub to: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -75,7 +85,20 @@ impl Repertoire {
             routes: routes.collect(),
             families: families.collect(),
             gaps: gaps.collect(),
+            ties: self.ties.iter().map(|tie| tie.summary(&dataset.schema)).collect(),
             labels: self.labels.iter().map(|&label| variables[label].name.clone()).collect(),
+        }
+    }
+}
+
+impl Tie {
+    pub fn summary(&self, schema: &Schema) -> TieSummary {
+        let names = |some: &[usize]| some.iter().map(|&at| schema.variables[at].name.clone()).collect::<Vec<_>>();
+        TieSummary {
+            input: schema.variables[self.variable].name.clone(),
+            formula: [vec![names(&self.over).join(" × ")], names(&self.under)].concat().join(" / "),
+            from: self.factors[0],
+            to: self.factors[1],
         }
     }
 }

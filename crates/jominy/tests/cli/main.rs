@@ -32,5 +32,6 @@ mod window;
 mod words;
 mod workbooks;
 
+mod makeable;
 mod optimize;
 mod proposals;

@@ -4,20 +4,20 @@ use serde_json::{Value, json};
 
 use crate::bench::{Bench, uniform};
 
-fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
+pub fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
     (0..rows).fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
 }
 
-fn between(stream: usize, row: usize, low: f64, high: f64) -> f64 {
+pub fn between(stream: usize, row: usize, low: f64, high: f64) -> f64 {
     low + (high - low) * uniform(stream, row)
 }
 
 /// What `suggest`, `optimize` or `design` proposes.
-fn proposed(found: &Value) -> &[Value] {
+pub fn proposed(found: &Value) -> &[Value] {
     found["experiments"].as_array().or(found["recipes"].as_array()).unwrap()
 }
 
-fn numbers<const N: usize>(found: &Value, names: [&str; N]) -> Vec<[f64; N]> {
+pub fn numbers<const N: usize>(found: &Value, names: [&str; N]) -> Vec<[f64; N]> {
     proposed(found).iter().map(|each| names.map(|name| each["inputs"][name].as_f64().unwrap())).collect()
 }
 

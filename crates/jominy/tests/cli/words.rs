@@ -86,6 +86,9 @@ fn a_word_limits_batches_recipes_and_windows() {
     let ran = bench.json(&format!("run {ask} -n 4 -o run"));
     let batch = powers(&ran["next"]["suggested"]["experiments"]);
     assert!(batch.iter().all(|power| (2.0..3.6).contains(power)), "{batch:?}");
+    let chances =
+        ran["next"]["suggested"]["experiments"].as_array().unwrap().iter().map(|each| each["chance"].as_f64());
+    assert!(chances.clone().all(|chance| chance > Some(0.65)), "{:?}", chances.collect::<Vec<_>>());
     // Nine welds in ten are sound up to 2.68 kW.
     let [low, high]: [f64; 2] = serde_json::from_value(ran["window"]["ranges"]["power (kW)"].clone()).unwrap();
     assert!(high - low > 0.2 && high < 2.68 && ran["window"]["limiting"]["target"] == "crack", "{}", ran["window"]);

@@ -28,6 +28,10 @@ impl Beliefs {
         &self.values[row * self.goals..][..self.goals]
     }
 
+    pub fn extend(&mut self, more: &Self) {
+        self.values.extend(&more.values);
+    }
+
     pub fn select(&self, rows: &[usize]) -> Self {
         Self { goals: self.goals, values: rows.iter().flat_map(|&row| self.row(row)).copied().collect() }
     }

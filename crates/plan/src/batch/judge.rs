@@ -20,6 +20,12 @@ const BLUR: f64 = 0.25;
 /// The deviation less the measurement error is at least this share of the deviation.
 const LEAST_DOUBT: f64 = 0.1;
 
+/// The work of allowing for planned rows grows with their cube. Beyond so many, rows are scored a few at a time, in view
+/// of only the planned rows nearest to each.
+pub(super) const MOST_AHEAD: usize = 64;
+const FEW_ROWS: usize = 16;
+const NEAREST_AHEAD: usize = 4;
+
 /// What the candidates' predictions span.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Span {
@@ -36,21 +42,24 @@ pub(super) struct Judge<'a> {
     rule: Rule,
     /// Failed runs, pending work and the picks so far.
     planned: &'a Matrix,
-    fantasies: Vec<Option<Fantasy>>,
+    beliefs: &'a Beliefs,
+    /// For each goal. None where too many rows are planned to see them all at once.
+    fantasies: Option<Vec<Option<Fantasy>>>,
     front: Front,
     range: (f64, f64),
     bar: Option<f64>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(setting: &'a Setting<'a>, rule: Rule, planned: &'a Matrix, span: &Span) -> Self {
+    /// `beliefs` are those of the planned rows.
+    pub fn new(
+        setting: &'a Setting<'a>,
+        rule: Rule,
+        (planned, beliefs): (&'a Matrix, &'a Beliefs),
+        span: &Span,
+    ) -> Self {
         let brief = setting.brief;
         let reference = setting.reference();
-        let beliefs = Beliefs::new(&brief.goals, planned);
-        let fantasy = |(place, goal): (usize, &Goal)| {
-            let beliefs = (0..planned.rows()).map(|row| setting.sharpened(beliefs.row(row)[place]));
-            rule.climbs().then(|| Fantasy::new(goal.model, planned, beliefs))?
-        };
         let done = (0..brief.measured.rows()).filter_map(|row| match rule {
             Rule::GainOnMeasured => setting.measured_merits(row),
             _ => setting.merits(setting.at_measured.row(row)),
@@ -60,9 +69,10 @@ impl<'a> Judge<'a> {
         if rule == Rule::GainOnPredicted {
             span.best.iter_rows().for_each(|row| reached.push_row(row));
         }
-        let front = if reference.is_empty() { Front::new(&[]) } else { Front::over(&reached, &reference) };
-        let fantasies = brief.goals.iter().enumerate().map(fantasy).collect();
-        Self { setting, rule, planned, fantasies, front, range: span.range, bar: span.bar }
+        let front = Front::over(&reached, &reference);
+        let is_whole = planned.rows() <= MOST_AHEAD || !rule.climbs();
+        let fantasies = is_whole.then(|| fantasies(setting, rule, planned, beliefs));
+        Self { setting, rule, planned, beliefs, fantasies, front, range: span.range, bar: span.bar }
     }
 
     pub fn score(&self, rows: &Matrix) -> Vec<f64> {
@@ -70,19 +80,31 @@ impl<'a> Judge<'a> {
     }
 
     pub fn score_believed(&self, rows: &Matrix, beliefs: &Beliefs) -> Vec<f64> {
-        let kept = |(goal, fantasy): (&Goal, &Option<Fantasy>)| {
-            Some(fantasy.as_ref()?.kept(goal.model.correlation(rows, self.planned)?))
+        if let Some(fantasies) = &self.fantasies {
+            return self.score_each(rows, beliefs, &self.kept(rows, self.planned, fantasies));
+        }
+        let places: Vec<usize> = (0..rows.rows()).collect();
+        let score = |few: &[usize]| {
+            let rows = rows.select_rows(few);
+            let nearest = self.setting.beside(&rows, self.planned, NEAREST_AHEAD);
+            let ahead = self.planned.select_rows(&nearest);
+            let fantasies = fantasies(self.setting, self.rule, &ahead, &self.beliefs.select(&nearest));
+            self.score_each(&rows, &beliefs.select(few), &self.kept(&rows, &ahead, &fantasies))
         };
-        self.score_each(
-            rows,
-            beliefs,
-            &self.setting.brief.goals.iter().zip(&self.fantasies).map(kept).collect::<Vec<_>>(),
-        )
+        places.par_chunks(FEW_ROWS).map(score).collect::<Vec<_>>().concat()
+    }
+
+    /// For each goal, the share of each row's doubt that is left once the rows `ahead` are measured.
+    fn kept(&self, rows: &Matrix, ahead: &Matrix, fantasies: &[Option<Fantasy>]) -> Vec<Option<Vec<f64>>> {
+        let kept = |(goal, fantasy): (&Goal, &Option<Fantasy>)| {
+            Some(fantasy.as_ref()?.kept(goal.model.correlation(rows, ahead)?))
+        };
+        self.setting.brief.goals.iter().zip(fantasies).map(kept).collect()
     }
 
     /// At least the score, as planned rows only lower it, and far cheaper.
     pub fn ceiling(&self, rows: &Matrix, beliefs: &Beliefs) -> Vec<f64> {
-        self.score_each(rows, beliefs, &vec![None; self.fantasies.len()])
+        self.score_each(rows, beliefs, &vec![None; self.setting.brief.goals.len()])
     }
 
     fn score_each(&self, rows: &Matrix, beliefs: &Beliefs, kept: &[Option<Vec<f64>>]) -> Vec<f64> {
@@ -167,4 +189,12 @@ impl<'a> Judge<'a> {
             _ => Belief { sd, ..merit },
         })
     }
+}
+
+fn fantasies(setting: &Setting, rule: Rule, ahead: &Matrix, beliefs: &Beliefs) -> Vec<Option<Fantasy>> {
+    let fantasy = |(place, goal): (usize, &Goal)| {
+        let beliefs = (0..ahead.rows()).map(|row| setting.sharpened(beliefs.row(row)[place]));
+        rule.climbs().then(|| Fantasy::new(goal.model, ahead, beliefs))?
+    };
+    setting.brief.goals.iter().enumerate().map(fantasy).collect()
 }

@@ -8,7 +8,8 @@ mod strategy;
 
 use jominy_base::{Cancelled, Matrix, Progress, Seed};
 
-use judge::{Judge, Span};
+use fantasy::Beliefs;
+use judge::{Judge, MOST_AHEAD, Span};
 use setting::Setting;
 use shortlist::Shortlist;
 pub use strategy::{Rule, Strategy};
@@ -18,7 +19,7 @@ use crate::{Belief, Distance, Effort, Seen, Sense, Space, Surrogate};
 
 /// How many of the best measured rows the search starts beside.
 const STARTS: usize = 16;
-/// Before each pick, the best few rows of the shortlist are climbed a little further.
+/// Before each of the first picks, the best few rows of the shortlist are climbed a little further.
 const POLISH: Effort = Effort { samples: 0, rounds: 5, parents: 3, children: 48 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,9 +94,11 @@ pub fn choose(
     seed: Seed,
     progress: &Progress,
 ) -> Result<Vec<Pick>, Cancelled> {
+    let planned = Matrix::from_rows(brief.measured.cols(), brief.failed.iter_rows().chain(brief.pending.iter_rows()));
     let mut batch = Batch {
         setting: &Setting::new(brief, candidates, seed),
-        planned: Matrix::from_rows(brief.measured.cols(), brief.failed.iter_rows().chain(brief.pending.iter_rows())),
+        beliefs: Beliefs::new(&brief.goals, &planned),
+        planned,
         taken: Seen::of(&[brief.measured, brief.pending, brief.failed]),
         picks: vec![],
     };
@@ -117,6 +120,7 @@ struct Batch<'a> {
     setting: &'a Setting<'a>,
     /// Failed runs, pending work and the picks so far, in that order.
     planned: Matrix,
+    beliefs: Beliefs,
     taken: Seen,
     picks: Vec<Pick>,
 }
@@ -139,7 +143,7 @@ impl Batch<'_> {
                     span.bar = shortlist.bar(self.setting, beta, &self.taken);
                 }
             }
-            let judge = Judge::new(self.setting, rule, &self.planned, &span);
+            let judge = Judge::new(self.setting, rule, (&self.planned, &self.beliefs), &span);
             let agrees =
                 |row: &[f64], first: &Pick| shared.iter().all(|&variable| row[variable] == first.row[variable]);
             let open = |row: &[f64]| self.picks.first().is_none_or(|first| agrees(row, first));
@@ -163,16 +167,18 @@ impl Batch<'_> {
         let first = space.starting_rows(&starts, effort.samples.max(8 * rules.len()), seed.index(self.picks.len()));
         let mut shortlist = Shortlist::new(self.setting, first.clone());
         for (turn, &rule) in rules.iter().enumerate() {
-            let judge = Judge::new(self.setting, rule, &self.planned, &shortlist.span(self.setting, rule));
+            let judge =
+                Judge::new(self.setting, rule, (&self.planned, &self.beliefs), &shortlist.span(self.setting, rule));
             let score = |rows: &Matrix| judge.score(rows);
             let seed = seed.label("turn").index(self.picks.len());
             if rule.climbs() && (turn == 0 || rules[turn - 1] != rule) {
                 let found = space.refine(&score, first.clone(), effort, seed.label("wide"), stage.inner())?;
                 shortlist = Shortlist::new(self.setting, found.rows);
             }
-            let places = shortlist.best(&judge, rule, if rule.climbs() { 32 } else { 1 }, &self.taken, |_| true);
+            let is_polished = rule.climbs() && self.picks.len() < MOST_AHEAD;
+            let places = shortlist.best(&judge, rule, if is_polished { 32 } else { 1 }, &self.taken, |_| true);
             let mut best = shortlist.rows.select_rows(&places);
-            if rule.climbs() && !places.is_empty() {
+            if is_polished && !places.is_empty() {
                 best = space.refine(&score, best, POLISH, seed, stage.inner())?.rows;
             }
             let Some(row) = best.iter_rows().find(|row| !self.taken.contains(row)) else { break };
@@ -186,13 +192,15 @@ impl Batch<'_> {
     fn starts(&self) -> Matrix {
         let measured = self.setting.brief.measured;
         let nothing = Matrix::zeros(0, self.planned.cols());
-        let judge = Judge::new(self.setting, Rule::Mean, &nothing, &Span::default());
+        let beliefs = self.beliefs.select(&[]);
+        let judge = Judge::new(self.setting, Rule::Mean, (&nothing, &beliefs), &Span::default());
         let order = best_first(&judge.ceiling(measured, &self.setting.at_measured));
         measured.select_rows(&order[..order.len().min(STARTS)])
     }
 
     fn push(&mut self, pick: Pick) {
         self.planned.push_row(&pick.row);
+        self.beliefs.extend(&Beliefs::new(&self.setting.brief.goals, &Matrix::from_rows(pick.row.len(), [&pick.row])));
         self.taken.insert(&pick.row);
         self.picks.push(pick);
     }

@@ -68,6 +68,20 @@ impl<'a> Setting<'a> {
         if self.apart > 0.0 { Belief { noise: belief.noise.min(0.5 * belief.sd), ..belief } } else { belief }
     }
 
+    /// The places of the planned rows that are among the `each` nearest to any of `rows`.
+    pub fn beside(&self, rows: &Matrix, planned: &Matrix, each: usize) -> Vec<usize> {
+        let mut places = Vec::new();
+        for row in rows.iter_rows() {
+            let mut gaps: Vec<(f64, usize)> =
+                planned.iter_rows().map(|other| self.distance.between(row, other)).zip(0..).collect();
+            gaps.select_nth_unstable_by(each, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            places.extend(gaps[..each].iter().map(|(_, place)| place));
+        }
+        places.sort_unstable();
+        places.dedup();
+        places
+    }
+
     /// How far a row is from every measured and planned one.
     pub fn gap(&self, row: &[f64], planned: &Matrix) -> f64 {
         self.distance.to_nearest(row, self.brief.measured).min(self.distance.to_nearest(row, planned)).clamp(1e-9, 1e9)

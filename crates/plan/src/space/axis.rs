@@ -69,7 +69,7 @@ impl Axis {
     /// For the part that makes up a total. Its step is so fine that it is the one solved for.
     pub fn balance(low: f64, high: f64) -> Option<Self> {
         let scale = 10f64.powi(BALANCE_DECIMALS);
-        Self::steps((low * scale).round() / scale, high, 1.0 / scale)
+        Self::steps((low * scale).round() / scale, high + 0.5 / scale, 1.0 / scale)
     }
 
     /// None for an empty list.

@@ -116,3 +116,19 @@ fn a_large_space_gives_the_same_batch_on_any_number_of_threads() {
     assert!(batch[0].0.iter().all(|x| (x - 0.3).abs() < 0.025), "{batch:?}");
     assert_eq!(batch, on(8));
 }
+
+#[test]
+fn a_batch_too_large_to_see_at_once_still_spreads_out() {
+    let model = Known { mean: |x: &[f64]| x[0], sd: 1.0, reach: 0.1 };
+    let past = Past([Matrix::new(1, 2, vec![0.5; 2]), Matrix::zeros(0, 2), Matrix::zeros(0, 2)]);
+    let batch = past.batch(&cube(2, 0.02), &[(&model, Want::Known)], Strategy::Explore, 100);
+    let covers = |x: f64, y: f64| batch.iter().any(|(row, _)| (row[0] - x).hypot(row[1] - y) < 0.1);
+    assert!((0..400).all(|at| covers(f64::from(at / 20) / 19.0, f64::from(at % 20) / 19.0)));
+    let gap = |late: usize| {
+        batch[..late]
+            .iter()
+            .map(|(row, _)| (row[0] - batch[late].0[0]).hypot(row[1] - batch[late].0[1]))
+            .fold(9.0, f64::min)
+    };
+    assert!((70..100).all(|late| gap(late) > 0.065), "{:?}", (70..100).map(gap).collect::<Vec<_>>());
+}

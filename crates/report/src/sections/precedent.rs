@@ -38,7 +38,11 @@ pub(super) fn reason(precedent: &Precedent, explores: bool, words: &Words) -> Op
             let effect = format!("{}{}", if lever.effect > 0.0 { "+" } else { "" }, number(lever.effect));
             Some(words.fill("precedent.lever", json!({ "change": change(&lever.change), "effect": effect })))
         }
-        None => Some(words.fill("precedent.tries", json!({ "change": change(precedent.differences.first()?) }))),
+        None => {
+            let first = precedent.differences.first()?;
+            let key = if first.is_condition { "precedent.retests" } else { "precedent.tries" };
+            Some(words.fill(key, json!({ "change": change(first) })))
+        }
     }
 }
 
@@ -71,7 +75,7 @@ fn differences(precedent: &Precedent, words: &Words) -> String {
     words.fill("precedent.differences", json!({ "changes": changes.join(", "), "more": more }))
 }
 
-fn change(Difference { input, from, to }: &Difference) -> String {
+fn change(Difference { input, from, to, .. }: &Difference) -> String {
     format!("{input} {} → {}", cell(from.clone()), cell(to.clone()))
 }
 

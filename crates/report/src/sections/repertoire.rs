@@ -16,9 +16,10 @@ pub(super) fn section(summary: &Summary, words: &Words) -> Option<Section> {
         words.fill("repertoire.step", json!({ "name": step.name, "settings": settings }))
     };
     let gaps = summary.gaps.iter().map(|gap| words.fill("repertoire.gap", json!(gap)));
+    let ties = summary.ties.iter().map(|tie| words.fill("repertoire.tie", json!(tie)));
     let labels = (!summary.labels.is_empty()).then(|| words.fill("repertoire.labels", json!(summary)));
-    let mut section =
-        Section::new(words.get("repertoire.title")).list(summary.steps.iter().map(step).chain(gaps).chain(labels));
+    let mut section = Section::new(words.get("repertoire.title"))
+        .list(summary.steps.iter().map(step).chain(gaps).chain(ties).chain(labels));
     for (key, shares) in [("repertoire.route", &summary.routes), ("repertoire.family", &summary.families)] {
         let name =
             |share: &Share| if share.name.is_empty() { words.get("repertoire.no_step") } else { share.name.clone() };
