@@ -22,7 +22,7 @@ const SPELLINGS: &[&str] = &[
     "mm|毫米",
     "mpa|n/mm2|兆帕",
     "%|pct|percent",
-    "wt%|wt.%|wt-%|wt.-%|wt|w%|%wt|wtpct|mass%|ma.-%|gew.-%|gew.%|weight%|质量分数|质量分数,%|质量分数/%|massfraction,%",
+    "wt%|wt.%|wt-%|wt.-%|wt|w%|%w|%wt|wtpct|mass%|ma.-%|gew.-%|gew.%|weight%|质量分数|质量分数,%|质量分数/%|massfraction,%",
     "at%|at.%|at-%|at.-%|%at|atom%|atomic%|mol%|mol.%|原子分数|原子分数,%|原子分数/%|原子百分比",
     "rpm|r/min|rev/min|1/min|min-1|u/min|转/分",
     "1/s|s-1|/s|persec",

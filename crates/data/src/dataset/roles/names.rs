@@ -178,6 +178,13 @@ impl Name {
         self.noun == Some(Noun::Condition) || self.tested_quantity().is_some()
     }
 
+    /// A setting that need not be round or recur: one that is computed from others, or a share of a mixture.
+    pub fn may_have_any_value(&self) -> bool {
+        self.is_setting() && self.has("computed")
+            || self.is_ingredient
+            || self.has("weighed in") && !self.has("property")
+    }
+
     /// The wear or hardness of a tool, which may be what an experiment began with.
     pub fn is_of_equipment(&self) -> bool {
         matches!(self.noun, Some(Noun::Property | Noun::Outcome)) && self.has("equipment")

@@ -42,7 +42,10 @@ struct Layout {
 impl Layout {
     fn new(columns: &Columns, evidence: &[Evidence]) -> Self {
         let guesses: Vec<Use> = evidence.iter().map(Evidence::guess).collect();
-        let is_named_setting = |column: usize| guesses[column].is_variable() && !columns.names[column].is_vague();
+        let is_named_setting = |column: usize| {
+            let name = &columns.names[column];
+            guesses[column].is_variable() && !name.is_vague() && !name.is_symbol
+        };
         let follows_settings = |&target: &usize| guesses[..target].iter().filter(|role| role.is_variable()).count() > 1;
         Self {
             may_be_held: evidence.iter().map(|own| own.may_be(Use::Condition)).collect(),
@@ -80,10 +83,16 @@ impl Neighbour<'_> {
         } else {
             evidence.add_set(Reason::AmongSettings, weight::AMONG_SETTINGS.min(-place.result));
             // Something must have been set, and it is written first. A row of letters is all of one kind.
-            if !layout.names_a_setting && (name.is_symbol || 2 * column <= layout.first_result) {
+            if !layout.names_a_setting
+                && !name.is_of_a_result()
+                && (name.is_symbol || 2 * column <= layout.first_result)
+            {
                 evidence.add_set(Reason::AmongSettings, weight::AMONG_SETTINGS);
             }
-            if name.is_of_equipment() && (place.result < 0.0 || name.noun == Some(Noun::Outcome)) {
+            // A few figures that recur deep among the settings may be a constituent's, out of a handbook.
+            let is_looked_up =
+                -place.result > weight::AMONG_SETTINGS && profile.has_levels() && !profile.numbers.is_empty();
+            if is_looked_up || name.is_of_equipment() && (place.result < 0.0 || name.noun == Some(Noun::Outcome)) {
                 evidence.doubt(Use::Property, Use::Input);
             }
         }

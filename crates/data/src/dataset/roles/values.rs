@@ -228,6 +228,8 @@ pub(super) fn weigh_words(profile: &Profile, is_setting: bool, evidence: &mut Ev
     let are_mostly = |section: &str| profile.share(|text| Phrases::new(text, None).has(section)) >= 0.5;
     if profile.cites() {
         evidence.add(Use::Group, Reason::Citations, weight::LABEL_NAME);
+    } else if profile.share(|text| Phrases::new(text, None).has("label cell")) == 1.0 {
+        evidence.add(Use::Ignored, Reason::Note, weight::LABEL_NAME);
     } else if is_setting {
         // `bending` may be a process, and `keyhole` the mode that was chosen.
     } else if are_mostly("outcome cell") {

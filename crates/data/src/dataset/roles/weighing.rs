@@ -98,7 +98,7 @@ impl<'a> Columns<'a> {
         let last = self.names.len().saturating_sub(1);
         let is_made_for_a_model = self.targets == [last] && !self.names[..last].iter().any(Name::is_of_a_result);
         Habit {
-            is_designed: factors.iter().filter(|&&column| self.may_be_set(column)).count() >= 2,
+            is_designed: factors.iter().filter(|&&column| self.may_be_set(column)).count() >= 2 && with_levels > varied,
             has_levels: with_levels >= 2 && with_levels > 2 * varied,
             is_rounded: (rounded >= 2 || has_composition) && 3 * rounded >= 2 * known().count(),
             is_of_alloys: has_composition && varied == 0 && !is_made_for_a_model,
@@ -120,7 +120,7 @@ impl<'a> Columns<'a> {
             evidence.add(Use::Input, Reason::Cells, weight::CELL_WORDS);
         } else if profile.numbers.is_empty() {
             values::weigh_words(profile, name.is_setting(), &mut evidence);
-        } else if !(name.is_setting() && name.has("computed") || profile.counts_rows || context.testing.applies(name)) {
+        } else if !(name.may_have_any_value() || profile.counts_rows || context.testing.applies(name)) {
             let is_of_a_treatment = name.is_setting() && name.quantity().is_some();
             values::weigh_numbers(profile, &context.habit, name.is_vague(), is_of_a_treatment, &mut evidence);
         }

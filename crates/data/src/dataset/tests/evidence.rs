@@ -136,6 +136,17 @@ fn a_run_of_columns_is_weighed_together() {
 }
 
 #[test]
+fn the_amounts_and_properties_of_ingredients_are_not_taken_for_results() {
+    let set = [("cement", Levels), ("water", Levels), ("fly ash", Levels)];
+    assert_eq!(roles(&[&set[..], &[("zork (kg/m3)", Varied), ("*strength", Varied)]].concat()), "IIIIP");
+    assert_eq!(roles(&[("power", Varied), ("zork modulus", Levels), ("feed", Varied), ("*UTS", Varied)]), "IpIP");
+    let two_crossed = [("slag", Factor(0)), ("binder", Factor(1)), ("sand", Varied), ("water", Varied)];
+    assert_eq!(roles(&[&two_crossed[..], &[("*strength", Varied)]].concat()), "IIIIP");
+    let split = By(|row| ["train", "validation"][row % 5 / 4].into());
+    assert_eq!(roles(&[("data type", split), ("x1", Varied), ("v1", Varied), ("*y", Varied)]), "XIIP");
+}
+
+#[test]
 fn what_a_paper_had_to_hand_is_no_choice() {
     let paper = ("reference", By(|row| format!("P{}", row / 6)));
     let machine = ("machine", By(|row| ["EOS", "Renishaw"][row / 6 % 2].into()));
