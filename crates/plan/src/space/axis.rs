@@ -169,6 +169,8 @@ impl Axis {
     /// The mean gap between neighbouring values.
     pub fn step(&self) -> f64 {
         match &self.values {
+            // Absent, or present in one amount. As the finest step of all, it would be made to take up a total.
+            _ if self.zero && self.inner_len() == 1 => self.inner(0).abs(),
             Values::Steps { step, .. } => *step,
             Values::Round(list) | Values::Levels(list) | Values::Categories(list) => {
                 (list[list.len() - 1] - list[0]) / (list.len() - 1).max(1) as f64
@@ -300,6 +302,7 @@ mod tests {
         assert_eq!(printed(&Axis::steps(0.4, 0.8, 0.1).unwrap()), ["0.4", "0.5", "0.6", "0.7", "0.8"]);
         assert_eq!(printed(&Axis::steps(0.04, 0.35, 0.1).unwrap().or_zero()), ["0", "0.04", "0.14", "0.24", "0.34"]);
         assert_eq!(printed(&Axis::steps(0.0, 0.2, 0.1).unwrap().or_zero()), ["0", "0.1", "0.2"]);
+        assert_eq!(Axis::levels(&[0.078]).unwrap().or_zero().step(), 0.078);
     }
 
     #[test]
