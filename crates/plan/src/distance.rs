@@ -93,7 +93,7 @@ impl Seen {
     }
 }
 
-fn fingerprint(row: &[f64]) -> u64 {
+pub(crate) fn fingerprint(row: &[f64]) -> u64 {
     const DROPPED_BITS: u32 = 16;
     row.iter().fold(0, |hash: u64, value| {
         let bits = if value.is_finite() { (value + 0.0).to_bits() + (1 << (DROPPED_BITS - 1)) } else { u64::MAX };

@@ -1,9 +1,13 @@
 //! What the models believe of some rows, and how much of their doubt will be left once other rows are measured.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use faer::{Mat, MatRef, Par, Side};
 use jominy_base::Matrix;
 
 use super::Goal;
+use crate::distance::fingerprint;
 use crate::{Belief, Surrogate};
 
 /// Keeps the factorisation sound when two planned rows are all but the same.
@@ -34,6 +38,34 @@ impl Beliefs {
 
     pub fn select(&self, rows: &[usize]) -> Self {
         Self { goals: self.goals, values: rows.iter().flat_map(|&row| self.row(row)).copied().collect() }
+    }
+}
+
+/// Asks the models about each row only once. A search meets the same rows again with every change of rule.
+pub(super) struct Memory<'a> {
+    goals: &'a [Goal<'a>],
+    /// Each row's place, by its fingerprint, among the beliefs so far.
+    known: Mutex<(HashMap<u64, usize>, Beliefs)>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(goals: &'a [Goal<'a>]) -> Self {
+        Self { goals, known: Mutex::new((HashMap::new(), Beliefs { goals: goals.len(), values: Vec::new() })) }
+    }
+
+    pub fn believe(&self, rows: &Matrix) -> Beliefs {
+        let (places, beliefs) = &mut *self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut new = Matrix::zeros(0, rows.cols());
+        let mut place = |row: &[f64]| {
+            let next = places.len();
+            *places.entry(fingerprint(row)).or_insert_with(|| {
+                new.push_row(row);
+                next
+            })
+        };
+        let wanted: Vec<usize> = rows.iter_rows().map(&mut place).collect();
+        beliefs.extend(&Beliefs::new(self.goals, &new));
+        beliefs.select(&wanted)
     }
 }
 

@@ -76,7 +76,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn score(&self, rows: &Matrix) -> Vec<f64> {
-        self.score_believed(rows, &Beliefs::new(&self.setting.brief.goals, rows))
+        self.score_believed(rows, &self.setting.memory.believe(rows))
     }
 
     pub fn score_believed(&self, rows: &Matrix, beliefs: &Beliefs) -> Vec<f64> {

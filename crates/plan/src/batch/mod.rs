@@ -134,7 +134,8 @@ impl Batch<'_> {
         progress: &Progress,
     ) -> Result<(), Cancelled> {
         let stage = progress.stage("choosing", rules.len());
-        let mut shortlist = Shortlist::new(self.setting, rows);
+        let beliefs = Beliefs::new(&self.setting.brief.goals, &rows);
+        let mut shortlist = Shortlist::new(rows, beliefs);
         let mut span = Span::default();
         for (turn, &rule) in rules.iter().enumerate() {
             if turn == 0 || rules[turn - 1] != rule {
@@ -165,7 +166,7 @@ impl Batch<'_> {
         let seed = self.setting.seed;
         let starts = if rules.iter().any(|rule| rule.climbs()) { self.starts() } else { Matrix::default() };
         let first = space.starting_rows(&starts, effort.samples.max(8 * rules.len()), seed.index(self.picks.len()));
-        let mut shortlist = Shortlist::new(self.setting, first.clone());
+        let mut shortlist = Shortlist::new(first.clone(), self.setting.memory.believe(&first));
         for (turn, &rule) in rules.iter().enumerate() {
             let judge =
                 Judge::new(self.setting, rule, (&self.planned, &self.beliefs), &shortlist.span(self.setting, rule));
@@ -173,7 +174,8 @@ impl Batch<'_> {
             let seed = seed.label("turn").index(self.picks.len());
             if rule.climbs() && (turn == 0 || rules[turn - 1] != rule) {
                 let found = space.refine(&score, first.clone(), effort, seed.label("wide"), stage.inner())?;
-                shortlist = Shortlist::new(self.setting, found.rows);
+                let beliefs = self.setting.memory.believe(&found.rows);
+                shortlist = Shortlist::new(found.rows, beliefs);
             }
             let is_polished = rule.climbs() && self.picks.len() < MOST_AHEAD;
             let places = shortlist.best(&judge, rule, if is_polished { 32 } else { 1 }, &self.taken, |_| true);

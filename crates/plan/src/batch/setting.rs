@@ -3,7 +3,7 @@
 use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Seed};
 
-use super::fantasy::Beliefs;
+use super::fantasy::{Beliefs, Memory};
 use super::{Brief, Candidates, Goal, Want};
 use crate::{Belief, Dimension, Distance, Space};
 
@@ -16,6 +16,7 @@ const FORBIDDEN: f64 = -1e9;
 pub(super) struct Setting<'a> {
     pub brief: &'a Brief<'a>,
     pub at_measured: Beliefs,
+    pub memory: Memory<'a>,
     /// The standard deviation of each goal's measurements.
     pub scatters: Vec<f64>,
     pub seed: Seed,
@@ -35,7 +36,16 @@ impl<'a> Setting<'a> {
             Candidates::Pool { distance, .. } => (distance, 0.0, Matrix::default()),
         };
         let scatters = brief.goals.iter().map(|goal| scatter(&goal.measured)).collect();
-        Self { brief, at_measured: Beliefs::new(&brief.goals, brief.measured), scatters, seed, distance, apart, alike }
+        Self {
+            brief,
+            at_measured: Beliefs::new(&brief.goals, brief.measured),
+            memory: Memory::new(&brief.goals),
+            scatters,
+            seed,
+            distance,
+            apart,
+            alike,
+        }
     }
 
     /// The objectives' predicted merits, or None for a row that likely misses a limit.

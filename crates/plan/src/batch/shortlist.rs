@@ -57,8 +57,8 @@ impl PartialOrd for Score {
 }
 
 impl Shortlist {
-    pub fn new(setting: &Setting, rows: Matrix) -> Self {
-        Self { beliefs: Beliefs::new(&setting.brief.goals, &rows), rows, rule: None, heap: BinaryHeap::new(), turn: 0 }
+    pub fn new(rows: Matrix, beliefs: Beliefs) -> Self {
+        Self { beliefs, rows, rule: None, heap: BinaryHeap::new(), turn: 0 }
     }
 
     /// Only what `rule` needs is worked out.
