@@ -134,3 +134,66 @@ fn many_conditions_are_judged_at_their_worst_corner() {
         &bench.json(&format!("optimize t.csv --maximize y --range a=0..9 --model ridge -n 1{held}"))["recipes"][0];
     assert!((best["predictions"]["y"]["mean"].as_f64().unwrap() - 97.0).abs() < 0.2, "{best}");
 }
+
+#[test]
+fn a_treatment_in_words_keeps_to_its_settings_however_far_apart_the_rows_lie() {
+    let bench = Bench::new();
+    let names: Vec<String> = (0..30).map(|input| format!("x{input}")).collect();
+    // The first six inputs are high for one treatment and low for the other.
+    let line = |row: usize| {
+        let value = |input: usize| match input {
+            0..6 => 90.0 * (row % 2) as f64 + between(input, row, 0.0, 10.0).round(),
+            _ => between(input, row, 0.0, 100.0).round(),
+        };
+        let settings: Vec<String> = (0..30).map(|input| value(input).to_string()).collect();
+        format!("{},{},{:.1}", ["aged", "annealed"][row % 2], settings.join(","), value(6) + uniform(30, row))
+    };
+    bench.write("t.csv", table(&format!("treatment,{},strength", names.join(",")), 30, line));
+    let found = bench.json("suggest t.csv --maximize strength --model ridge --strategy random -n 40");
+    for inputs in proposed(&found).iter().map(|each| &each["inputs"]) {
+        let high = names[..6].iter().filter(|name| inputs[name].as_f64() > Some(50.0)).count();
+        assert_ne!(high, if inputs["treatment"] == "aged" { 6 } else { 0 }, "{inputs}");
+    }
+}
+
+#[test]
+fn the_levels_of_a_design_are_combined_freely() {
+    let bench = Bench::new();
+    // A Latin square, which lacks the best of each together.
+    let line = |row: usize| {
+        let levels = [row % 4, row / 4, (row + row / 4) % 4];
+        let time = between(0, row, 1.0, 9.0).round();
+        let strength = 300.0 + 20.0 * levels.iter().sum::<usize>() as f64 + time + uniform(1, row);
+        format!("t{},c{},g{},{time},{strength:.1}", levels[0], levels[1], levels[2])
+    };
+    bench.write("t.csv", table("tool,coolant,gas,time,strength", 16, line));
+    let inputs = "--only-input tool --only-input coolant --only-input gas --only-input time";
+    let found = bench.json(&format!("optimize t.csv --maximize strength --model ridge {inputs}"));
+    let best = &proposed(&found)[0]["inputs"];
+    assert_eq!(json!([best["tool"], best["coolant"], best["gas"]]), json!(["t3", "c3", "g3"]));
+}
+
+#[test]
+fn a_design_keeps_out_of_gaps_and_combines_no_more_additions_than_any_row() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let amount = |part: usize| if (row + part) % 4 < 2 { between(part, row, 1.0, 4.0) } else { 0.0 };
+        let temperature = [150.0, 500.0][row / 4 % 2] + between(4, row, 0.0, 50.0).round();
+        format!(
+            "Bal.,{:.1},{:.1},{:.1},{:.1},{temperature},{}",
+            amount(0),
+            amount(1),
+            amount(2),
+            amount(3),
+            300 + row * 7 % 40
+        )
+    };
+    bench.write("t.csv", table("Mg (wt%),Zn (wt%),Al (wt%),Ca (wt%),Sn (wt%),ageing temperature,strength", 32, line));
+    let found = bench.json("design t.csv --target strength -n 16");
+    for [temperature, amounts @ ..] in
+        numbers(&found, ["ageing temperature", "Zn (wt%)", "Al (wt%)", "Ca (wt%)", "Sn (wt%)"])
+    {
+        assert!(!(220.0..480.0).contains(&temperature), "{temperature}");
+        assert!(amounts.iter().filter(|&&amount| amount > 0.0).count() <= 2, "{amounts:?}");
+    }
+}

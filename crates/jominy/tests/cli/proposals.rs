@@ -120,6 +120,10 @@ fn a_proposal_keeps_to_one_family_until_the_user_opens_it() {
         assert!(mo <= if fe > ni { 4.0 } else { 16.0 } && cu == 0.0 && each["outside"] == false, "{recipe:?}");
         assert!((fe + ni + cr + mo + cu - 100.0).abs() < 1e-9, "{recipe:?}");
     }
+    let design = bench.json("design t.csv --target Epit --input class -n 12");
+    for (each, [fe, ni]) in proposed(&design).iter().zip(numbers(&design, ["Fe", "Ni"])) {
+        assert_eq!(each["inputs"]["class"], if fe > ni { "steel" } else { "nickel alloy" });
+    }
     assert!(found["notices"].to_string().contains("Cu > 0"), "{}", found["notices"]);
     assert!(numbers(&bench.json(&format!("{line} --range Cu=0..3")), ["Cu"])[0][0] > 2.0);
     assert!(numbers(&bench.json(&format!("{line} --constraint Mo>=25")), ["Mo"]).iter().all(|[mo]| *mo >= 25.0));
@@ -147,6 +151,35 @@ fn a_proposal_shows_its_nearest_rows_and_the_one_source_that_it_rests_on() {
     assert_eq!(precedent["rests_on"]["source"], "paper 5", "{precedent}");
     let broad = bench.json("optimize t.csv --maximize Epit --model ridge");
     assert_eq!(proposed(&broad)[0]["precedent"]["rests_on"], Value::Null);
+}
+
+#[test]
+fn a_promise_that_two_rows_make_is_said_to_rest_on_them() {
+    let bench = Bench::new();
+    let line = |row: usize| match row {
+        0 => "0.9,0.9,118".to_owned(),
+        1 => "0.93,0.88,120".to_owned(),
+        _ => format!("{:.2},{:.2},{:.1}", uniform(0, row), uniform(1, row), between(2, row, 98.0, 102.0)),
+    };
+    bench.write("t.csv", table("a,b,y", 30, line));
+    let found = bench.json("optimize t.csv --maximize y --model extra-trees -n 1");
+    assert_eq!(proposed(&found)[0]["precedent"]["rests_on"]["rows"], json!([2, 3]), "{}", proposed(&found)[0]);
+}
+
+#[test]
+fn the_experiment_to_make_first_is_likely_to_meet_the_limits() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let a = uniform(0, row);
+        format!("{a:.2},{:.1},{:.1}", 100.0 * a + uniform(1, row), 20.0 - 20.0 * a + between(2, row, -3.0, 3.0))
+    };
+    bench.write("t.csv", table("a,strength,elongation", 30, line));
+    bench.write("pool.csv", table("a", 8, |row| format!("{:.3}", 0.385 + 0.02 * row as f64)));
+    let line = "suggest t.csv --maximize strength --require elongation>=10 --model ridge --candidates pool.csv";
+    let found = bench.json(line);
+    let likely = proposed(&found).iter().filter(|each| each["chance"].as_f64() >= Some(0.7));
+    let best = likely.max_by_key(|each| each["predictions"]["strength"]["mean"].as_f64().unwrap() as i64).unwrap();
+    assert!(bench.run(line).contains(&format!("make number {} first", best["id"].as_str().unwrap())), "{found}");
 }
 
 #[test]
@@ -278,4 +311,32 @@ fn a_young_campaign_follows_up_a_result_that_looks_too_good_and_climbs_it() {
     }
     let best = |recipes: &[[f64; 4]]| recipes.iter().map(|&recipe| hill(recipe)).fold(0.0, f64::max);
     assert!(best(&recipes[12..16]) > 2.0 && best(&recipes) > 8.5, "{recipes:?}");
+}
+
+#[test]
+fn a_young_campaign_looks_where_it_has_not_been() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|input| 0.3 * uniform(input, row));
+        let y = 10.0 - 100.0 * [a, b, c, d].iter().map(|x| (x - 0.15).powi(2)).sum::<f64>();
+        format!("{a:.2},{b:.2},{c:.2},{d:.2},{y:.2}")
+    };
+    bench.write("s.toml", CUBE).write("t.csv", table("a,b,c,d,y", 14, line));
+    let batch = numbers(&bench.json("suggest s.toml -n 4"), ["a", "b", "c", "d"]);
+    assert!(batch.iter().flatten().any(|&x| x > 0.45), "{batch:?}");
+}
+
+#[test]
+fn a_young_campaign_follows_up_a_result_that_the_model_takes_for_a_slip() {
+    let bench = Bench::new();
+    let line = |row: usize| {
+        let [a, b, c, d] = if row == 0 { [0.9, 0.1, 0.9, 0.1] } else { [0, 1, 2, 3].map(|input| uniform(input, row)) };
+        let y = if row == 0 { 10.0 } else { 1.0 } * (5.0 - a + b + 0.1 * uniform(4, row));
+        format!("{a:.2},{b:.2},{c:.2},{d:.2},{y:.2}")
+    };
+    bench.write("s.toml", CUBE).write("t.csv", table("a,b,c,d,y", 24, line));
+    let found = bench.json("suggest s.toml -n 4");
+    let batch = numbers(&found, ["a", "b", "c", "d"]);
+    assert!(found["notices"].to_string().contains("slips_left_out"), "{}", found["notices"]);
+    assert!(batch.iter().any(|&[a, b, ..]| a > 0.6 && b < 0.4), "{batch:?}");
 }

@@ -43,3 +43,10 @@ fn on_a_rough_model_no_easier_limit_loses_the_window_or_closes_a_side() {
         assert!(found.checked.iter_rows().all(|row| rough(row) > low), "{low}");
     }
 }
+
+#[test]
+fn volume_is_given_up_to_keep_a_steep_side_wide_enough_to_hold() {
+    let steep = |x: &[f64]| 3.0 - 45.0 * x[0] - x[1] - x[2] - x[3];
+    let found = window(&Known { mean: steep, sd: 0.05, reach: 3.0 }, 0.0).unwrap();
+    assert!(found.sides[0].share() > 0.033 && found.sides[1].share() > 0.3, "{:?}", found.sides);
+}
