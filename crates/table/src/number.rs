@@ -148,9 +148,9 @@ fn ungroup(digits: &str, decimal: Decimal) -> Option<(String, Option<Decimal>, b
     }
 }
 
-/// `e-4`, `×10^-4`, `*10^(-4)` or `x10-4`.
+/// `e-4`, `.E+05` as Excel's `0.E+00` writes it, `×10^-4`, `*10^(-4)` or `x10-4`.
 fn exponent(text: &str) -> Option<(i32, &str)> {
-    if let Some(rest) = text.strip_prefix(['e', 'E']) {
+    if let Some(rest) = text.strip_prefix('.').unwrap_or(text).strip_prefix(['e', 'E']) {
         return integer(rest);
     }
     let rest = text.trim_start().strip_prefix(['×', 'x', 'X', '*', '·'])?.trim_start().strip_prefix("10")?;

@@ -105,3 +105,12 @@ fn new_descriptors_use_the_mended_table() {
     assert!((describe("Mo")("shear_modulus") - 125.6).abs() < 0.1);
     assert_eq!(describe("NdGe")("mixing_enthalpy"), -73.0);
 }
+
+#[test]
+fn a_pure_metal_has_exactly_no_spread_whatever_its_amount() {
+    let descriptors = Descriptors::new(DescriptorSet::All, &elements("Ni Al"));
+    let values =
+        descriptors.compute(&Matrix::from_fn(40, 2, |row, at| if at == 0 { (1 + row) as f64 / 41.0 } else { 0.0 }));
+    let spread = descriptors.names().iter().position(|name| name == "size_difference").unwrap();
+    assert!(values.column(spread).all(|value| value == 0.0));
+}

@@ -1,2 +1,3 @@
 mod descriptors;
+mod formulas;
 mod table;

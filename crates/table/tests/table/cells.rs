@@ -1,4 +1,4 @@
-use jominy_table::{Cell, Form, Kind};
+use jominy_table::{Cell, Form, Kind, read_typed};
 use proptest::prelude::*;
 
 use crate::{numbers, read, seeded};
@@ -17,6 +17,13 @@ fn each_way_of_writing_a_value_is_understood() {
         ("1\u{a0}234 567,5", plain(1_234_567.5)),
         ("1'234.5", plain(1234.5)),
         ("1E-3", plain(0.001)),
+        ("1.E+05", plain(1e5)),
+        ("<2.e-3", Cell::Below(0.002)),
+        ("20 ± 2%", Cell::Number(20.0, Form::WithError(2.0))),
+        ("200 MPa ± 2%", Cell::Number(200.0, Form::WithError(4.0))),
+        ("2.10²", Cell::Number(2.1, Form::WithNote)),
+        ("2,10²", Cell::Number(2.1, Form::WithNote)),
+        ("520-500", Cell::Word),
         ("5 × 10-4", plain(0.0005)),
         ("2×10⁻³", plain(0.002)),
         ("10³", plain(1000.0)),
@@ -131,4 +138,22 @@ proptest! {
             prop_assert!(value.is_finite());
         }
     }
+}
+
+#[test]
+fn one_odd_cell_decides_nothing_for_its_column() {
+    assert_eq!(read("x,y\n5 mm,1\n6,2\n7,3\n").columns[0].header.unit, None);
+    assert_eq!(numbers(&read("x,y\n8,1\n10²,2\n12*,3\n15,4\n"), 0), [8.0, 10.0, 12.0, 15.0]);
+    assert_eq!(numbers(&read("hold,y\n1:30,1\n2:15,2\n0:45,3\n1:75,4\n3:00,5\n"), 0), [1.5, 2.25, 0.75, 3.0]);
+}
+
+#[test]
+fn a_minimum_is_a_limit_under_any_share_of_a_composition() {
+    assert_eq!(read("RE (mass fraction),y\n0.5 min,1\n1,2\n2,3\n").columns[0].cell(0), Cell::Above(0.5));
+}
+
+#[test]
+fn a_typed_unit_must_be_the_headers_if_that_states_one() {
+    assert_eq!(read_typed("stress (MPa)", "5 GPa"), Some(Cell::Word));
+    assert_eq!(read_typed("stress (σ1)", "5 GPa"), Some(Cell::Number(5.0, Form::WithUnit)));
 }

@@ -62,3 +62,10 @@ proptest! {
         prop_assert!(!Header::parse(&text).name.is_empty());
     }
 }
+
+#[test]
+fn two_capitals_in_brackets_are_a_second_name_and_other_symbols_a_unit() {
+    let parts = |text: &str| [Header::parse(text).alias, Header::parse(text).unit];
+    assert_eq!(parts("屈服强度 (YS)"), [Some("YS".into()), None]);
+    assert_eq!(parts("coercivity (Oe)"), [None, Some("Oe".into())]);
+}

@@ -1,6 +1,7 @@
 mod cells;
 mod headers;
 mod layouts;
+mod remarks;
 mod sheets;
 mod stacks;
 mod stored;

@@ -79,3 +79,24 @@ fn no_recipe_for_a_steel_takes_its_carbon_from_a_row_that_wrote_zero_for_it() {
     let values = Repertoire::new(&data, &Spec::default()).unwrap().branches.remove(0).values;
     assert!(values[2].contains(&0.0) && !values[3].contains(&0.0), "{values:?}");
 }
+
+#[test]
+fn a_code_among_other_negative_numbers_of_a_later_table_is_a_number() {
+    let data = dataset("T,y\n20,1\n30,2\n40,3\n", "targets.y = {}");
+    assert_row(data.schema.read(&table("T\n-99\n-50\n")).unwrap().values.values(), &[-99.0, -50.0]);
+}
+
+#[test]
+fn a_composition_is_filled_down_only_as_a_whole() {
+    let text = "Al,Si,Mg,time,y\n98,1,1,1,5\n,,,2,6\n99,1,,3,7\n";
+    let data = dataset(text, "targets.y = {}\ntable.fill_down = true");
+    assert_row(&data.rows.column(2).collect::<Vec<_>>(), &[1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn the_last_source_covers_as_many_rows_as_the_others_do() {
+    let ids = |text: &str| dataset(text, "targets.y = {}").groups.unwrap().ids;
+    let row = |row: usize| format!("{},{},{row}", ["A", "", "", "B", "C"].get(row).unwrap_or(&""), spread(0, row));
+    assert_eq!(ids(&lines("reference,power,y", 11, row))[4..], [2; 7]);
+    assert_ne!(ids(&lines("reference,power,y", 14, row))[4..], [2; 10]);
+}

@@ -6,7 +6,7 @@ use crate::schema::Role;
 
 /// How a simulated column varies.
 #[derive(Clone, Copy)]
-enum Cells {
+pub(super) enum Cells {
     /// Three levels, as the first, second or third factor of a full design.
     Factor(u32),
     /// Four levels, in no design.
@@ -19,7 +19,7 @@ use Cells::*;
 
 const ROWS: usize = 54;
 
-fn simulated(columns: &[(&str, Cells)]) -> String {
+pub(super) fn simulated(columns: &[(&str, Cells)]) -> String {
     let cell = |stream: usize, cells: Cells, row: usize| match cells {
         Factor(place) => (200 + 50 * (row / 3_usize.pow(place) % 3)).to_string(),
         Levels => (300 + 100 * (spread(stream, row) % 4)).to_string(),
@@ -34,7 +34,7 @@ fn simulated(columns: &[(&str, Cells)]) -> String {
 }
 
 /// A letter for each column's role, in lower case where it is in doubt. The target is the column marked `*`.
-fn roles(columns: &[(&str, Cells)]) -> String {
+pub(super) fn roles(columns: &[(&str, Cells)]) -> String {
     let target = columns.iter().find_map(|(header, _)| header.strip_prefix('*')).unwrap();
     let data = dataset(&simulated(columns).replace('*', ""), &format!("targets.'{target}' = {{}}"));
     let letter = |column: &crate::dataset::ColumnRole| {

@@ -3,6 +3,7 @@
 mod blanks;
 mod compositions;
 mod evidence;
+mod limits;
 mod oddities;
 mod roles;
 mod rows;

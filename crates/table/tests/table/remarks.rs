@@ -1,0 +1,57 @@
+//! What is said of a table that is odd, and what is refused.
+
+use jominy_table::{Entry, Error, Format, MAX_COLUMNS, Notice, ReadOptions, Stored, Table, Value};
+
+use crate::{headers, numbers, read, try_read};
+
+#[test]
+fn a_number_is_remarked_on_only_where_its_mark_was_a_guess() {
+    let is_doubted =
+        |text: &str| read(text).notices.iter().any(|notice| matches!(notice, Notice::AmbiguousNumber { .. }));
+    assert!(is_doubted("x;y\n1.234;1\n2.500;2\n"));
+    assert!(!is_doubted("x;y\n1,5;1\n2,5;2\n"));
+    assert!(!is_doubted("x,y\n1.234,1\n2.500,2\n"));
+}
+
+#[test]
+fn a_header_that_stands_twice_is_remarked_on() {
+    let table = read("x,x,y\n1,2,3\n4,5,6\n");
+    assert!(table.notices.iter().any(|notice| matches!(notice, Notice::SameHeader { .. })));
+}
+
+#[test]
+fn fewer_header_rows_than_were_found_drop_the_titles_and_not_the_names() {
+    let options = ReadOptions { header_rows: Some(1), ..ReadOptions::default() };
+    let names = |text: &str| {
+        let table = Table::from_bytes("test", text.as_bytes(), &options).unwrap();
+        headers(&table).join(",")
+    };
+    assert_eq!(names("Settings,,Results,\npower,feed,UTS,YS\n1,2,3,4\n5,6,7,8\n"), "power,feed,UTS,YS");
+    assert_eq!(names("power,time,UTS\nW,h,MPa\n1,2,3\n5,6,7\n"), "power,time,UTS");
+}
+
+#[test]
+fn a_lone_word_is_a_label_at_the_start_of_a_row_and_a_value_elsewhere() {
+    let table = read("x,y,z\n1,2,3\nAged\n4,5,6\n,,broke\n7,8,9\n");
+    assert_eq!((table.rows(), numbers(&table, 0)), (4, vec![1.0, 4.0, 7.0]));
+}
+
+#[test]
+fn a_page_that_is_cut_off_before_its_table_is_still_named_as_one() {
+    assert!(matches!(try_read("<!DOCTYPE page\n1,2\n"), Err(Error::MarkupFile { .. })));
+}
+
+#[test]
+fn too_many_columns_are_refused_from_memory_too() {
+    let columns = (0..=MAX_COLUMNS).map(|column| (format!("x{column}"), vec![Value::from(1.0)])).collect();
+    assert!(matches!(Table::from_columns("test", columns), Err(Error::TooManyColumns { .. })));
+}
+
+#[test]
+fn truths_and_times_of_day_come_back_from_a_workbook_as_they_went_in() {
+    let cells = [Stored::Truth(true), Stored::Truth(false), Stored::Date(0.5)].map(Entry::from);
+    let columns =
+        vec![("id".into(), [1.0, 2.0, 3.0].map(|id| Value::from(id).into()).into()), ("mark".into(), cells.into())];
+    let table = read(Table::from_columns::<Entry>("test", columns).unwrap().sheet().to_bytes(Format::Xlsx).unwrap());
+    assert_eq!([0, 1, 2].map(|row| table.columns[1].text(row)), ["TRUE", "FALSE", "12:00:00"]);
+}
