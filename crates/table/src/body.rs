@@ -101,6 +101,9 @@ impl<'a> Body<'a> {
             Line::Note
         } else if is_lone_text && (is_prose() || self.numeric.len() > 1 && (after_gap || self.starts_row(row))) {
             if after_gap && row + 1 < grid.rows.len() && !self.data_resumes(row + 1) { Line::End } else { Line::Note }
+        } else if is_new_header && is_first {
+            // Units or a second language, under a header whose height the user gave. No table has ended yet.
+            Line::Note
         } else if is_new_header || is_other_matter && !self.data_resumes(row + 1) {
             Line::End
         } else if words == 2 && profile.filled == 2 && self.numeric.len() > 1 && is_prose() {

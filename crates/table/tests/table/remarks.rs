@@ -8,7 +8,7 @@ use crate::{headers, numbers, read, try_read};
 fn a_number_is_remarked_on_only_where_its_mark_was_a_guess() {
     let is_doubted =
         |text: &str| read(text).notices.iter().any(|notice| matches!(notice, Notice::AmbiguousNumber { .. }));
-    assert!(is_doubted("x;y\n1.234;1\n2.500;2\n"));
+    assert!(is_doubted("x\ty\n1,234\t1\n2,500\t2\n"));
     assert!(!is_doubted("x;y\n1,5;1\n2,5;2\n"));
     assert!(!is_doubted("x,y\n1.234,1\n2.500,2\n"));
 }
@@ -49,7 +49,7 @@ fn too_many_columns_are_refused_from_memory_too() {
 
 #[test]
 fn truths_and_times_of_day_come_back_from_a_workbook_as_they_went_in() {
-    let cells = [Stored::Truth(true), Stored::Truth(false), Stored::Date(0.5)].map(Entry::from);
+    let cells = [Stored::Truth(true), Stored::Truth(false), Stored::Date(0.5)].map(Entry::Stored);
     let columns =
         vec![("id".into(), [1.0, 2.0, 3.0].map(|id| Value::from(id).into()).into()), ("mark".into(), cells.into())];
     let table = read(Table::from_columns::<Entry>("test", columns).unwrap().sheet().to_bytes(Format::Xlsx).unwrap());

@@ -127,7 +127,7 @@ impl Name {
         let own = head(&phrases, is_possible)
             .or_else(by_alias)
             .or_else(|| symbol(&with_subscript_apart(name), unit.is_some(), &phrases));
-        let is_ingredient = own.is_none() && may_be_amount && is_ingredient(name);
+        let is_ingredient = own.is_none() && (may_be_amount && names_elements(name) || is_compound(name));
         let own = own.or(is_ingredient.then_some(Noun::Setting));
         let by_unit = unit.as_deref().and_then(noun_of_unit);
         let title = header.group.as_deref().map(Header::parse).and_then(|title| {
@@ -384,16 +384,16 @@ fn step(one: &str, other: &str) -> Option<[Quantity; 2]> {
     unlike.next().is_none().then_some(quantities)
 }
 
-/// An element, a sum such as `Nb+Ta`, or a compound such as `SiC` or `Al2O3`. Capitals alone spell too much else.
-fn is_ingredient(name: &str) -> bool {
-    let is_compound = || {
-        let is_anion = |element: &Element| ["O", "C", "N", "B", "S"].contains(&element.symbol());
-        let is_of_two = |formula: Formula| {
-            formula.amounts.len() > 1 && formula.amounts.last().is_some_and(|(last, _)| is_anion(last))
-        };
-        name.contains(|c: char| c.is_ascii_lowercase()) && Formula::parse(name).is_some_and(is_of_two)
-    };
-    name.len() > 1 && (name.split('+').all(|part| element_named(part.trim()).is_some()) || is_compound())
+/// An element, or a sum such as `Nb+Ta`. One letter may be any symbol.
+fn names_elements(name: &str) -> bool {
+    name.len() > 1 && name.split('+').all(|part| element_named(part.trim()).is_some())
+}
+
+/// `SiC` or `Al2O3`. Capitals alone spell too much else.
+fn is_compound(name: &str) -> bool {
+    let is_anion = |element: &Element| ["O", "C", "N", "B", "S"].contains(&element.symbol());
+    let is_of_two = |formula: Formula| matches!(&formula.amounts[..], [_, .., (last, _)] if is_anion(last));
+    name.contains(|c: char| c.is_ascii_lowercase()) && Formula::parse(name).is_some_and(is_of_two)
 }
 
 fn noun_of_unit(unit: &str) -> Option<Noun> {

@@ -27,7 +27,7 @@ fn assert_roles(cases: &[Case]) {
 #[test]
 fn a_name_counts_only_for_what_it_says() {
     assert_roles(&[
-        (&[POWER, ("#", Varied), FEED, UTS], "IXIP"),
+        (&[POWER, ("heat#", Levels), FEED, UTS], "IGIP"),
         (&[POWER, ("A 2 (%)", Varied), FEED, UTS], "IIIP"),
         (&[POWER, FEED, UTS, ("YS", Varied), ("As", Varied), ("Mn", Varied)], "IIPPPP"),
         (&[CR, W, ("zork T", Levels), ("quench", WORDS), ("*creep life", Varied)], "IIiIP"),
