@@ -29,7 +29,10 @@ def call(command: str, sources: Mapping[str, Any], options: Mapping[str, Any]) -
 
     arguments = ["jominy", command]
     for name, value in options.items():
-        if value is not None:
+        if name == "also" and value is not None:
+            others = value if isinstance(value, list | tuple) else [value]
+            arguments += _flags(name, [stand_in(f"also {count}", other) for count, other in enumerate(others, 1)])
+        elif value is not None:
             arguments += _flags(name, stand_in(name, value) if name in _TABLE_OPTIONS else value)
     arguments += ["--", *(stand_in(name, source) for name, source in sources.items() if source is not None)]
     return Result(_core.execute(arguments, tables, models), polars=any(map(is_polars, sources.values())))

@@ -68,6 +68,12 @@ class Roles(Columns, total=False):
     scale: Pairs
 
 
+class Others(TypedDict, total=False):
+    also: Any
+    also_sheet: str | int
+    also_column: Pairs
+
+
 class Held(TypedDict, total=False):
     at: Pairs
 
@@ -77,7 +83,7 @@ class Space(Held, total=False):
     constraint: Texts
 
 
-class Learning(Roles, Drawing, total=False):
+class Learning(Roles, Others, Drawing, total=False):
     set: Pairs
     bootstrap: int
     scaling: Literal["standard", "min-max"]
@@ -99,7 +105,7 @@ class OneModel(Validating, total=False):
     model: str
 
 
-class Inspect(Roles, Held, General):
+class Inspect(Roles, Others, Held, General):
     pass
 
 
@@ -109,7 +115,7 @@ class Analyze(Roles, Space, General, total=False):
     figures: Path
 
 
-class Init(Roles, Space, Writing, Seeded):
+class Init(Roles, Others, Space, Writing, Seeded):
     pass
 
 
@@ -137,6 +143,7 @@ class Suggest(Run, total=False):
 class Predict(Reading, Writing, total=False):
     column: Pairs
     unknown: Texts
+    using: Texts
     fill_down: bool
     figures: Path
 

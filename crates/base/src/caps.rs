@@ -25,6 +25,10 @@ pub enum Cap {
     ReachRecipes,
     /// Recipes up to which near-duplicates are sought. The search is quadratic.
     LinkedRecipes,
+    /// Rows of another table, the nearest to the user's, that trees are grown on in every fold. Its own model sees all.
+    PooledRows,
+    /// Other properties that one target learns from. Each is a model to fit.
+    LentProperties,
     /// Rows that are explained. More add nothing to a ranking or a figure.
     ExplainedRows,
     /// The same within `run`.
@@ -57,6 +61,8 @@ impl Cap {
             Self::ProcessPoints => 800,
             Self::ReachRecipes => 1_000,
             Self::LinkedRecipes => 5_000,
+            Self::PooledRows => 1_200,
+            Self::LentProperties => 3,
             Self::ExplainedRows => 2_000,
             Self::QuicklyExplainedRows => 100,
             Self::TunedRivalRows => 400,

@@ -112,6 +112,9 @@ pub(crate) fn trace(
     let target = demands.leading();
     let nearness = Nearness::new(dataset, spec, [demands.leading_target()].into_iter())?;
     let measured = demands.leading_target().measured_rows();
+    if measured.is_empty() {
+        return Ok(Vec::new());
+    }
     let places = nearness.places(&dataset.rows.select_rows(&measured));
     let sense = demands.leading_target().spec.sense();
     let tracer = Tracer { demands, dataset, nearness, target, sense, rows: measured, places, progress };

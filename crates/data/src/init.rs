@@ -65,6 +65,7 @@ pub fn init(told: &Spec, table: Option<&Table>, data: Option<&Path>, path: &Path
         }
         spec.table.group = dataset.groups.map(|groups| groups.header);
     }
+    spec.also.iter_mut().for_each(|other| other.data = relative(&other.data, path));
     study_file::check(&spec)?;
 
     Ok(Outcome { path: path.into(), spec, observed, is_template, notices })

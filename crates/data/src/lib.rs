@@ -1,5 +1,6 @@
 //! A table as experiments: what the user asks, what each column is, and the rows to learn from.
 
+pub mod also;
 pub mod dataset;
 mod elements;
 pub mod error;

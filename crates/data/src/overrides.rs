@@ -52,6 +52,13 @@ impl Spec {
         Ok(())
     }
 
+    /// `YS=Rp0.2`, or `YS=` for none: one of our columns, and what the other tables call it.
+    pub fn match_column(&mut self, text: &str) -> Result<(), NotationError> {
+        let (ours, theirs) = text.split_once(['=', '＝']).ok_or_else(|| misread(text, "YS=Rp0.2"))?;
+        self.also.iter_mut().for_each(|other| _ = other.columns.insert(unquoted(ours).into(), unquoted(theirs).into()));
+        Ok(())
+    }
+
     /// `I2=current^2`
     pub fn derive(&mut self, text: &str) -> Result<(), NotationError> {
         insert(&mut self.derived, text, "I2=current^2", |formula| Some(formula.into()))

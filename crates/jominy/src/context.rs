@@ -126,7 +126,15 @@ impl Context {
         spec.seed = self.general.seed.unwrap_or(spec.seed);
         flags.apply(&mut spec)?;
         study_file::check(&spec)?;
-        let study = study.under(spec);
+        // A flag's path starts where the command was typed, and the study file's own beside that file.
+        for typed in spec.also[study.spec().also.len()..].iter_mut().filter(|other| self.is_file(&other.data)) {
+            typed.data = std::path::absolute(&typed.data).unwrap_or_else(|_| typed.data.clone());
+        }
+        self.typed.need(&["also-column"], !spec.also.is_empty(), Need::OtherTable)?;
+        for other in spec.also.iter().filter(|other| self.is_file(&other.data)) {
+            self.claims.claim(&study.path_of(&other.data), Access::Read)?;
+        }
+        let study = study.under(spec).beside(self.given.tables.clone());
         Ok(if self.typed.has("exclude") { study.under(study.spec_remembering_rows()) } else { study })
     }
 

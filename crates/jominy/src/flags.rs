@@ -7,7 +7,7 @@ use jominy_alloy::Unit;
 use jominy_data::Spec;
 use jominy_data::dataset::Use;
 use jominy_data::overrides::{apart, one_word_each};
-use jominy_data::spec::{DecimalMark, Exclusion, Goal, ModelSpec, TableSpec, parse_unit};
+use jominy_data::spec::{DecimalMark, Exclusion, Goal, ModelSpec, OtherSpec, TableSpec, parse_unit};
 use jominy_learn::{Kind, Scheme};
 use jominy_study::Error;
 use jominy_table::ReadOptions;
@@ -27,6 +27,8 @@ pub struct Roles {
     targets: Targets,
     #[command(flatten)]
     columns: Columns,
+    #[command(flatten)]
+    others: Others,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -79,6 +81,17 @@ struct Columns {
     range: Vec<String>,
     #[arg(long, value_name = "TEST", allow_hyphen_values = true)]
     constraint: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "others")]
+struct Others {
+    #[arg(long, value_name = "TABLE")]
+    also: Vec<PathBuf>,
+    #[arg(long, value_name = "NAME", requires = "also")]
+    also_sheet: Option<String>,
+    #[arg(long, value_name = "OURS=THEIRS")]
+    also_column: Vec<String>,
 }
 
 /// How a file becomes a table.
@@ -163,6 +176,7 @@ impl Flags for Roles {
     fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
         self.targets.apply(spec)?;
         self.columns.apply(spec)?;
+        self.others.apply(spec)?;
         self.reading.overrule(&mut spec.table);
         Ok(())
     }
@@ -209,6 +223,15 @@ impl Flags for Columns {
         self.scale.iter().try_for_each(|text| spec.scale(text))?;
         self.at.iter().try_for_each(|text| spec.hold(text))?;
         Ok(self.range.iter().try_for_each(|text| spec.limit(text))?)
+    }
+}
+
+impl Flags for Others {
+    fn apply(&self, spec: &mut Spec) -> Result<(), Error> {
+        let table = TableSpec { sheet: self.also_sheet.clone(), ..TableSpec::default() };
+        let other = |data: &PathBuf| OtherSpec { data: data.clone(), table: table.clone(), ..OtherSpec::default() };
+        spec.also.extend(self.also.iter().map(other));
+        Ok(self.also_column.iter().try_for_each(|text| spec.match_column(text))?)
     }
 }
 

@@ -7,16 +7,18 @@ use jominy_table::Table;
 const SPACE: &[&str] = &["range", "constraint"];
 const TARGETS: &[&str] = &["target", "maximize", "minimize", "aim", "require"];
 const READING: &[&str] = &["sheet", "stack-sheets", "header-rows", "encoding", "decimal"];
+const OTHERS: &[&str] = &["also", "also-sheet", "also-column"];
 const SEARCH: &[&str] = &["optimizer", "population", "iterations"];
 
 /// Whether a command has no use for a flag of a group that it shares with others. Its help leaves such a flag out.
 pub fn is_foreign(command: &str, flag: &str) -> bool {
     let groups: &[&[&str]] = match command {
         "inspect" => &[SPACE, &["figures", "seed"]],
-        "analyze" => &[&["seed"]],
+        "analyze" => &[OTHERS, &["seed"]],
+        "design" => &[OTHERS],
         "fit" => &[SPACE],
         "compare" | "tune" | "select" => &[SPACE, &["at"]],
-        "descriptors" => &[SPACE, TARGETS, &["at", "condition", "group", "scale", "figures", "seed"]],
+        "descriptors" => &[SPACE, TARGETS, OTHERS, &["at", "condition", "group", "scale", "figures", "seed"]],
         "predict" => &[&["seed"]],
         "record" => &[&["fill-down", "figures", "seed"]],
         "export" => &[&["figures", "seed"]],

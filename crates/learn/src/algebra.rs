@@ -46,6 +46,10 @@ impl Cholesky {
         solution
     }
 
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.0.L().diagonal().column_vector().iter().map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
     pub fn inverse(&self) -> Matrix {
         let inverse = self.0.inverse();
         Matrix::from_fn(inverse.nrows(), inverse.ncols(), |row, col| inverse[(col, row)])

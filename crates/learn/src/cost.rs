@@ -1,6 +1,12 @@
 //! Roughly what a model costs to run, so that work can be budgeted without a clock and results still repeat.
 
-use crate::Model;
+use crate::{Fitted, Model};
+
+impl Fitted {
+    pub fn cost(&self) -> f64 {
+        self.parts().map(|(_, part)| part.model.cost()).sum()
+    }
+}
 
 impl Model {
     /// About the nanoseconds that one core takes to predict one row.

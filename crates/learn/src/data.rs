@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jominy_base::{Matrix, Scale};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bound, Readings};
+use crate::{Bound, Loan, Readings};
 
 /// What a column of the input matrix stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +44,8 @@ pub struct Data {
     pub scale: Option<Scale>,
     /// When each row was run, given only where results drift with that. Predictions are then for the last run.
     pub runs: Option<Vec<f64>>,
+    /// Other tables and other properties to learn from. None of their rows is ever scored.
+    pub loans: Vec<Loan>,
 }
 
 impl Data {
@@ -65,6 +67,7 @@ impl Data {
             bounds,
             scale: Some(Scale::Linear),
             runs: None,
+            loans: Vec::new(),
         }
     }
 
@@ -91,6 +94,7 @@ impl Data {
             are_groups_named: self.are_groups_named,
             scale: self.scale,
             runs: self.runs.as_ref().map(|runs| pick(runs, rows)),
+            loans: self.loans.iter().map(|loan| loan.for_rows(rows)).collect(),
         }
     }
 
@@ -107,7 +111,21 @@ impl Data {
 
     /// The same rows with other values, which are exact and to be taken as they are.
     pub fn with_plain_target(self, y: Vec<f64>) -> Self {
-        Self { bounds: vec![None; y.len()], y, readings: None, scale: Some(Scale::Linear), runs: None, ..self }
+        Self {
+            bounds: vec![None; y.len()],
+            y,
+            readings: None,
+            scale: Some(Scale::Linear),
+            runs: None,
+            loans: Vec::new(),
+            ..self
+        }
+    }
+
+    /// None unless there are several, and some row shares its group.
+    pub(crate) fn telling_groups(&self) -> Option<&[usize]> {
+        let count = |groups: &[usize]| renumber(groups.iter()).into_iter().max().map_or(0, |last| last + 1);
+        self.groups.as_deref().filter(|groups| (2..groups.len()).contains(&count(groups)))
     }
 
     pub(crate) fn first_of_each_recipe(&self) -> Vec<usize> {

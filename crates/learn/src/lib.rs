@@ -8,6 +8,7 @@ mod amend;
 pub mod bag;
 pub mod blend;
 pub mod boost;
+mod borrow;
 mod bound;
 pub mod calibration;
 pub mod chain;
@@ -52,6 +53,7 @@ mod twins;
 mod validation;
 pub mod vector;
 
+pub use borrow::{Borrowed, Loan, Ties};
 pub use bound::Bound;
 pub use data::{Data, Feature, pick};
 pub use error::Error;

@@ -81,6 +81,7 @@ impl Predictor {
         seed: Seed,
         progress: &Progress,
     ) -> Result<Self, Error> {
+        let data = &*procedure.with_lenders(data, seed, progress)?;
         let amended = procedure.amend(data, seed, progress)?;
         let (fitted, validations) = rayon::join(
             || procedure.fit_amended(&amended, seed, progress),

@@ -67,7 +67,7 @@ impl Prepared {
             tree_columns: OnceLock::new(),
             errors,
             blocks: Some(data.blocks()).filter(|blocks| blocks.contains(&1)).unwrap_or_else(|| data.recipes()),
-            groups: data.groups.clone().filter(|groups| are_telling(groups)),
+            groups: data.telling_groups().map(Vec::from),
             bounds: data.bounds.clone(),
             unit: preprocessing.unit(),
         }
@@ -149,11 +149,6 @@ impl Prepared {
     pub fn rows(&self) -> usize {
         self.y.len()
     }
-}
-
-fn are_telling(groups: &[usize]) -> bool {
-    let count = renumber(groups.iter()).into_iter().max().map_or(0, |last| last + 1);
-    (2..groups.len()).contains(&count)
 }
 
 /// Weights that average 1. A model misses even an exact measurement, so each variance gains the mean variance; that

@@ -2,6 +2,7 @@
 
 use jominy_base::caps::{Cap, Capped};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use jominy_base::{Matrix, Progress, Scale, Seed};
 use rayon::prelude::*;
@@ -14,8 +15,8 @@ use crate::group_offsets::group_offsets;
 use crate::search::{Space, Tuning};
 use crate::select::Funnel;
 use crate::{
-    Data, Error, Estimate, Kind, Model, Prepared, Preprocessing, Request, Requests, Resampling, Sample, Scaling,
-    Scheme, Search, Selection, Settings, Step,
+    Borrowed, Data, Error, Estimate, Kind, Model, Prepared, Preprocessing, Request, Requests, Resampling, Sample,
+    Scaling, Scheme, Search, Selection, Settings, Step,
 };
 
 /// Rows predicted at a time. It is fixed, so that results do not depend on the thread count.
@@ -57,6 +58,9 @@ pub struct Fitted {
     /// By group number, on the target's scale: what a new row of a known group adds to the prediction.
     #[serde(default)]
     pub offsets: Vec<f64>,
+    /// What other tables and properties add to `model`.
+    #[serde(default)]
+    pub borrowed: Option<Borrowed>,
 }
 
 impl Procedure {
@@ -83,10 +87,23 @@ impl Procedure {
     }
 
     pub(crate) fn fit_amended(&self, amended: &Amended, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
+        let data = &*amended.data;
+        let mut fitted = self.fit_alone(amended, seed, progress)?;
+        fitted.borrowed = Borrowed::fit(self, amended, &fitted, seed, progress)?;
+        if let Some(groups) = data.telling_groups().filter(|_| data.are_groups_named && !self.chances) {
+            let predicted = fitted.predict_on_scale(&data.x);
+            let residuals: Vec<f64> = data.y.iter().zip(predicted).map(|(y, predicted)| y - predicted).collect();
+            fitted.offsets = group_offsets(groups, &residuals);
+        }
+        Ok(fitted)
+    }
+
+    /// Without loans, and without the groups' offsets.
+    pub(crate) fn fit_alone(&self, amended: &Amended, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
         let Choices { preprocessing, mut prepared, mut settings, .. } = self.choose_amended(amended, seed, progress)?;
         if self.chances && self.kind == Kind::Auto && self.bootstrap == 0 {
             let model = Model::Chance(Chance::blend(&prepared, seed.label("fit"), progress)?);
-            return Ok(Fitted { preprocessing, settings, model, offsets: Vec::new() });
+            return Ok(Fitted { settings, ..Fitted::new(preprocessing, model) });
         }
         let errors =
             self.error_input.then(|| chain::learn_errors(&prepared, seed.label("errors"), progress)).transpose()?;
@@ -105,14 +122,7 @@ impl Procedure {
         if let Some(errors) = errors {
             model = Model::Chain(Box::new(Chain { errors, model }));
         }
-        let mut fitted = Fitted { preprocessing, settings, model, offsets: Vec::new() };
-        if let Some(groups) = prepared.groups.as_ref().filter(|_| amended.data.are_groups_named && !self.chances) {
-            let predicted = fitted.predict_on_scale(&amended.data.x);
-            let residuals: Vec<f64> =
-                amended.data.y.iter().zip(predicted).map(|(y, predicted)| y - predicted).collect();
-            fitted.offsets = group_offsets(groups, &residuals);
-        }
-        Ok(fitted)
+        Ok(Fitted { settings, ..Fitted::new(preprocessing, model) })
     }
 
     /// Everything that comes before the last fit: amending, preprocessing, selection, and then the search.
@@ -181,6 +191,7 @@ impl Procedure {
         }
         caps.extend(Cap::ReachRecipes.on(recipes));
         caps.extend(Cap::FoldMembers.on(self.bootstrap));
+        caps.extend(data.loans.iter().filter_map(|loan| loan.cap(self)));
         caps.dedup();
         caps
     }
@@ -222,6 +233,22 @@ impl Procedure {
 }
 
 impl Fitted {
+    pub(crate) fn new(preprocessing: Preprocessing, model: Model) -> Self {
+        Self { preprocessing, settings: Settings::default(), model, offsets: Vec::new(), borrowed: None }
+    }
+
+    /// The prediction on the scale is the sum of these parts' own models, each times its factor. This one is the first.
+    pub fn parts(&self) -> impl Iterator<Item = (f64, &Self)> {
+        let own = self.borrowed.as_ref().map_or(1.0, |borrowed| borrowed.own);
+        let terms = self.borrowed.iter().flat_map(|borrowed| &borrowed.terms);
+        [(own, self)].into_iter().chain(terms.map(|(factor, term)| (*factor, &**term)))
+    }
+
+    /// Those of the caller's that any part reads.
+    pub fn columns(&self) -> BTreeSet<usize> {
+        self.parts().flat_map(|(_, part)| part.preprocessing.columns.iter().copied()).collect()
+    }
+
     /// The scale on which the target was learnt.
     pub fn scale(&self) -> Scale {
         self.preprocessing.target_scale
@@ -234,10 +261,13 @@ impl Fitted {
 
     pub fn predict_on_scale(&self, x: &Matrix) -> Vec<f64> {
         let target = self.preprocessing.target;
-        self.by_blocks(x, |block| self.model.predict(block)).into_iter().flatten().map(|y| target.undo(y)).collect()
+        let blocks = self.by_blocks(x, |block| self.model.predict(block));
+        let mut predictions: Vec<f64> = blocks.into_iter().flatten().map(|y| target.undo(y)).collect();
+        self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(&mut predictions, x));
+        predictions
     }
 
-    /// On the scale of the target.
+    /// On the scale of the target. The doubt is that of the user's own rows, whatever was borrowed.
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         let target = self.preprocessing.target;
         let mut whole = Estimate::default();
@@ -245,6 +275,7 @@ impl Fitted {
             whole.mean.extend(part.mean.iter().map(|&mean| target.undo(mean)));
             whole.spread.extend(part.spread.iter().map(|spread| spread * target.width));
         }
+        self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(&mut whole.mean, x));
         whole
     }
 

@@ -39,7 +39,7 @@ impl Readings {
     }
 
     /// As if each reading were divided by this.
-    pub(crate) fn divided(self, by: f64) -> Self {
+    pub fn divided(self, by: f64) -> Self {
         Self { squares: self.squares / (by * by), ..self }
     }
 

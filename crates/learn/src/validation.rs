@@ -180,6 +180,7 @@ impl Validation {
     ) -> Result<Self, Error> {
         let blocks = holding.blocks(data);
         let procedure = Procedure { bootstrap: procedure.bootstrap.min(Cap::FoldMembers.most()), ..procedure.clone() };
+        let data = &*procedure.with_lenders(data, seed, progress)?;
         let stage = progress.stage("validating", splits.len());
         let hold_out = |(split, Split { train, test }): (usize, &Split)| {
             let training = data.subset(train);

@@ -253,7 +253,7 @@ impl Contest<'_> {
             Ok(Entrant {
                 name: name.clone(),
                 procedure: spec.model.procedure()?,
-                features: Features::new(&dataset.schema, spec)?,
+                features: Features::of(dataset, spec)?,
             })
         };
         let entrants: Vec<Entrant> = specs.iter().map(entrant).collect::<Result<_, Error>>()?;

@@ -64,9 +64,7 @@ impl Equation {
         let values: Vec<f64> = target.measured.values.iter().map(|&value| scale.apply(value)).collect();
         let tolerance = ROUNDING * jominy_base::statistics::deviation(&values) / (parts.len() as f64).sqrt();
         let variables =
-            used.iter().filter_map(|&at| match pipeline.features.sources.get(preprocessing.columns[at])? {
-                Source::Number { variable } | Source::Level { variable, .. } => Some(*variable),
-            });
+            used.iter().filter_map(|&at| pipeline.features.sources.get(preprocessing.columns[at])?.variable());
         let variables: std::collections::BTreeSet<usize> = variables.collect();
         Some(Self {
             text: text(&target.name, scale, &parts, tolerance),
@@ -95,7 +93,7 @@ fn named(pipeline: &Pipeline, column: usize) -> (String, Scale) {
         Some(&Source::Level { variable, level }) => {
             (format!("[{} = {}]", name(variable), variables[variable].levels()[level]), Scale::Linear)
         }
-        None => (features.descriptor_names()[column - features.sources.len()].clone(), Scale::Linear),
+        _ => (features.names(&pipeline.schema).swap_remove(column), Scale::Linear),
     }
 }
 

@@ -34,6 +34,9 @@ jominy_base::errors!(Error, FeatureError, ModelFileError, ExplainError, ExportEr
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum FeatureError {
     DescriptorsNeedComposition,
+    EquationCannotBorrow,
+    PropertyNotKept { name: String, known: Vec<String> },
+    TooFewWithReadings { target: String, properties: Vec<String>, found: usize, needed: usize },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]

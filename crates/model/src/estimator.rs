@@ -107,6 +107,7 @@ impl Estimator {
             computed: Vec::new(),
             word_targets: Vec::new(),
             making: None,
+            properties: Vec::new(),
         };
         let values = kept.iter().map(|&row| response.values[row]).collect();
         let mut target = Target::new(&response.header, Default::default());

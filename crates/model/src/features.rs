@@ -2,13 +2,14 @@
 
 use jominy_alloy::{DescriptorSet, Descriptors, Element, Unit};
 use jominy_base::{Matrix, Scale};
-use jominy_data::Spec;
 use jominy_data::schema::{Kind, Schema};
+use jominy_data::{Dataset, Spec};
 use jominy_learn::Feature;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::error::{FeatureError, FeatureNotice};
+use crate::foreign::Foreign;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Features {
@@ -16,6 +17,8 @@ pub struct Features {
     pub sources: Vec<Source>,
     /// Its descriptors are the remaining columns.
     pub alloy: Option<Alloy>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub foreign: Vec<Foreign>,
 }
 
 /// The way from a lab row's composition to its descriptors.
@@ -41,6 +44,18 @@ pub enum Source {
         variable: usize,
         level: usize,
     },
+    /// A place among the features' `foreign`.
+    Foreign(usize),
+}
+
+impl Source {
+    /// None for a column that no variable of the user's fills.
+    pub fn variable(self) -> Option<usize> {
+        match self {
+            Self::Number { variable } | Self::Level { variable, .. } => Some(variable),
+            Self::Foreign(_) => None,
+        }
+    }
 }
 
 impl Features {
@@ -59,7 +74,20 @@ impl Features {
         if alloy.is_none() && spec.model.descriptors == Some(true) {
             return Err(FeatureError::DescriptorsNeedComposition.into());
         }
-        Ok(Self { sources, alloy })
+        Ok(Self { sources, alloy, foreign: Vec::new() })
+    }
+
+    /// With the columns that only the dataset's other tables fill.
+    pub fn of(dataset: &Dataset, spec: &Spec) -> Result<Self, Error> {
+        let mut features = Self::new(&dataset.schema, spec)?;
+        for column in dataset.others.iter().flat_map(|other| Foreign::all(&other.aligned_to(dataset), &dataset.schema))
+        {
+            if !features.foreign.iter().any(|known| known.is_same(&column)) {
+                features.sources.push(Source::Foreign(features.foreign.len()));
+                features.foreign.push(column);
+            }
+        }
+        Ok(features)
     }
 
     /// Names the elements whose missing properties kept descriptors from the model.
@@ -94,6 +122,7 @@ impl Features {
                 let variable = &schema.variables[variable];
                 format!("{} = {}", variable.header, variable.levels()[level])
             }
+            Source::Foreign(at) => self.foreign[at].name(),
         };
         self.sources.iter().map(name).chain(self.descriptor_names().iter().cloned()).collect()
     }
@@ -103,6 +132,14 @@ impl Features {
             Source::Number { variable } if schema.variables[variable].element.is_some() => Feature::Element,
             Source::Number { .. } => Feature::Number,
             Source::Level { variable, .. } => Feature::Level { category: variable },
+            Source::Foreign(at) => match &self.foreign[at] {
+                Foreign { level: Some(_), header, .. } => {
+                    let first = self.foreign.iter().position(|other| other.header == *header).unwrap_or(at);
+                    Feature::Level { category: schema.variables.len() + first }
+                }
+                Foreign { element: Some(_), .. } => Feature::Element,
+                _ => Feature::Number,
+            },
         };
         self.sources.iter().map(kind).chain(self.descriptor_names().iter().map(|_| Feature::Descriptor)).collect()
     }
@@ -112,6 +149,7 @@ impl Features {
         let scale = |source: &Source| match *source {
             Source::Number { variable } => schema.variables[variable].scale,
             Source::Level { .. } => Scale::Linear,
+            Source::Foreign(at) => self.foreign[at].scale,
         };
         self.sources.iter().map(scale).chain(self.descriptor_names().iter().map(|_| Scale::Linear)).collect()
     }
@@ -121,11 +159,13 @@ impl Features {
         let descriptors =
             self.alloy.as_ref().map_or_else(|| Matrix::zeros(rows.rows(), 0), |alloy| alloy.describe(schema, rows));
         let width = self.sources.len() + descriptors.cols();
+        let foreign: Vec<_> = self.foreign.iter().map(|column| column.reader(schema)).collect();
         let mut values = Vec::with_capacity(rows.rows() * width);
         for (row, descriptors) in rows.iter_rows().zip(descriptors.iter_rows()) {
             values.extend(self.sources.iter().map(|source| match *source {
                 Source::Number { variable } => schema.variables[variable].scale.apply(row[variable]),
                 Source::Level { variable, level } => f64::from(row[variable] == level as f64),
+                Source::Foreign(at) => foreign[at](row),
             }));
             values.extend_from_slice(descriptors);
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jominy_base::caps::Capped;
 use jominy_base::statistics::mean;
-use jominy_data::dataset::{ColumnRole, Scatter};
+use jominy_data::dataset::{ColumnRole, Scatter, Source};
 use jominy_data::{Dataset, Spec};
 use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation, pick};
 use jominy_plan::normal;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use crate::equation::Equation;
 use crate::error::FitNotice;
 use crate::findings::{Bounded, Factors, Member, Pattern};
+use crate::loans::Lesson;
 use crate::pipeline::TargetModel;
 use crate::word_accuracy::WordAccuracy;
 use crate::{Notice, Pipeline};
@@ -55,6 +56,8 @@ pub struct Accuracy {
     pub pattern: Option<Pattern>,
     pub bounds: Option<Bounded>,
     pub members: Vec<Member>,
+    /// What each other table and property was worth.
+    pub lessons: Vec<Lesson>,
     /// For a model that can be written out.
     pub equation: Option<Equation>,
     /// The default model's on the same folds, beside that of `equation`.
@@ -154,7 +157,8 @@ impl Accuracy {
         let validation = &predictor.validation;
         let on_scale = predictor.held_out_predictions();
         let predictions = model.shown(on_scale.iter().map(|found| found.off(model.scale())).collect());
-        let suspects = predictor.suspects();
+        let mut suspects = predictor.suspects();
+        suspects.retain(|suspect| dataset.origins[rows[suspect.row]].source != Source::Other);
         let mut shown = vec![false; rows.len()];
         let first_of_each_row = validation
             .held_out
@@ -186,6 +190,7 @@ impl Accuracy {
             pattern: Pattern::new(pipeline, dataset, model),
             bounds: Bounded::new(predictor),
             members: Member::of(&predictor.fitted.model),
+            lessons: model.lessons.clone(),
             equation: Equation::of(pipeline, model),
             default_rmse: None,
             training: Training::new(pipeline, model),

@@ -2,10 +2,12 @@
 
 use jominy_base::statistics::median;
 use jominy_base::{Matrix, Scale};
+use jominy_data::dataset::Target;
 use jominy_data::{Dataset, Schema};
 use jominy_learn::{Bound, Data, Readings, Sequence, Validation, pick};
 use serde::{Deserialize, Serialize};
 
+use crate::loans::Lent;
 use crate::{Error, Features};
 
 /// Without the rows that lack the target. Model files store these fields.
@@ -30,6 +32,11 @@ pub struct Measured {
     /// What the order of the runs showed.
     #[serde(default)]
     pub sequence: Option<Sequence>,
+    #[serde(default)]
+    pub loans: Vec<Lent>,
+    /// How many other properties could have been among those.
+    #[serde(default)]
+    pub properties_offered: usize,
 }
 
 fn linear() -> Option<Scale> {
@@ -41,16 +48,33 @@ impl Measured {
     pub(crate) fn exact(values: Vec<f64>, weights: Vec<f64>, scale: Option<Scale>) -> Self {
         let rows = (0..values.len()).collect();
         let bounds = vec![None; values.len()];
-        Self { rows, values, weights, readings: None, bounds, censored: Vec::new(), scale, sequence: None }
+        Self {
+            rows,
+            values,
+            weights,
+            readings: None,
+            bounds,
+            censored: Vec::new(),
+            scale,
+            sequence: None,
+            loans: Vec::new(),
+            properties_offered: 0,
+        }
     }
 
     pub(crate) fn of(dataset: &Dataset, target: usize) -> Result<Self, Error> {
         let target = &dataset.targets[target];
         target.check()?;
+        let (properties, properties_offered) = Lent::properties(dataset, target);
+        let loans = [Lent::tables(dataset, target), properties].concat();
+        Ok(Self { loans, properties_offered, ..Self::alone(target) })
+    }
+
+    pub(crate) fn alone(target: &Target) -> Self {
         let rows = target.measured_rows();
         let seen = pick(&target.observations, &rows);
         let readings: Vec<Readings> = seen.iter().map(|seen| seen.readings()).collect();
-        Ok(Self {
+        Self {
             values: seen.iter().map(|seen| seen.number()).collect(),
             weights: vec![1.0; rows.len()],
             readings: Some(readings).filter(|all| all.iter().any(|own| own.has_scatter())),
@@ -58,8 +82,10 @@ impl Measured {
             censored: Vec::new(),
             scale: target.scale,
             sequence: None,
+            loans: Vec::new(),
+            properties_offered: 0,
             rows,
-        })
+        }
     }
 
     /// Where a value is only a limit, the side on which the truth lies.
@@ -83,6 +109,7 @@ impl Measured {
             bounds: self.bounds(),
             scale: self.scale,
             runs: self.sequence.as_ref().and_then(|sequence| sequence.drift.clone()),
+            loans: self.loans.iter().map(|lent| lent.loan(features, schema)).collect(),
             ..Data::new(features.encode(schema, &rows.select_rows(&self.rows)), self.values.clone())
         };
         data.groups = match (groups, &self.sequence) {

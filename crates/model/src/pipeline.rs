@@ -1,10 +1,10 @@
 //! Everything between a row of the user's table and its predictions, fitted and calibrated.
 
-use jominy_base::caps::Capped;
+use jominy_base::caps::{Cap, Capped};
 use jominy_base::statistics::root_mean_square;
 use jominy_base::{Matrix, Progress, Scale, Seed};
 use jominy_data::Spec;
-use jominy_data::dataset::{Computed, Dataset, Held, Scatter, Target};
+use jominy_data::dataset::{Computed, Dataset, Held, Reason, Scatter, Target};
 use jominy_data::schema::{Kind, Schema};
 use jominy_data::spec::TargetSpec;
 use jominy_learn::{Data, Prediction, Predictor, Procedure, Scheme, pick};
@@ -14,6 +14,7 @@ use crate::Error;
 use crate::bounds::Bounds;
 use crate::features::Features;
 use crate::known_groups::KnownGroups;
+use crate::loans::Lesson;
 use crate::measured::{Measured, sequence_in};
 
 /// Held-out errors say little of blanks in an input that was blank in less than this share of the rows.
@@ -45,6 +46,16 @@ pub struct Pipeline {
     /// The chance that a recipe can be made at all, where a study's failed runs follow a pattern.
     #[serde(default)]
     pub making: Option<Box<WordModel>>,
+    #[serde(default)]
+    pub properties: Vec<Property>,
+}
+
+/// A measured property that is no target, kept so that `predict` can be told it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Property {
+    pub header: String,
+    /// Along the pipeline's rows; NaN where it is blank or only a bound.
+    pub values: Vec<f64>,
 }
 
 /// The chances of a result that is a word.
@@ -75,9 +86,26 @@ pub struct TargetModel {
     /// None in the first model format, where the measurements alone told them.
     #[serde(default)]
     bounds: Option<Bounds>,
+    /// What each other table and property was worth.
+    #[serde(default)]
+    pub lessons: Vec<Lesson>,
 }
 
 impl TargetModel {
+    fn new(target: &Target, measured: Measured, predictor: Predictor) -> Self {
+        Self {
+            header: target.header.clone(),
+            name: target.name.clone(),
+            unit: target.unit.clone(),
+            spec: target.spec.clone(),
+            scatter: target.scatter,
+            bounds: Some(Bounds::possible(&measured.values, &target.header, target.unit.as_deref())),
+            measured,
+            predictor,
+            lessons: Vec::new(),
+        }
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.bounds.unwrap_or_else(|| Bounds::shown_by(&self.measured.values, self.unit.as_deref()))
     }
@@ -114,33 +142,59 @@ impl Pipeline {
         let used: Vec<usize> = (0..dataset.rows.rows()).filter(|&row| dataset.has_result(row)).collect();
         let mut pipeline = Self {
             schema: dataset.schema.clone(),
-            features: Features::new(&dataset.schema, spec)?,
-            procedure,
+            features: Features::of(dataset, spec)?,
             seed: Seed::new(spec.seed),
             rows: dataset.rows.select_rows(&used),
             sheet_rows: used.iter().map(|&row| dataset.sheet_row(row)).collect(),
             groups: dataset.groups.as_ref().map(|groups| pick(&groups.ids, &used)),
-            known_groups: dataset.groups.as_ref().map(KnownGroups::new),
+            known_groups: dataset.groups.as_ref().filter(|_| !dataset.is_pooled()).map(KnownGroups::new),
             conditions: dataset.conditions.clone(),
             targets: Vec::new(),
             computed: dataset.computed.clone(),
             word_targets: Vec::new(),
             making: None,
+            properties: Vec::new(),
+            procedure,
         };
         for (at, (target, mut measured)) in dataset.targets.iter().zip(measured).enumerate() {
             measured.rows.iter_mut().for_each(|row| *row = used.partition_point(|earlier| earlier < row));
-            let data = pipeline.data(&measured);
-            let fit = |data: &Data| Predictor::fit(&pipeline.procedure, data, scheme, pipeline.seed, progress);
-            let mut predictor = fit(&data)?;
-            if !pipeline.procedure.chances {
+            let Self { procedure, seed, .. } = &pipeline;
+            let fit = |measured: &Measured| {
+                let data = procedure.with_lenders(&pipeline.data(measured), *seed, progress)?.into_owned();
+                Predictor::fit(procedure, &data, scheme, *seed, progress).map(|predictor| (data, predictor))
+            };
+            let (mut data, mut predictor) = fit(&measured)?;
+            if !procedure.chances {
                 measured.sequence = sequence_in(dataset, at, &data, &predictor.validation);
             }
             if measured.sequence.is_some() {
-                predictor = fit(&pipeline.data(&measured))?;
+                (data, predictor) = fit(&measured)?;
             }
-            pipeline.add(target, measured, predictor);
+            if dataset.is_pooled() {
+                // Every new row is of the user's own group.
+                predictor.fitted.preprocessing.target.centre += predictor.fitted.offsets.first().unwrap_or(&0.0);
+            }
+            let lessons = pipeline.lessons(&measured, &data, &predictor, progress)?;
+            measured.loans.retain(|lent| lessons.iter().any(|lesson| lesson.name == lent.name));
+            pipeline.targets.push(TargetModel { lessons, ..TargetModel::new(target, measured, predictor) });
         }
+        pipeline.keep_properties(dataset, &used);
         Ok(pipeline)
+    }
+
+    /// Model files are passed around, so they keep only the properties that the user named or that were learnt from.
+    fn keep_properties(&mut self, dataset: &Dataset, used: &[usize]) {
+        let is_kept = |property: &&Target| {
+            let mut lessons = self.targets.iter().flat_map(|target| &target.lessons);
+            let is_named =
+                dataset.columns.iter().any(|column| column.header == property.header && column.reason == Reason::Told);
+            !self.procedure.chances && (is_named || lessons.any(|lesson| lesson.name == property.header))
+        };
+        let kept = |property: &Target| Property {
+            header: property.header.clone(),
+            values: used.iter().map(|&row| property.observations[row].value().unwrap_or(f64::NAN)).collect(),
+        };
+        self.properties = dataset.properties.iter().filter(is_kept).map(kept).collect();
     }
 
     /// Fits and calibrates one more target.
@@ -152,21 +206,8 @@ impl Pipeline {
         progress: &Progress,
     ) -> Result<(), Error> {
         let predictor = Predictor::fit(&self.procedure, &self.data(&measured), scheme, self.seed, progress)?;
-        self.add(target, measured, predictor);
+        self.targets.push(TargetModel::new(target, measured, predictor));
         Ok(())
-    }
-
-    fn add(&mut self, target: &Target, measured: Measured, predictor: Predictor) {
-        self.targets.push(TargetModel {
-            header: target.header.clone(),
-            name: target.name.clone(),
-            unit: target.unit.clone(),
-            spec: target.spec.clone(),
-            scatter: target.scatter,
-            bounds: Some(Bounds::possible(&measured.values, &target.header, target.unit.as_deref())),
-            measured,
-            predictor,
-        });
     }
 
     /// What a target was learnt from.
@@ -176,7 +217,14 @@ impl Pipeline {
 
     /// The caps that bit when a target was learnt.
     pub fn caps(&self, target: usize) -> Vec<Capped> {
-        self.procedure.caps(&self.data(&self.targets[target].measured))
+        let TargetModel { measured, lessons, .. } = &self.targets[target];
+        let mut caps = self.procedure.caps(&self.data(measured));
+        caps.extend(
+            Cap::LentProperties
+                .on(measured.properties_offered)
+                .filter(|_| lessons.iter().any(|lesson| !lesson.is_table)),
+        );
+        caps
     }
 
     /// `rows` are complete lab rows.

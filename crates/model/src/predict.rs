@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use jominy_base::Progress;
 use jominy_data::error::DataNotice;
 use jominy_data::schema::lookup::{self, Entry};
 use jominy_data::schema::{Rows, Schema};
@@ -12,6 +13,7 @@ use serde::Serialize;
 use crate::error::FeatureNotice;
 use crate::pipeline::{TargetModel, WordModel};
 use crate::scoring::Score;
+use crate::using::{self, Reading, Using};
 use crate::words::WordPrediction;
 use crate::{Error, Notice, Pipeline};
 
@@ -23,6 +25,8 @@ pub struct Options {
     pub unknown: Vec<String>,
     /// Whether a blank input means "as above".
     pub fill_down: bool,
+    /// Properties that were measured on these rows too, and are to sharpen the predictions of the others.
+    pub using: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -58,9 +62,10 @@ pub struct Predicted {
     pub score: Option<Score>,
     /// Why those could not be read. The predictions do not need them.
     pub unscored: Option<Error>,
+    pub using: Option<Using>,
 }
 
-pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<Outcome, Error> {
+pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
     let table = &*renamed(pipeline, given, &options.columns)?;
     let mut unknown: Vec<usize> =
         options.unknown.iter().map(|name| pipeline.schema.find(name)).collect::<Result<_, _>>()?;
@@ -73,7 +78,13 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
         fill_down(&mut rows);
     }
     let groups = pipeline.known_groups.as_ref().map(|known| known.find(table)).unwrap_or_default();
-    let predictions = pipeline.predict_in_groups(&rows.schema, &rows.values, &groups);
+    let mut predictions = pipeline.predict_in_groups(&rows.schema, &rows.values, &groups);
+    let readings: Vec<Reading> =
+        options.using.iter().map(|name| Reading::new(pipeline, table, name)).collect::<Result<_, _>>()?;
+    let improve =
+        |(target, found): (_, &mut Vec<_>)| using::improve(pipeline, target, &readings, &rows, found, progress);
+    let used: Vec<Option<Using>> =
+        pipeline.targets.iter().zip(&mut predictions).map(improve).collect::<Result<_, _>>()?;
     let of_words = |model: &WordModel| PredictedWords {
         target: model.header.clone(),
         predictions: model.predict(&pipeline.features.encode(&rows.schema, &rows.values)),
@@ -86,8 +97,11 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
         .collect();
     let outside =
         (0..table.rows()).map(|row| predictions.iter().chain(&chances).any(|target| target[row].outside)).collect();
-    let scored = |(target, predictions): (&TargetModel, Vec<Prediction>)| {
-        let score = Score::new(pipeline, target, (table, &rows.values), &predictions);
+    let scored = |((target, predictions), using): ((&TargetModel, Vec<Prediction>), Option<Using>)| {
+        let mut score = Score::new(pipeline, target, (table, &rows.values), &predictions);
+        if let (Ok(Some(score)), Some(using)) = (&mut score, &using) {
+            score.expected_rmse = using.rmse;
+        }
         Predicted {
             target: target.header.clone(),
             name: target.name.clone(),
@@ -95,6 +109,7 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
             predictions,
             unscored: score.as_ref().err().cloned(),
             score: score.ok().flatten(),
+            using,
         }
     };
     let computed = pipeline
@@ -104,7 +119,7 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options) -> Result<
     Ok(Outcome {
         rows: table.rows(),
         outside,
-        targets: pipeline.targets.iter().zip(predictions).map(scored).collect(),
+        targets: pipeline.targets.iter().zip(predictions).zip(used).map(scored).collect(),
         word_targets,
         computed: computed.collect(),
         notices: rows

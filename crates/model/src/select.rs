@@ -110,7 +110,7 @@ pub fn with_steps(spec: &Spec) -> Spec {
 pub fn select(spec: &Spec, dataset: &Dataset, options: &Options, progress: &Progress) -> Result<Outcome, Error> {
     let spec = with_steps(spec);
     let procedure = spec.model.searching_procedure()?;
-    let features = Features::new(&dataset.schema, &spec)?;
+    let features = Features::of(dataset, &spec)?;
     let names = features.names(&dataset.schema);
     let mut targets = vec![];
     let mut notices = dataset.notices_as::<Notice>();

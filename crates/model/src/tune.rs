@@ -55,7 +55,7 @@ pub fn tune(spec: &Spec, dataset: &Dataset, options: &Options, progress: &Progre
     let mut procedure = spec.model.searching_procedure()?;
     procedure.search.thorough = true;
 
-    let features = Features::new(&dataset.schema, spec)?;
+    let features = Features::of(dataset, spec)?;
     let targets = (0..dataset.targets.len())
         .map(|at| Tuned::new(&procedure, &features, dataset, at, spec.seed(), options, progress));
     let targets: Vec<Tuned> = targets.collect::<Result<_, _>>()?;

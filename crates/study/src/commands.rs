@@ -39,12 +39,19 @@ impl Planned for suggest::Outcome {
 
 impl Study {
     pub fn inspect(&self) -> Result<inspect::Outcome, Error> {
-        Ok(inspect::Outcome::new(self.table()?.ok_or(DataError::NoData)?, self.spec())?)
+        let mut outcome = inspect::Outcome::new(self.table()?.ok_or(DataError::NoData)?, self.spec())?;
+        if !self.spec().also.is_empty() {
+            let is_matching = |notice: &&_| matches!(notice, jominy_data::Notice::Data(DataNotice::OtherTable(_)));
+            outcome.notices.extend(self.dataset()?.notices.iter().filter(is_matching).cloned());
+        }
+        Ok(outcome)
     }
 
     /// `path` is where the study file will be written.
     pub fn init(&self, path: &Path) -> Result<init::Outcome, Error> {
-        let mut outcome = init::init(self.spec(), self.table()?, self.data_path().as_deref(), path)?;
+        let mut told = self.spec().clone();
+        told.also.iter_mut().for_each(|other| other.data = self.path_of(&other.data));
+        let mut outcome = init::init(&told, self.table()?, self.data_path().as_deref(), path)?;
         let ledger = Ledger::beside(path).path;
         if ledger.exists() {
             outcome.notices.push(DataNotice::LedgerExists { path: ledger.display().to_string() }.into());
@@ -111,7 +118,7 @@ impl Study {
         let choice = match options.candidates.as_deref() {
             Some(pool) => {
                 let mut dataset = study.assemble(Some(pool))?;
-                dataset.check()?;
+                dataset.to_learn_from()?;
                 let choice = Choice::of_pool(pool, study.spec(), &mut dataset, options.count)?;
                 study = Cow::Owned(study.over(dataset));
                 choice
@@ -139,6 +146,7 @@ impl Study {
             return Err(DataError::NeedsNumberTarget { targets }.into());
         }
         let told = &self.spec().model;
+        self.dataset()?.check()?;
         let model = |strategy| choice::for_replay(told, strategy);
         let mut outcome = backtest::backtest(self.spec(), self.of_numbers()?, model, options, progress)?;
         let stand_in = options.strategies().into_iter().find(|&each| model(each) != choice::for_batch(told, each));

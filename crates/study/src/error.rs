@@ -51,6 +51,7 @@ pub enum Need {
     Steps,
     Nested,
     OneScheme,
+    OtherTable,
     Trees,
     Levels,
     Limit,

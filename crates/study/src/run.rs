@@ -89,7 +89,7 @@ impl Study {
             date: today(),
             seed: study.spec().seed,
             data: study.table()?.map(|_| study.inspect()).transpose()?,
-            comparison: compare::beside(study.spec(), dataset, &fit.pipeline, progress)?,
+            comparison: compare::beside(study.spec(), study.measured()?, &fit.pipeline, progress)?,
             explanation,
             analysis,
             status: (!study.history()?.rounds.is_empty()).then(|| study.status(progress)).transpose()?,

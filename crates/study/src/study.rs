@@ -1,5 +1,6 @@
 //! One opened study. Its table, history, dataset and pipeline are each made once, when they are first needed.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -7,10 +8,11 @@ use std::sync::{Arc, OnceLock};
 use jominy_base::Progress;
 use jominy_campaign::Campaign;
 use jominy_campaign::ledger::{History, Ledger};
+use jominy_data::also::Other;
 use jominy_data::dataset::{Identities, Use, is_same_name};
 use jominy_data::error::{DataError, DataNotice, Guesses};
 use jominy_data::question::{self, Doubt, Stakes};
-use jominy_data::spec::{Exclusion, TargetSpec};
+use jominy_data::spec::{Exclusion, OtherSpec, TargetSpec};
 use jominy_data::{Dataset, Spec, study_file};
 use jominy_model::Pipeline;
 use jominy_table::{ReadOptions, Table};
@@ -25,6 +27,8 @@ pub struct Study {
     ledger: Option<Ledger>,
     /// Rows that came from memory, as from a data frame. They stand in for `spec.data`.
     given: Option<Arc<Table>>,
+    /// The same for other tables, under the paths that `spec.also` gives them.
+    given_others: HashMap<PathBuf, Arc<Table>>,
     /// The code of the user's language.
     language: &'static str,
     cache: Option<Arc<FitCache>>,
@@ -60,6 +64,11 @@ impl Study {
         Self { language, ..self }
     }
 
+    /// With tables in memory, any of which the spec may name as another table.
+    pub fn beside(self, tables: HashMap<PathBuf, Arc<Table>>) -> Self {
+        Self { given_others: tables, ..self }
+    }
+
     pub fn cached_in(self, cache: Arc<FitCache>) -> Self {
         Self { cache: Some(cache), ..self }
     }
@@ -91,8 +100,12 @@ impl Study {
     }
 
     pub fn data_path(&self) -> Option<PathBuf> {
-        let folder = self.file().and_then(Path::parent).unwrap_or(Path::new(""));
-        self.spec.data.as_ref().map(|data| folder.join(data))
+        self.spec.data.as_ref().map(|data| self.path_of(data))
+    }
+
+    /// Where a file that the spec names is.
+    pub fn path_of(&self, named: &Path) -> PathBuf {
+        self.file().and_then(Path::parent).unwrap_or(Path::new("")).join(named)
     }
 
     /// What titles and new folders are named after.
@@ -134,15 +147,28 @@ impl Study {
 
     pub(crate) fn assemble(&self, candidates: Option<&Table>) -> Result<Dataset, Error> {
         let mut dataset = self.table_dataset(candidates)?;
+        let others = self.others(&dataset)?;
+        if let Some(spec) = dataset.spec_with_constants_of(&others, &self.spec).filter(|_| candidates.is_none()) {
+            dataset = self.under(spec).table_dataset(None)?;
+        }
         self.history()?.add_to(&mut dataset, self.table()?, &self.spec.table)?;
+        dataset.learn_from(others)?;
         Ok(dataset)
     }
 
-    /// The dataset, provided that a model can be fitted to every target.
+    pub(crate) fn others(&self, own: &Dataset) -> Result<Vec<Other>, Error> {
+        let read = |wish: &OtherSpec| {
+            let options = ReadOptions { language: self.language, ..wish.table.read_options() };
+            let read = || Table::read(&self.path_of(&wish.data), &options).map(Arc::new);
+            let table = self.given_others.get(&wish.data).cloned().map_or_else(read, Ok)?;
+            Ok(Other::read(&table, wish, own)?)
+        };
+        self.spec.also.iter().map(read).collect()
+    }
+
+    /// The rows that a model is fitted to, provided that one can be fitted to every target.
     pub fn measured(&self) -> Result<&Dataset, Error> {
-        let dataset = self.dataset()?;
-        dataset.check()?;
-        Ok(dataset)
+        Ok(self.dataset()?.to_learn_from()?)
     }
 
     /// Refuses while a column's role is in doubt, where that would change the outcome.
@@ -221,6 +247,7 @@ impl Study {
             dataset.all_targets().map(|target| (&target.header, &target.words, &target.observations)).collect();
         let failed = self.history()?.failed(dataset)?;
         format!("{schema:?}{origins:?}{observations:?}{groups:?}{failed:?}").hash(&mut hasher);
+        format!("{:?}{:?}{:?}", dataset.properties, dataset.others, dataset.pooled).hash(&mut hasher);
         Ok(hasher.finish())
     }
 

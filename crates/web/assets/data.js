@@ -1,6 +1,7 @@
 // How the table was read: its cells with the doubtful ones marked, and each column's role.
 
 import { card, choice, field, fill, h, message, table, textBox, tick, vacancy } from "./elements.js";
+import { othersCard } from "./others.js";
 import { mendButton, replaceButton, replacementCard } from "./replacement.js";
 import { say } from "./server.js";
 import { wordsEditor } from "./words.js";
@@ -126,7 +127,7 @@ function roleKey(study, role) {
 
 export async function dataPage(study) {
   if (!study.view.file) {
-    return [replacementCard(study), vacancy(say("data.none"), say("data.none_lead"), replaceButton(study, "button.primary", say("home.choose")))];
+    return [replacementCard(study), vacancy(say("data.none"), say("data.none_lead"), replaceButton(study, "button.primary", say("home.choose"))), othersCard(study)];
   }
   const [summary, problem, notices] = [h("p.lead"), h("div", { "aria-live": "polite" }), h("div")];
   const show = () => {
@@ -145,6 +146,7 @@ export async function dataPage(study) {
       h("div.heading", {}, h("div", {}, h("h2", {}, study.view.file), summary),
         h("div.row", {}, replaceButton(study, "button", say("data.replace")), h("a.button.primary", { id: "next", href: study.link("goals") }, say("data.next")))),
       readingOptions(study), wordsEditor(study), problem, cells, h("dl.roles", {}, ROLES.map((role) => roleKey(study, role)))),
+    othersCard(study),
     notices,
   ];
 }

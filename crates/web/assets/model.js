@@ -11,10 +11,10 @@ function shown(id, result) {
 function predictCard(study) {
   const form = (study.layout ??= {});
   const pair = (text) => [text.split("=")[0], text.split("=").slice(1).join("=")];
-  const layout = () => ({ sheet: form.sheet?.trim() || null, columns: items(form.columns).map(pair), unknown: items(form.unknown), fill_down: !!form.fillDown });
+  const layout = () => ({ sheet: form.sheet?.trim() || null, columns: items(form.columns).map(pair), unknown: items(form.unknown), using: items(form.using), fill_down: !!form.fillDown });
   const otherwise = h("details", { id: "layout", open: !!form.isOpen, ontoggle: ({ target }) => (form.isOpen = target.open) },
     h("summary", {}, say("analysis.layout")),
-    h("div.row", {}, ["sheet", "columns", "unknown"].map((name) => optionBox(form, name)),
+    h("div.row", {}, ["sheet", "columns", "unknown", "using"].map((name) => optionBox(form, name)),
       h("label.check", {}, tick({ id: "layout-fill-down" }, form.fillDown, (on) => (form.fillDown = on)), say("analysis.fill_down"))));
   const predict = async (file) => {
     warn(null);

@@ -141,7 +141,8 @@ impl Folder {
 
     pub fn study(&self) -> Result<Study, Fault> {
         let study = Study::open(&self.file(STUDY_FILE)?)?.read_in(self.language);
-        for path in study.spec().data.iter().chain(study.ledger().map(|ledger| &ledger.path)) {
+        let others = study.spec().also.iter().map(|other| &other.data);
+        for path in study.spec().data.iter().chain(others).chain(study.ledger().map(|ledger| &ledger.path)) {
             self.file(path)?;
         }
         Ok(study)

@@ -38,6 +38,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "inputs.js",
     "memory.js",
     "model.js",
+    "others.js",
     "profiler.js",
     "recipe.js",
     "replacement.js",

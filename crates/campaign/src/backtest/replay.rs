@@ -189,6 +189,7 @@ fn revealed(dataset: &Dataset, rows: &[usize]) -> Dataset {
         origins: rows.iter().map(|&row| dataset.origins[row].clone()).collect(),
         targets: dataset.targets.iter().map(target).collect(),
         computed: dataset.computed.clone(),
+        others: dataset.others.clone(),
         groups: dataset.groups.as_ref().map(|groups| Groups { ids: pick(&groups.ids, rows), ..groups.clone() }),
         // The table's rows stand at the conditions that they were measured at.
         ..Dataset::default()

@@ -6,7 +6,7 @@ use jominy_data::dataset::Target;
 use jominy_data::{Dataset, Schema, Spec};
 use jominy_learn::Data;
 use jominy_learn::reach::{Extent, LEAST_LIMIT, Reach, TOLERANCE};
-use jominy_model::features::{Features, Source};
+use jominy_model::features::Features;
 
 use crate::Error;
 
@@ -54,9 +54,7 @@ impl Nearness {
     /// The same, however far a row lies in these variables.
     pub fn ignoring(&self, variables: &[usize]) -> Self {
         let counts = |extent: &Extent| {
-            let (Source::Number { variable, .. } | Source::Level { variable, .. }) =
-                self.features.sources[extent.column];
-            !variables.contains(&variable)
+            self.features.sources[extent.column].variable().is_none_or(|variable| !variables.contains(&variable))
         };
         let narrowed = |reach: &Reach| {
             let kept: Vec<usize> = (0..reach.extents.len()).filter(|&at| counts(&reach.extents[at])).collect();

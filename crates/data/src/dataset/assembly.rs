@@ -6,7 +6,7 @@ use jominy_table::{Table, key};
 use super::inputs::Inputs;
 use super::{
     ColumnRole, Computed, Dataset, Groups, Origin, Reason, RunOrder, Source, Target, Use, blanks, conditions, declared,
-    pool, replicates, roles, targets,
+    pool, properties, replicates, roles, targets,
 };
 use crate::error::{DataError, DataNotice, Guesses};
 use crate::question::{self, Stakes};
@@ -50,7 +50,8 @@ impl Dataset {
         let origins = ids(table).into_iter().zip(&table.sheet_rows).map(origin).collect();
 
         let Inputs { schema, rows, .. } = inputs;
-        let mut dataset = Self { schema, rows, origins, computed, groups, columns, ..Self::default() };
+        let properties = if measured.is_empty() { Vec::new() } else { properties::read(table, &columns) };
+        let mut dataset = Self { schema, rows, origins, properties, computed, groups, columns, ..Self::default() };
         dataset.take_measurements(table, measured, &mut tally.others);
         dataset.order = RunOrder::read(table, &dataset.columns);
         dataset.set_word_targets_apart()?;
@@ -107,6 +108,7 @@ impl Dataset {
             self.rows = self.rows.select_rows(&first);
             self.origins = first.iter().map(|&row| self.origins[row].clone()).collect();
             self.groups.iter_mut().for_each(|groups| groups.ids = pick(&groups.ids, &first));
+            self.properties.iter_mut().for_each(|property| replicates::average(property, specimens));
         }
         for mut target in measured {
             if let Some(specimens) = &specimens {

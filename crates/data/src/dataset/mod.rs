@@ -12,6 +12,7 @@ mod numbered;
 mod order;
 mod pool;
 pub mod prices;
+mod properties;
 mod replicates;
 mod residual;
 mod roles;
@@ -28,6 +29,7 @@ use std::borrow::Cow;
 use jominy_base::Matrix;
 use jominy_table::{Decimal, ReadOptions, Table};
 
+use crate::also::Other;
 use crate::error::{DataError, DataNotice};
 use crate::schema::values::Tally;
 use crate::schema::{Role, Schema};
@@ -56,7 +58,13 @@ pub struct Dataset {
     /// Those of numbers.
     pub targets: Vec<Target>,
     pub word_targets: Vec<Target>,
+    /// The other properties of numbers that the table has.
+    pub properties: Vec<Target>,
     pub computed: Vec<Computed>,
+    /// Other people's tables.
+    pub others: Vec<Other>,
+    /// What is learnt from instead, while there are too few rows here: these and the other tables' together.
+    pub pooled: Option<Box<Dataset>>,
     pub groups: Option<Groups>,
     pub order: Option<RunOrder>,
     /// Each condition's variable, and where it is held.
@@ -80,6 +88,8 @@ pub enum Source {
     Table(u32),
     /// The ledger alone.
     Ledger,
+    /// Another table.
+    Other,
 }
 
 impl Origin {
@@ -165,6 +175,12 @@ impl Dataset {
         self.targets.iter_mut().chain(&mut self.word_targets)
     }
 
+    /// The rows to fit a model to, provided that one can be fitted to every target.
+    pub fn to_learn_from(&self) -> Result<&Self, Error> {
+        let dataset = self.pooled.as_deref().unwrap_or(self);
+        dataset.check().map(|()| dataset)
+    }
+
     /// Whether a model can be fitted to every target.
     pub fn check(&self) -> Result<(), Error> {
         if self.all_targets().next().is_none() {
@@ -211,6 +227,7 @@ impl Dataset {
             self.rows.cols() + padding.len(),
             self.rows.iter_rows().map(|row| [row, &padding].concat()),
         );
+        self.pooled.iter_mut().for_each(|pooled| pooled.widen(schema.clone()));
         self.schema = schema;
     }
 
@@ -224,6 +241,7 @@ impl Dataset {
         self.rows.push_row(row);
         self.origins.push(Origin { source: Source::Ledger, id: None });
         self.all_targets_mut().for_each(|target| target.observations.push(Observation::Missing));
+        self.properties.iter_mut().for_each(|property| property.observations.push(Observation::Missing));
     }
 
     /// A row's number in the sheet, or 0 for one that is not in the table.

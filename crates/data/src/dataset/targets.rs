@@ -222,6 +222,19 @@ impl Wanted {
         })
     }
 
+    /// A column of numbers, as it stands.
+    pub fn plain(table: &Table, column: usize) -> Self {
+        Self {
+            header: table.columns[column].header.clone(),
+            spec: TargetSpec::default(),
+            column: Some(column),
+            readings: Vec::new(),
+            deviation: None,
+            run_out: None,
+            is_numbers: true,
+        }
+    }
+
     fn of_column(table: &Table, column: usize, spec: TargetSpec) -> Self {
         let header = table.columns[column].header.clone();
         let own = stem(&header.name);

@@ -52,6 +52,15 @@ pub enum DataError {
         properties: Vec<String>,
     },
     NoData,
+    OtherLacksTarget {
+        table: String,
+        targets: Vec<String>,
+        known: Vec<String>,
+    },
+    OtherLacksInputs {
+        table: String,
+    },
+
     /// `bare` counts the rows that were left out for having no inputs.
     TooFewMeasured {
         target: String,
@@ -169,6 +178,27 @@ pub enum DataError {
     },
 }
 
+/// How another table's columns were matched with the user's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Matching {
+    pub table: String,
+    /// Those that it lends.
+    pub rows: usize,
+    /// How many inputs both have.
+    pub inputs: usize,
+    /// `theirs → ours`, for those that are called otherwise.
+    pub pairs: Vec<String>,
+    /// `at% → wt%`, or the reverse.
+    pub composition: Option<String>,
+    /// Theirs that are in a unit which cannot be converted to ours.
+    pub unconverted: Vec<String>,
+    pub only_ours: Vec<String>,
+    pub only_theirs: Vec<String>,
+    /// How many of its rows are the user's own again.
+    pub copies: Option<usize>,
+}
+
 /// The columns whose roles are in doubt, by the best guess for each.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(inline)]
@@ -226,6 +256,8 @@ pub enum DataNotice {
     ExcludedByNumber { rows: Vec<u32> },
     TargetsNotListed { count: usize, listed: usize },
     RowsWithoutInputs { count: usize, rows: Vec<u32> },
+    OtherTable(Matching),
+    FewOwnRows { found: usize, needed: usize, tables: Vec<String> },
     PropertiesLeftOut { columns: Vec<String> },
     ColumnsLeftOut { columns: Vec<String> },
     PoolColumnsUnused { columns: Vec<String> },

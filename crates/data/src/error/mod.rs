@@ -4,7 +4,7 @@ mod dataset;
 mod oddity;
 mod study_file;
 
-pub use dataset::{Cases, DataError, DataNotice, Guesses};
+pub use dataset::{Cases, DataError, DataNotice, Guesses, Matching};
 use jominy_base::{Cancelled, gather};
 pub use oddity::Oddity;
 pub use study_file::{Line, NotationError, StudyFileError};

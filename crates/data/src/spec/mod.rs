@@ -3,6 +3,7 @@
 //! The doc comments here become the descriptions in the study file's JSON schema.
 
 mod model;
+mod other;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use jominy_alloy::Unit;
 use jominy_base::{Scale, Seed};
 use jominy_plan::{Sense, Want};
 pub use model::ModelSpec;
+pub use other::OtherSpec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -22,6 +24,8 @@ use crate::error::DataError;
 pub struct Spec {
     /// The table of experiments, relative to the study file. Optional until there is data.
     pub data: Option<PathBuf>,
+    /// Other people's tables, such as one from the literature. They inform the model, and are never taken for ours.
+    pub also: Vec<OtherSpec>,
     /// What every suggested experiment must satisfy, such as "Fe + Mn <= 0.7".
     pub constraints: Vec<String>,
     /// The combinations of steps that can be carried out, such as [["hardening", "tempering"], []]. By default, the table's.

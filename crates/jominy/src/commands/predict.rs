@@ -17,6 +17,8 @@ pub struct Predict {
     column: Vec<(String, String)>,
     #[arg(long, value_name = "INPUT")]
     unknown: Vec<String>,
+    #[arg(long, value_name = "PROPERTY")]
+    using: Vec<String>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -30,10 +32,15 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 impl Predict {
     pub fn run(self, context: &Context) -> Result<Outcome, Error> {
         context.with_sheet(&self.output, || {
-            let options = Options { columns: self.column, unknown: self.unknown, fill_down: self.reading.fill_down };
+            let options = Options {
+                columns: self.column,
+                unknown: self.unknown,
+                fill_down: self.reading.fill_down,
+                using: self.using,
+            };
             let pipeline = context.pipeline(&self.model_file)?;
             let table = context.sole_table(&self.table, &self.reading)?;
-            Ok(predict(&pipeline, &table, &options)?)
+            Ok(predict(&pipeline, &table, &options, &context.progress)?)
         })
     }
 }

@@ -280,3 +280,13 @@ fn the_chances_of_words_are_the_pipeline_s() {
         }
     }
 }
+
+#[test]
+fn what_another_table_lends_is_exported_too() {
+    let other = Bench::new();
+    other.write("lit.csv", crate::borrowing::theirs(100..140, 0));
+    let flags = format!("--target \"yield strength\" --also \"{}\"", other.path("lit.csv").display());
+    let exported = Exported::new(crate::borrowing::ours(0..16), &flags);
+    assert!(exported.pipeline.targets[0].predictor.fitted.borrowed.is_some());
+    exported.assert_agrees(exported.trying_rows(), "a borrowing model");
+}

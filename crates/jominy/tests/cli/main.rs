@@ -5,6 +5,7 @@ mod bench;
 mod analyze;
 mod as_made;
 mod awkward;
+mod borrowing;
 mod compare;
 mod descriptors;
 mod equation;

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use candidates::{Candidate, candidates};
 use consensus::{LEAST_TOLERANCE, consensus, discord, vote, weighted_sum};
 use trial::Trial;
-use weights::{shares, weights};
+pub(crate) use weights::shares;
+use weights::weights;
 
 use crate::{Error, Estimate, Feature, Learner, Model, Prepared, Sample};
 
@@ -74,6 +75,11 @@ impl Blend {
         let kept = weighted.filter(|&(at, (_, weight))| at == 0 || weight > 0.0);
         let members = kept.map(member).collect::<Result<_, Error>>()?;
         Ok(Self { members, tolerance: (TOLERANCE * rmse).max(LEAST_TOLERANCE) })
+    }
+
+    /// The error that its members were weighed by.
+    pub(crate) fn inner_error(&self) -> f64 {
+        self.tolerance / TOLERANCE
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {

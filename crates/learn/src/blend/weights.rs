@@ -44,7 +44,7 @@ pub(super) fn weights(errors: &[Vec<f64>], prior: &[f64], rows: f64) -> Vec<f64>
     weights
 }
 
-pub(super) fn shares(mut parts: Vec<f64>) -> Vec<f64> {
+pub(crate) fn shares(mut parts: Vec<f64>) -> Vec<f64> {
     let whole: f64 = parts.iter().sum();
     parts.iter_mut().for_each(|part| *part /= whole);
     parts

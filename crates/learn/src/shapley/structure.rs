@@ -52,7 +52,11 @@ impl Fitted {
         };
         // Terms add up on the scale of the model, and shares must in the unit of the target.
         let is_bent = self.preprocessing.target_scale.is_log();
-        if is_bent || players == 0 || terms.iter().map(|term| term.work(x.rows(), players)).sum::<f64>() > work {
+        if is_bent
+            || self.borrowed.is_some()
+            || players == 0
+            || terms.iter().map(|term| term.work(x.rows(), players)).sum::<f64>() > work
+        {
             return Ok(None);
         }
         let x = self.preprocessing.apply(x);

@@ -3,6 +3,7 @@
 mod simulated;
 
 mod blend;
+mod borrowing;
 mod comparison;
 mod contract;
 mod gp;

@@ -110,7 +110,7 @@ impl Options {
         let (predictions, work, exact_work, inputs, rows) =
             if self.quick { (30e3, 2e9, 3e8, 6, 16) } else { (500e3, 8e9, 6e10, 9, 48) };
         let effort = f64::from(self.effort.unwrap_or(1)) / if self.quick { targets as f64 } else { 1.0 };
-        let predictions = effort * f64::min(predictions, work / target.predictor.fitted.model.cost());
+        let predictions = effort * f64::min(predictions, work / target.predictor.fitted.cost());
         Budget { predictions: predictions as usize, exact_work: effort * exact_work, inputs, rows }
     }
 

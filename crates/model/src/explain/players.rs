@@ -142,9 +142,10 @@ impl<'a> Players<'a> {
         let names = features.names(subject.schema());
         let mut inputs = Vec::new();
         let mut columns = Vec::<Vec<usize>>::new();
-        for &column in &subject.target.predictor.fitted.preprocessing.columns {
+        for column in subject.target.predictor.fitted.columns() {
             let input = match features.sources.get(column) {
                 Some(&(Source::Number { variable } | Source::Level { variable, .. })) => subject.input(variable),
+                Some(Source::Foreign(_)) => continue,
                 None => Input::computed(&names[column], rows.column(column).collect()),
             };
             if inputs.last().is_none_or(|last: &Input| last.variable.is_none() || last.variable != input.variable) {
@@ -190,7 +191,7 @@ impl<'a> Players<'a> {
             Some(&(Source::Number { variable } | Source::Level { variable, .. })) => {
                 player(sole_source(self.subject.schema(), variable)?)
             }
-            None => None,
+            _ => None,
         };
         (0..width).map(owner).collect()
     }

@@ -36,16 +36,12 @@ impl Source {
         let [constant, by_spread, by_distance, by_size] = calibration.mix;
         let mix =
             self.numbers(&[constant * unit * unit, by_spread * width * width, by_distance * unit * unit, by_size]);
-        let mut body = self.scaled_inputs(&fitted.preprocessing);
+        let (mut body, mean) = self.on_its_scale(fitted);
         body.extend(self.remoteness(reach));
-        let mean = self.model(&fitted.model);
+
         body.extend([
             format!("const real mix[4] = {{{mix}}};"),
-            format!(
-                "const real mean = {} + {} * ({mean});",
-                self.number(fitted.preprocessing.target.centre),
-                self.number(width)
-            ),
+            format!("const real mean = {mean};"),
             format!("const real spread = {};", self.spread(&fitted.model).unwrap_or_else(|| "0".into())),
             format!(
                 "const real sd = calibrated_sd(mix, mean, spread, distance, overshoot, {});",

@@ -14,6 +14,7 @@ pub mod workbook;
 
 use std::path::{Path, PathBuf};
 
+use jominy_learn::Fitted;
 use jominy_table::write_atomically;
 use serde::{Deserialize, Serialize};
 
@@ -134,7 +135,11 @@ fn lost_digits(pipeline: &Pipeline) -> Vec<Notice> {
     let notices = pipeline.targets.iter().filter_map(|target| {
         let fitted = &target.predictor.fitted;
         let rmse = target.predictor.validation.metrics().rmse;
-        let error = models::float_error(&fitted.model) * fitted.preprocessing.unit();
+        let of_part = |(factor, part): (f64, &Fitted)| {
+            factor.abs() * models::float_error(&part.model) * part.preprocessing.target.width
+        };
+        let error =
+            fitted.parts().map(of_part).sum::<f64>() * fitted.preprocessing.unit() / fitted.preprocessing.target.width;
         (error > HARMLESS_SHARE * rmse).then(|| ExportNotice::FloatLosesDigits { target: target.header.clone(), error })
     });
     notices.map(Notice::from).collect()

@@ -11,18 +11,15 @@ use jominy_learn::mlp::{Activation, Network};
 use jominy_learn::ridge::Linear;
 use jominy_learn::tree::{Ensemble, Node};
 use jominy_learn::vector::{add_scaled, dot};
-use jominy_learn::{Fitted, Model, Preprocessing};
+use jominy_learn::{Borrowed, Fitted, Model, Preprocessing};
 
 use super::source::Source;
 
 impl Source {
     /// Adds a function from the columns `x` to one target in its own unit, and gives its name.
-    pub fn fitted(&mut self, Fitted { preprocessing, model, .. }: &Fitted, output: &str) -> String {
-        let mut body = self.scaled_inputs(preprocessing);
-        let target = preprocessing.target;
-        let value = self.model(model);
-        let value = format!("{} + {} * ({value})", self.number(target.centre), self.number(target.width));
-        body.push(format!("return {};", self.off_scale(preprocessing.target_scale, &value)));
+    pub fn fitted(&mut self, fitted: &Fitted, output: &str) -> String {
+        let (mut body, value) = self.on_its_scale(fitted);
+        body.push(format!("return {};", self.off_scale(fitted.scale(), &value)));
         self.function(
             &format!("{output}: fills blanks, scales, and runs the model."),
             ["real", "target", "const real *x"],
@@ -30,8 +27,29 @@ impl Source {
         )
     }
 
+    /// The lines that define `z`, and the prediction on the target's scale.
+    pub fn on_its_scale(&mut self, fitted: &Fitted) -> (Vec<String>, String) {
+        let target = fitted.preprocessing.target;
+        let value = self.model(&fitted.model);
+        let mut value = format!("{} + {} * ({value})", self.number(target.centre), self.number(target.width));
+        if let Some(Borrowed { own, terms }) = &fitted.borrowed {
+            value = format!("{} * ({value})", self.number(*own));
+            for (factor, term) in terms {
+                let (mut body, part) = self.on_its_scale(term);
+                body.push(format!("return {part};"));
+                let part = self.function(
+                    "A part that other tables or properties add.",
+                    ["real", "borrowed", "const real *x"],
+                    &body,
+                );
+                value += &format!(" + {} * {part}(x)", self.number(*factor));
+            }
+        }
+        (self.scaled_inputs(&fitted.preprocessing), value)
+    }
+
     /// The lines that define `z`.
-    pub fn scaled_inputs(&self, preprocessing: &Preprocessing) -> Vec<String> {
+    fn scaled_inputs(&self, preprocessing: &Preprocessing) -> Vec<String> {
         let inputs = preprocessing.columns.iter().zip(&preprocessing.fills).zip(&preprocessing.scales);
         let scaled = inputs.map(|((column, &fill), scale)| {
             format!("scaled_from(x[{column}], {})", self.numbers(&[fill, scale.centre, scale.width]))

@@ -46,11 +46,14 @@ impl Source {
                 )
             }
             features::Source::Level { variable, level } => format!("x[{column}] = row[{variable}] == {level};"),
+            features::Source::Foreign(at) => {
+                format!("x[{column}] = {};", self.number(features.foreign[*at].otherwise.unwrap_or(f64::NAN)))
+            }
         };
         let (mut lines, first): (Vec<String>, _) =
             (features.sources.iter().enumerate().map(line).collect(), features.sources.len());
         let models = targets.iter().chain(word_targets.iter().flat_map(|model| &model.chances.targets));
-        let read = models.flat_map(|target| &target.predictor.fitted.preprocessing.columns);
+        let read = models.flat_map(|target| target.predictor.fitted.columns());
         let wanted: BTreeSet<usize> = read.filter_map(|column| column.checked_sub(first)).collect();
         if let Some(alloy) = features.alloy.as_ref().filter(|_| !wanted.is_empty()) {
             lines.push(format!("{}(row, x + {first});", self.descriptors(alloy, &wanted)));

@@ -7,7 +7,7 @@ use jominy_model::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::Notice;
 use serde_json::json;
 
-use super::equation;
+use super::{borrowing, equation};
 use crate::figure::{Axis, Layer, Xy};
 use crate::numbers::{self, fixed, label, number, percent, rounded, significant, with_unit};
 use crate::{Describe, Fact, Figure, Section, Table, Tone, Words, caps};
@@ -72,7 +72,8 @@ pub(super) fn verdict(accuracy: &Accuracy, words: &Words) -> (Tone, String) {
         let fields = json!({ "group": accuracy.group, "error": error, "r2": fixed(r2, 2) });
         words.fill("fit.within_groups", fields)
     });
-    (tone, words.sentences([words.fill(key, fields)].into_iter().chain(within).chain(pattern(accuracy, words))))
+    let findings = within.into_iter().chain(pattern(accuracy, words)).chain(borrowing::verdicts(accuracy, words));
+    (tone, words.sentences([words.fill(key, fields)].into_iter().chain(findings)))
 }
 
 pub(super) fn factor(factor: f64, words: &Words) -> String {
@@ -126,7 +127,8 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
         .table(every_metric(accuracy, words))
         .figure(calibration(accuracy, words))
         .figure(equation::training_parity(accuracy, words));
-    equation::add(section.facts(facts(accuracy, words)), accuracy, words)
+    let section = borrowing::add(section.facts(facts(accuracy, words)), accuracy, words);
+    equation::add(section, accuracy, words)
         .figure(measured_against_predicted(accuracy, words))
         .list(suspects)
         .note(words.sentences([words.fill("fit.method", method)].into_iter().chain(treatment(accuracy, words))))

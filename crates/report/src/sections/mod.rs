@@ -1,6 +1,7 @@
 //! How each command's outcome is described, one module a command.
 
 mod analyze;
+mod borrowing;
 mod campaigns;
 pub mod caps;
 mod compare;

@@ -6,7 +6,7 @@ use jominy_study::Notice;
 use jominy_table::Sheet;
 use serde_json::json;
 
-use super::{scoring, word_targets};
+use super::{borrowing, scoring, word_targets};
 use crate::numbers::{interval, rounded};
 use crate::{Describe, Section, Table, Tone, Words};
 
@@ -47,6 +47,7 @@ impl Describe for Outcome {
         }
         let mut scores = Vec::new();
         for target in &self.targets {
+            section = borrowing::using(target, words).into_iter().fold(section, Section::note);
             scores.extend(target.score.iter().map(|score| scoring::section(target, score, &self.sheet_rows, words)));
             if let Some(error) = &target.unscored {
                 let unscored = words.fill("scoring.unscored", json!({ "target": target.target }));

@@ -111,7 +111,7 @@ fn malformed(error: &impl ToString) -> Fault {
 }
 
 pub fn limit_mb(action: &str) -> usize {
-    if matches!(action, "create" | "replace" | "record-file" | "suggest" | "predict") {
+    if matches!(action, "create" | "also" | "replace" | "record-file" | "suggest" | "predict") {
         UPLOAD_LIMIT_MB
     } else {
         JSON_LIMIT_MB
@@ -130,6 +130,7 @@ pub fn answer(action: &str, call: &Call) -> Answer {
         "rename" => studies::rename(call),
         "remove" => studies::remove(call),
         "read" => numbers::read(call),
+        "also" => settings::add_other(call),
         "save" => settings::save(call),
         "replace" => replacement::replace(call),
         "cells" => cells::page(call),

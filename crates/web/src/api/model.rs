@@ -1,5 +1,6 @@
 //! Uses of the model besides a run: predicting another table, and comparing it with its rivals.
 
+use jominy_base::Progress;
 use jominy_data::question::Stakes;
 use jominy_model::{compare, predict};
 use jominy_report::{Describe, files};
@@ -28,15 +29,17 @@ struct Layout {
     columns: Vec<(String, String)>,
     unknown: Vec<String>,
     fill_down: bool,
+    using: Vec<String>,
 }
 
 /// By the latest run's model. The sheet is kept beside that, to be downloaded.
 pub fn predict(call: &Call) -> Answer {
     let folder = call.folder()?;
     let (pipeline, _) = results::model(&call.app, &folder)?;
-    let Layout { sheet, columns, unknown, fill_down } = call.options()?;
+    let Layout { sheet, columns, unknown, fill_down, using } = call.options()?;
     let table = call.table(&ReadOptions { sheet, ..ReadOptions::default() })?;
-    let outcome = predict::predict(&pipeline, &table, &predict::Options { columns, unknown, fill_down })?;
+    let options = predict::Options { columns, unknown, fill_down, using };
+    let outcome = predict::predict(&pipeline, &table, &options, &Progress::default())?;
     outcome.sheet(&call.words).unwrap_or_default().save(&folder.file(PREDICTIONS_FILE)?, true)?;
     Ok(in_each_language(|words| files::with_notices(&outcome, words)))
 }

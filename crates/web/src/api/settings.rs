@@ -2,10 +2,12 @@
 
 use indexmap::IndexMap;
 use jominy_data::error::StudyFileError;
+use jominy_data::spec::OtherSpec;
 use jominy_data::{Spec, study_file};
 use serde::Deserialize;
+use serde_json::json;
 
-use super::{Answer, Call, view};
+use super::{Answer, Call, studies, view};
 use crate::fault::Fault;
 
 #[derive(Deserialize)]
@@ -22,6 +24,7 @@ pub fn save(call: &Call) -> Answer {
     let before = folder.study_at(&revision)?;
     // The page never chooses a path.
     spec.data.clone_from(&before.spec().data);
+    spec.also.retain(|other| before.spec().also.iter().any(|known| known.data == other.data));
     spec.constraints.retain(|text| !text.trim().is_empty());
     spec.derived.retain(|_, text| !text.trim().is_empty());
     let mut sound = spec.clone();
@@ -36,6 +39,18 @@ pub fn save(call: &Call) -> Answer {
     let revision = folder.revision()?;
     drop(editing);
     Ok(view::view(call, &folder, &before.under(spec), &revision, refused))
+}
+
+/// Keeps an uploaded table beside the study's own, as one to learn from.
+pub fn add_other(call: &Call) -> Answer {
+    let folder = call.folder()?;
+    let (name, bytes) = studies::upload(call)?;
+    let _editing = call.editing();
+    let before = folder.study_at(&call.parameters.revision)?;
+    let mut spec = before.spec().clone();
+    spec.also.push(OtherSpec { data: folder.add_table(name, bytes)?, ..OtherSpec::default() });
+    folder.save(before.spec(), &spec)?;
+    Ok(json!({}))
 }
 
 /// Puts each faulty entry of one section back as it was, and gives the first fault.

@@ -34,7 +34,13 @@ pub fn view(call: &Call, folder: &Folder, study: &Study, revision: &str, refused
     let shape = dataset.clone().or_else(|_| plain.dataset()).ok();
     let is_empty = spec.data.is_none() && spec.inputs.is_empty();
     let problem = dataset.and_then(|dataset| {
-        dataset.all_targets().filter(|_| spec.data.is_some()).try_for_each(dataset::Target::check)?;
+        dataset
+            .pooled
+            .as_deref()
+            .unwrap_or(dataset)
+            .all_targets()
+            .filter(|_| spec.data.is_some())
+            .try_for_each(dataset::Target::check)?;
         Ok(space::whole(dataset, spec, Grain::Round).map(drop)?)
     });
     let impossible = shape.and_then(|shape| impossible_amount(shape, spec)).map(Fault::from);
@@ -85,6 +91,7 @@ pub fn without_formulas(spec: &Spec) -> Spec {
     let mut plain = Spec { derived: Default::default(), composition: Default::default(), ..spec.clone() };
     plain.targets.retain(|name, _| !spec.derived.contains_key(name));
     plain.table.filters.clear();
+    plain.also.clear();
     plain
 }
 

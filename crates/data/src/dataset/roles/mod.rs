@@ -140,7 +140,7 @@ pub(crate) fn judge(table: &Table, spec: &Spec, wanted: &[Wanted]) -> Result<Vec
     let columns = Columns::new(table, &sample, wanted);
     let mut roles = columns.weigh();
     told::apply(table, spec, &mut roles)?;
-    material::settle(&columns, &mut roles, spec.model.descriptors == Some(true));
+    material::settle(&columns, &mut roles, spec.model.descriptors == Some(true) || !spec.also.is_empty());
     told::keep_only_listed(table, spec, &mut roles)?;
     choose_group(table, &mut roles);
     Ok(roles)

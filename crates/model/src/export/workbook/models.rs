@@ -24,7 +24,17 @@ pub(super) fn has_formulas(model: &Model) -> bool {
 
 impl Cells {
     /// From the columns `x` to one target in its own unit.
-    pub fn fitted(&mut self, Fitted { preprocessing, model, .. }: &Fitted, x: &[String]) -> String {
+    pub fn fitted(&mut self, fitted: &Fitted, x: &[String]) -> String {
+        if fitted.borrowed.is_none() {
+            return off_scale(fitted.scale(), &self.part(fitted, x));
+        }
+        let parts =
+            fitted.parts().map(|(factor, part)| format!("{}*({})", number(factor), self.part(part, x))).collect();
+        off_scale(fitted.scale(), &format!("SUM({})", self.span(parts)))
+    }
+
+    /// Its own model alone, on its scale.
+    fn part(&mut self, Fitted { preprocessing, model, .. }: &Fitted, x: &[String]) -> String {
         let inputs = preprocessing.columns.iter().zip(&preprocessing.fills).zip(&preprocessing.scales);
         let scaled = inputs.map(|((&column, &fill), scale)| {
             format!("({}-{})/{}", filled(&x[column], fill), number(scale.centre), number(scale.width))
@@ -32,7 +42,7 @@ impl Cells {
         let z = self.span(scaled.collect());
         let value = if z.len == 0 { number(model.predict(&Matrix::zeros(1, 0))[0]) } else { self.model(model, z) };
         let target = preprocessing.target;
-        off_scale(preprocessing.target_scale, &format!("{}+{}*({value})", number(target.centre), number(target.width)))
+        format!("{}+{}*({value})", number(target.centre), number(target.width))
     }
 
     fn model(&mut self, model: &Model, z: Span) -> String {

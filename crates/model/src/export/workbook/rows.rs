@@ -72,9 +72,10 @@ impl Cells {
         let column = |source: &Source| match *source {
             Source::Number { variable } => on_scale(schema.variables[variable].scale, &row[variable]),
             Source::Level { variable, level } => format!("IFERROR(1*({}={level}),0)", row[variable]),
+            Source::Foreign(at) => features.foreign[at].otherwise.map_or_else(|| BLANK.into(), number),
         };
         let mut columns: Vec<String> = features.sources.iter().map(column).collect();
-        let read = targets.iter().flat_map(|target| &target.predictor.fitted.preprocessing.columns);
+        let read = targets.iter().flat_map(|target| target.predictor.fitted.columns());
         let wanted: BTreeSet<usize> = read.filter_map(|column| column.checked_sub(columns.len())).collect();
         if let Some(alloy) = features.alloy.as_ref().filter(|_| !wanted.is_empty()) {
             columns.extend(self.descriptors(alloy, &wanted, row));

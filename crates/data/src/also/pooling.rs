@@ -1,0 +1,64 @@
+//! The start of a campaign, when the user's rows are too few to tell an error. The other tables' rows then stand in for
+//! them, and validation holds out whole sources, since to that model the user's lab is a new source.
+
+use jominy_base::Matrix;
+use jominy_base::statistics::{deviation, mean, range};
+
+use super::Other;
+use crate::dataset::{Groups, Origin, Source};
+use crate::{Dataset, Observation};
+
+/// A table that names no sources is halved so many times, and each region stands for one.
+const HALVINGS: usize = 3;
+
+impl Dataset {
+    /// The user's rows as group 0, and the other tables' beneath.
+    pub(super) fn pooled_with(&self, others: &[Other]) -> Self {
+        let mut pooled = Self { properties: Vec::new(), order: None, ..self.clone() };
+        let mut ids = vec![0; self.rows.rows()];
+        for aligned in others.iter().map(|other| other.aligned_to(self)) {
+            let first = ids.iter().max().map_or(1, |last| last + 1);
+            let ours = |row: usize, at: usize| match self.schema.variables[at].levels().len() {
+                levels if levels > 0 && aligned.rows[(row, at)] >= levels as f64 => f64::NAN,
+                _ => aligned.rows[(row, at)],
+            };
+            let rows = Matrix::from_fn(aligned.rows.rows(), self.schema.variables.len(), ours);
+            ids.extend(aligned.groups.clone().unwrap_or_else(|| regions(&rows)).into_iter().map(|id| first + id));
+            rows.iter_rows().for_each(|row| pooled.rows.push_row(row));
+            pooled.origins.resize(ids.len(), Origin { source: Source::Other, id: None });
+            for target in pooled.all_targets_mut() {
+                let lent =
+                    aligned.targets.iter().find(|lent| lent.is_in_our_unit && lent.target.header == target.header);
+                target.observations.extend(lent.iter().flat_map(|lent| &lent.target.observations));
+                target.observations.resize(ids.len(), Observation::Missing);
+            }
+        }
+        let names = vec![String::new(); ids.iter().max().map_or(0, |last| last + 1)];
+        pooled.groups = Some(Groups { header: "source".into(), ids, names });
+        pooled
+    }
+
+    /// Whether some rows are another table's.
+    pub fn is_pooled(&self) -> bool {
+        self.origins.last().is_some_and(|last| last.source == Source::Other)
+    }
+}
+
+/// Numbers the rows so that near ones share a number. Each cut is at the mean of the input that is most spread out.
+fn regions(rows: &Matrix) -> Vec<usize> {
+    let spans: Vec<f64> = (0..rows.cols()).map(|at| range(rows.column(at))).map(|(low, high)| high - low).collect();
+    let mut regions = vec![0; rows.rows()];
+    for halving in 0..HALVINGS {
+        for region in 0..1 << halving {
+            let members: Vec<usize> = (0..rows.rows()).filter(|&row| regions[row] == region).collect();
+            let cuts = (0..rows.cols()).filter_map(|at| {
+                let values: Vec<f64> =
+                    members.iter().map(|&row| rows[(row, at)]).filter(|value| !value.is_nan()).collect();
+                (values.len() > 1 && spans[at] > 0.0).then(|| (deviation(&values) / spans[at], at, mean(&values)))
+            });
+            let Some((_, at, middle)) = cuts.max_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+            members.into_iter().filter(|&row| rows[(row, at)] > middle).for_each(|row| regions[row] += 1 << halving);
+        }
+    }
+    regions
+}

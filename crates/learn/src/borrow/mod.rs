@@ -1,0 +1,233 @@
+//! Learning from other tables and other properties, without letting them overrule the user's own rows.
+//!
+//! A model of the lent rows gives a hint for every row. The learner is fitted again to what the hints leave
+//! unexplained, and that sum is mixed with the learner alone, and with pooled trees, by their errors on the user's rows:
+//!
+//!   weight ∝ prior × error^(−rows / 3)
+//!
+//! A loan that misleads therefore loses its say, and the faster the more rows the user has.
+
+mod loan;
+mod pooled;
+mod slopes;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use jominy_base::statistics::{deviation, median, root_mean_square};
+use jominy_base::{Matrix, Progress, Scale, Seed};
+use loan::{Evidence, Lender};
+pub use loan::{Loan, Ties};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use slopes::{Belief, slopes};
+
+use crate::amend::Amended;
+use crate::vector::add_scaled;
+use crate::{Data, Error, Fitted, Model, Procedure, Resampling};
+
+// These were chosen on twelve-row labs and sixteen-row targets cut from the public tables of `docs/figures.md`.
+/// Weights before any error is seen, beside 1 for the learner alone.
+const TABLE_PRIOR: f64 = 2.0;
+const POOLED_PRIOR: f64 = 1.5;
+const PROPERTY_PRIOR: f64 = 4.0;
+const ROWS_PER_POWER: f64 = 3.0;
+const LEAST_POWER: f64 = 4.0;
+/// A blend's own account of its error flatters it by about this factor, so honest errors are cut to match.
+const FLATTERY: f64 = 0.76;
+/// The chance that another table's results are on a scale other than the one that it states.
+const MISSCALED: f64 = 0.05;
+const LEAST_WEIGHT: f64 = 0.03;
+
+/// On the target's scale:  prediction = `own` × the learner alone + Σ factor × term, each term on its own scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Borrowed {
+    pub own: f64,
+    pub terms: Vec<(f64, Arc<Fitted>)>,
+}
+
+/// One way to predict the target. The learner alone has no terms.
+struct Member {
+    terms: Vec<(f64, Arc<Fitted>)>,
+    error: f64,
+    prior: f64,
+}
+
+struct Borrower<'a> {
+    procedure: &'a Procedure,
+    /// On `scale`.
+    data: &'a Data,
+    scale: Scale,
+    seed: Seed,
+    progress: &'a Progress,
+}
+
+impl Borrowed {
+    /// None where nothing that was lent earns a say. `alone` was fitted to `amended`.
+    pub(crate) fn fit(
+        procedure: &Procedure,
+        amended: &Amended,
+        alone: &Fitted,
+        seed: Seed,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Error> {
+        let data = &*procedure.with_lenders(&amended.data, seed, progress)?;
+        let borrower = Borrower { procedure, data, scale: amended.scale, seed: seed.label("borrow"), progress };
+        let mut members = borrower.members()?;
+        if members.is_empty() {
+            return Ok(None);
+        }
+        let error = inner_error(procedure, alone, data, seed, progress)?;
+        members.insert(0, Member { terms: Vec::new(), error, prior: 1.0 });
+        let blocks = data.blocks().into_iter().max().map_or(0, |last| last + 1);
+        let weights = weights(&members, (blocks as f64 / ROWS_PER_POWER).max(LEAST_POWER));
+        let counted = members.into_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
+        let terms =
+            counted.flat_map(|(member, weight)| member.terms.into_iter().map(move |(by, term)| (weight * by, term)));
+        Ok(Some(Self { own: weights[0], terms: terms.collect() }).filter(|borrowed| !borrowed.terms.is_empty()))
+    }
+
+    /// Turns what the learner alone says of `x` into the whole prediction.
+    pub(crate) fn mix_into(&self, predictions: &mut [f64], x: &Matrix) {
+        predictions.iter_mut().for_each(|prediction| *prediction *= self.own);
+        self.terms.iter().for_each(|(factor, term)| add_scaled(predictions, *factor, &term.predict_on_scale(x)));
+    }
+}
+
+fn weights(members: &[Member], power: f64) -> Vec<f64> {
+    let least = members.iter().map(|member| member.error).fold(f64::INFINITY, f64::min);
+    let standing = |error: f64| if error > least { (least / error).powf(power) } else { f64::from(error == least) };
+    let mut weights: Vec<f64> = members.iter().map(|member| member.prior * standing(member.error)).collect();
+    let floor = LEAST_WEIGHT * weights.iter().sum::<f64>();
+    weights.iter_mut().filter(|weight| **weight < floor).for_each(|weight| *weight = 0.0);
+    crate::blend::shares(weights)
+}
+
+impl Procedure {
+    /// The same rows, with a model of each loan that lacks one. Fitting them here saves doing so in every fold.
+    pub fn with_lenders<'a>(&self, data: &'a Data, seed: Seed, progress: &Progress) -> Result<Cow<'a, Data>, Error> {
+        if !data.loans.iter().any(|loan| loan.needs_lender(self)) {
+            return Ok(Cow::Borrowed(data));
+        }
+        let lend = |loan: &Loan| match loan.needs_lender(self) {
+            true => loan.with_lender(self, seed.label("lender"), progress),
+            false => Ok(loan.clone()),
+        };
+        Ok(Cow::Owned(Data { loans: data.loans.par_iter().map(lend).collect::<Result<_, _>>()?, ..data.clone() }))
+    }
+}
+
+impl Borrower<'_> {
+    /// Each table is tried alone, so that a bad one cannot spoil a good one. Properties are tried together, since a
+    /// target may follow their difference.
+    fn members(&self) -> Result<Vec<Member>, Error> {
+        let mut members = Vec::new();
+        let mut properties = Vec::new();
+        for loan in self.data.loans.iter().filter(|loan| loan.serves(self.procedure)) {
+            let lender = match loan.evidence {
+                Evidence::Column(column) => Some(Lender::of_column(self.data, column)),
+                _ => loan.lender.clone(),
+            };
+            let Some(lender) = lender.filter(|lender| lender.trust > 0.0) else { continue };
+            match &loan.evidence {
+                Evidence::Table { is_in_our_unit } => {
+                    members.extend(self.with_table(loan, &lender, *is_in_our_unit)?)
+                }
+                Evidence::Property { readings, .. } => properties.push((lender, &readings[..])),
+                Evidence::Column(_) => properties.push((lender, &[])),
+            }
+        }
+        members.extend((!properties.is_empty()).then(|| self.with_properties(&properties)).transpose()?);
+        Ok(members)
+    }
+
+    fn with_table(&self, loan: &Loan, lender: &Lender, is_in_our_unit: bool) -> Result<Vec<Member>, Error> {
+        let usual = self.scale.undo(median(&self.data.y));
+        let step_for_step = lender.fitted.scale().slope(usual) / self.scale.slope(usual);
+        let mut beliefs =
+            vec![Belief { chance: MISSCALED, means: vec![0.0], deviations: vec![self.usual_slope(lender)] }];
+        if is_in_our_unit && step_for_step > 0.0 {
+            beliefs.push(Belief { chance: 1.0 - MISSCALED, means: vec![step_for_step], deviations: vec![0.0] });
+        }
+        let hints = [lender.fitted.predict_on_scale(&self.data.x)];
+        let slopes = slopes(self.data, &hints, &beliefs, self.seed);
+        let pool = || pooled::fit(self.data, &loan.rows, self.scale, self.seed, self.progress);
+        let (following, pooled) = rayon::join(
+            || self.following(&[lender], &hints, &slopes),
+            || loan.is_pooled(self.procedure).then(pool).transpose(),
+        );
+        let pooled = pooled?.flatten().map(|(trees, error)| Member {
+            terms: vec![(1.0, trees.into())],
+            error: FLATTERY * error,
+            prior: POOLED_PRIOR * lender.trust,
+        });
+        Ok([Member { prior: TABLE_PRIOR * lender.trust, ..following? }].into_iter().chain(pooled).collect())
+    }
+
+    /// A row's own reading is a truer hint than the lender's prediction, though a new row will have only that.
+    fn with_properties(&self, properties: &[(Lender, &[f64])]) -> Result<Member, Error> {
+        let lenders: Vec<&Lender> = properties.iter().map(|(lender, _)| lender).collect();
+        let predicted: Vec<Vec<f64>> =
+            lenders.iter().map(|lender| lender.fitted.predict_on_scale(&self.data.x)).collect();
+        let mut hints = predicted.clone();
+        for (hints, (lender, readings)) in hints.iter_mut().zip(properties) {
+            let read = readings.iter().map(|&reading| lender.fitted.scale().apply(reading));
+            hints.iter_mut().zip(read).filter(|(_, read)| read.is_finite()).for_each(|(hint, read)| *hint = read);
+        }
+        // Each property either bears on the target or does not.
+        let belief = |set: usize| {
+            let deviation = |(at, lender): (usize, &&Lender)| (set >> at & 1) as f64 * self.usual_slope(lender);
+            Belief {
+                chance: 1.0,
+                means: vec![0.0; lenders.len()],
+                deviations: lenders.iter().enumerate().map(deviation).collect(),
+            }
+        };
+        let slopes = slopes(self.data, &hints, &Vec::from_iter((0..1 << lenders.len()).map(belief)), self.seed);
+        let member = self.following(&lenders, &hints, &slopes)?;
+        let missed = |row: usize| (0..slopes.len()).map(|at| slopes[at] * (predicted[at][row] - hints[at][row])).sum();
+        let lent_error = FLATTERY * root_mean_square((0..self.data.rows()).map(missed));
+        let trust = lenders.iter().map(|lender| lender.trust).fold(0.0, f64::max);
+        Ok(Member { error: member.error.hypot(lent_error), prior: PROPERTY_PRIOR * trust, ..member })
+    }
+
+    /// The slope at which the lender's whole spread would be the target's.
+    fn usual_slope(&self, lender: &Lender) -> f64 {
+        deviation(&self.data.y) / lender.deviation
+    }
+
+    /// The hints at these slopes, and the learner on what they leave.
+    fn following(&self, lenders: &[&Lender], hints: &[Vec<f64>], slopes: &[f64]) -> Result<Member, Error> {
+        let mut left = Data { loans: Vec::new(), ..self.data.clone() };
+        hints.iter().zip(slopes).for_each(|(hints, slope)| add_scaled(&mut left.y, -slope, hints));
+        let amended = Amended { data: Cow::Borrowed(&left), scale: Scale::Linear, drift: None };
+        let fitted = self.procedure.fit_alone(&amended, self.seed, self.progress)?;
+        let error = inner_error(self.procedure, &fitted, &left, self.seed, self.progress)?;
+        let lent = slopes.iter().zip(lenders).map(|(&slope, lender)| (slope, lender.fitted.clone()));
+        Ok(Member { terms: lent.chain([(1.0, fitted.into())]).collect(), error, prior: 1.0 })
+    }
+}
+
+/// A fit's error on inner folds of its own rows, on their scale. It ranks fits, and is no estimate of accuracy.
+fn inner_error(
+    procedure: &Procedure,
+    fitted: &Fitted,
+    data: &Data,
+    seed: Seed,
+    progress: &Progress,
+) -> Result<f64, Error> {
+    let width = fitted.preprocessing.target.width;
+    if let Model::Blend(blend) = &fitted.model {
+        return Ok(width * blend.inner_error());
+    }
+    let prepared = fitted.preprocessing.prepare(data);
+    if !prepared.can_be_split() {
+        return Ok(deviation(&data.y));
+    }
+    let score = Resampling::new(&prepared, None, seed)?.score(
+        &procedure.kind.learner(&fitted.settings),
+        &prepared,
+        progress,
+    )?;
+    Ok(width * score / prepared.unit)
+}
