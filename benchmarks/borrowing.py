@@ -62,7 +62,10 @@ def main() -> None:
         own = table.query(family)
         literature = table.drop(index=own.index)
         picks = [experiments(own, target, also) for also in (None, literature)]
-        print(f"| {name}, {family} | {rows_worth(own, literature, target)} | {picks[0]:.0f} | {picks[1]:.0f} |", flush=True)
+        print(
+            f"| {name}, {family} | {rows_worth(own, literature, target)} | {picks[0]:.0f} | {picks[1]:.0f} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -120,4 +120,7 @@ def test_other_tables_may_be_frames_or_files(treatments, tmp_path):
     treatments[25:].to_csv(tmp_path / "old.csv", index=False)
     fit = jominy.fit(treatments[:10], target="hardness", also=[treatments[10:25], tmp_path / "old.csv"], **QUICK)
     lessons = fit["targets"][0]["lessons"]
-    assert [(lesson["name"], lesson["rows"]) for lesson in lessons] == [("<also 1>", 15), ("old.csv", len(treatments) - 25)]
+    assert [(lesson["name"], lesson["rows"]) for lesson in lessons] == [
+        ("<also 1>", 15),
+        ("old.csv", len(treatments) - 25),
+    ]

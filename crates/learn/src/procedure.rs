@@ -75,7 +75,8 @@ impl Procedure {
     }
 
     pub fn fit(&self, data: &Data, seed: Seed, progress: &Progress) -> Result<Fitted, Error> {
-        self.fit_amended(&self.amend(data, seed, progress)?, seed, progress)
+        let data = self.with_lenders(data, seed, progress)?;
+        self.fit_amended(&self.amend(&data, seed, progress)?, seed, progress)
     }
 
     /// The 0s and 1s of a chance have no scale, slips or drift.

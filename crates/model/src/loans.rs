@@ -139,9 +139,10 @@ impl Pipeline {
     ) -> Result<Vec<Lesson>, Error> {
         let with = &predictor.validation;
         let lesson = |(at, lent): (usize, &Lent)| {
-            let mut data = data.clone();
+            let mut data = Data { scale: measured.scale, ..data.clone() };
             data.loans.remove(at);
-            let (without, _) = validate(&self.procedure, &data, Some(with.scheme), self.seed, progress)?;
+            let (mut without, _) = validate(&self.procedure, &data, Some(with.scheme), self.seed, progress)?;
+            without.scale = with.scale;
             Ok(Lesson {
                 name: lent.name.clone(),
                 is_table: matches!(lent.of, Origin::Table { .. }),

@@ -79,6 +79,7 @@ impl Around {
                     number_rows.push(at);
                 }
                 Source::Level { variable, level } => level_rows.entry(variable).or_default().push((level, at)),
+                Source::Foreign(_) => {}
             }
         }
         let mut kinds: IndexMap<Vec<Option<usize>>, (Seen, Matrix)> = IndexMap::new();
@@ -112,6 +113,7 @@ impl Around {
             let value = match source {
                 Source::Number { variable } => scale.apply(row[variable]),
                 Source::Level { variable, level } => f64::from(row[variable] == level as f64),
+                Source::Foreign(_) => constant,
             };
             (value - constant).abs() > 1e-9 * constant.abs()
         };

@@ -6,7 +6,7 @@ mod trial;
 mod weights;
 
 pub use candidates::View;
-use jominy_base::statistics::root_mean_square;
+use jominy_base::statistics::{range, root_mean_square};
 use jominy_base::{Matrix, Progress, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,8 @@ use crate::{Error, Estimate, Feature, Learner, Model, Prepared, Sample};
 const LEAST_WEIGHT: f64 = 0.03;
 /// A member's vote fades beyond this share of the blend's held-out RMSE.
 const TOLERANCE: f64 = 0.5;
+/// In natural logarithms. A consensus of 1.2, 2 and 100 times the highest result gives 1.15, 1.4 and 2.3 times.
+const BRAKING_LENGTH: f64 = 0.3;
 
 /// Predicts the [`consensus`] of its members. The first is a Gaussian process, kept for its doubt even at weight 0:
 ///
@@ -31,6 +33,17 @@ const TOLERANCE: f64 = 0.5;
 pub struct Blend {
     pub members: Vec<Member>,
     pub tolerance: f64,
+    #[serde(default)]
+    pub brake: Option<Brake>,
+}
+
+/// For a target in logarithms, where a trend that is followed past the data soars. Above `top`, the highest result:
+///
+///   prediction = top + length · ln(1 + (consensus − top) / length)
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Brake {
+    pub top: f64,
+    pub length: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,7 +87,10 @@ impl Blend {
         let weighted = processes.into_par_iter().zip(shares(weights)).enumerate();
         let kept = weighted.filter(|&(at, (_, weight))| at == 0 || weight > 0.0);
         let members = kept.map(member).collect::<Result<_, Error>>()?;
-        Ok(Self { members, tolerance: (TOLERANCE * rmse).max(LEAST_TOLERANCE) })
+        let top = range(sample.rows.iter().map(|&row| prepared.y[row])).1;
+        let brake =
+            prepared.target_scale.is_log().then_some(Brake { top, length: BRAKING_LENGTH / prepared.target.width });
+        Ok(Self { members, tolerance: (TOLERANCE * rmse).max(LEAST_TOLERANCE), brake })
     }
 
     /// The error that its members were weighed by.
@@ -85,7 +101,7 @@ impl Blend {
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
         let voters = self.members.iter().filter(|member| member.weight > 0.0);
         let (votes, weights): (Vec<_>, Vec<_>) = voters.map(|member| (vote(&member.model, x), member.weight)).unzip();
-        consensus(&votes, &weights, &vec![self.tolerance; x.rows()])
+        self.braked(consensus(&votes, &weights, &vec![self.tolerance; x.rows()]))
     }
 
     pub fn estimate(&self, x: &Matrix) -> Estimate {
@@ -95,7 +111,15 @@ impl Blend {
         let weights: Vec<f64> = self.members.iter().map(|member| member.weight).collect();
         let mean = consensus(&votes, &weights, &vec![self.tolerance; x.rows()]);
         let spread = discord(&votes, &weights, &mean).iter().zip(spread).map(|(a, b)| (a * a + b * b).sqrt()).collect();
-        Estimate { mean, spread }
+        Estimate { mean: self.braked(mean), spread }
+    }
+
+    fn braked(&self, mut predictions: Vec<f64>) -> Vec<f64> {
+        if let Some(Brake { top, length }) = self.brake {
+            let above = predictions.iter_mut().filter(|prediction| **prediction > top);
+            above.for_each(|prediction| *prediction = top + length * ((*prediction - top) / length).ln_1p());
+        }
+        predictions
     }
 }
 

@@ -12,10 +12,9 @@ use crate::preprocessing::varies;
 use crate::ridge::Linear;
 use crate::{Affine, Data, Error, Fitted, Kind, Model, Preprocessing, Procedure, pick};
 
-/// A lender whose own held-out error is under the first share of its results' deviation is trusted in full, and one
-/// over the second not at all. Shuffled results come out near 1.
-const SKILLED: f64 = 0.75;
-const UNSKILLED: f64 = 0.95;
+/// A lender's evidence of skill is the share of its results' deviation that it explains, times the root of its number
+/// of recipes. Shuffled results reach about this much. Trust starts there, and is full one further on.
+const BY_CHANCE: f64 = 1.9;
 /// Fewer rows than this cannot show that their model has any skill.
 const FEWEST_ROWS: usize = 8;
 
@@ -51,6 +50,8 @@ pub(super) struct Lender {
     pub fitted: Arc<Fitted>,
     /// Of the lent results, on the model's scale.
     pub deviation: f64,
+    /// Its own, on held-out rows and on that scale.
+    pub error: f64,
     /// From 0 to 1.
     pub trust: f64,
 }
@@ -68,7 +69,7 @@ impl Lender {
             target_scale: Scale::Linear,
         };
         let fitted = Fitted::new(preprocessing, Model::Linear(Linear { offset: 0.0, slopes: vec![1.0] }));
-        Self { fitted: fitted.into(), deviation: deviation(&values), trust: f64::from(varies(&values)) }
+        Self { fitted: fitted.into(), deviation: deviation(&values), error: 0.0, trust: f64::from(varies(&values)) }
     }
 }
 
@@ -127,12 +128,23 @@ impl Loan {
         }
     }
 
+    /// That of another table's model, if it shows skill.
+    pub(super) fn scale(&self) -> Option<Scale> {
+        let lender = self.lender.as_ref().filter(|lender| lender.trust > 0.0);
+        lender.filter(|_| matches!(self.evidence, Evidence::Table { .. })).map(|lender| lender.fitted.scale())
+    }
+
     pub(crate) fn cap(&self, procedure: &Procedure) -> Option<Capped> {
         Cap::PooledRows.on(self.rows.rows()).filter(|_| self.is_pooled(procedure))
     }
 
     pub(super) fn is_pooled(&self, procedure: &Procedure) -> bool {
         self.evidence == Evidence::Table { is_in_our_unit: true } && procedure.kind == Kind::Auto
+    }
+
+    pub(super) fn may_help(&self, procedure: &Procedure) -> bool {
+        let is_trusted = self.lender.as_ref().is_some_and(|lender| lender.trust > 0.0);
+        self.serves(procedure) && (is_trusted || matches!(self.evidence, Evidence::Column(_)))
     }
 
     pub(super) fn needs_lender(&self, procedure: &Procedure) -> bool {
@@ -144,8 +156,10 @@ impl Loan {
         let amended = procedure.amend(&self.rows, seed, progress)?;
         let fitted = procedure.fit_alone(&amended, seed, progress)?;
         let deviation = deviation(&amended.data.y);
-        let error = super::inner_error(&procedure, &fitted, &amended.data, seed, progress)? / deviation;
-        let trust = if error < UNSKILLED { ((UNSKILLED - error) / (UNSKILLED - SKILLED)).min(1.0) } else { 0.0 };
-        Ok(Self { lender: Some(Lender { fitted: fitted.into(), deviation, trust }), ..self.clone() })
+        let error = super::inner_error(&procedure, &fitted, &amended.data, seed, progress)?;
+        let recipes = self.rows.first_of_each_recipe().len() as f64;
+        let evidence = (1.0 - error / deviation) * recipes.sqrt();
+        let trust = if evidence > BY_CHANCE { (evidence - BY_CHANCE).min(1.0) } else { 0.0 };
+        Ok(Self { lender: Some(Lender { fitted: fitted.into(), deviation, error, trust }), ..self.clone() })
     }
 }

@@ -20,7 +20,7 @@ use loan::{Evidence, Lender};
 pub use loan::{Loan, Ties};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use slopes::{Belief, slopes};
+use slopes::{Belief, Slopes, slopes};
 
 use crate::amend::Amended;
 use crate::vector::add_scaled;
@@ -28,16 +28,22 @@ use crate::{Data, Error, Fitted, Model, Procedure, Resampling};
 
 // These were chosen on twelve-row labs and sixteen-row targets cut from the public tables of `docs/figures.md`.
 /// Weights before any error is seen, beside 1 for the learner alone.
-const TABLE_PRIOR: f64 = 2.0;
-const POOLED_PRIOR: f64 = 1.5;
+const TABLE_PRIOR: f64 = 6.0;
+const POOLED_PRIOR: f64 = 5.0;
 const PROPERTY_PRIOR: f64 = 4.0;
+/// A table's priors fall once the learner alone errs less than this many times as much as that table's own model.
+const FINE: f64 = 1.2;
 const ROWS_PER_POWER: f64 = 3.0;
 const LEAST_POWER: f64 = 4.0;
 /// A blend's own account of its error flatters it by about this factor, so honest errors are cut to match.
 const FLATTERY: f64 = 0.76;
-/// The chance that another table's results are on a scale other than the one that it states.
-const MISSCALED: f64 = 0.05;
+/// The chances that another table's results are on a scale other than the one that it states, and of something else.
+const MISSCALED: f64 = 0.01;
+const UNRELATED: f64 = 0.03;
 const LEAST_WEIGHT: f64 = 0.03;
+
+/// Fewer rows take the scale that another table chose. Alone, one low result can put them in logarithms, where trends soar.
+const ROWS_TO_CHOOSE_SCALE: usize = 40;
 
 /// On the target's scale:  prediction = `own` × the learner alone + Σ factor × term, each term on its own scale.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +64,8 @@ struct Borrower<'a> {
     /// On `scale`.
     data: &'a Data,
     scale: Scale,
+    /// That of the learner alone.
+    error: f64,
     seed: Seed,
     progress: &'a Progress,
 }
@@ -72,12 +80,12 @@ impl Borrowed {
         progress: &Progress,
     ) -> Result<Option<Self>, Error> {
         let data = &*procedure.with_lenders(&amended.data, seed, progress)?;
-        let borrower = Borrower { procedure, data, scale: amended.scale, seed: seed.label("borrow"), progress };
-        let mut members = borrower.members()?;
-        if members.is_empty() {
+        if !data.loans.iter().any(|loan| loan.may_help(procedure)) {
             return Ok(None);
         }
+        let seed = seed.label("borrow");
         let error = inner_error(procedure, alone, data, seed, progress)?;
+        let mut members = Borrower { procedure, data, scale: amended.scale, error, seed, progress }.members()?;
         members.insert(0, Member { terms: Vec::new(), error, prior: 1.0 });
         let blocks = data.blocks().into_iter().max().map_or(0, |last| last + 1);
         let weights = weights(&members, (blocks as f64 / ROWS_PER_POWER).max(LEAST_POWER));
@@ -113,7 +121,10 @@ impl Procedure {
             true => loan.with_lender(self, seed.label("lender"), progress),
             false => Ok(loan.clone()),
         };
-        Ok(Cow::Owned(Data { loans: data.loans.par_iter().map(lend).collect::<Result<_, _>>()?, ..data.clone() }))
+        let loans: Vec<Loan> = data.loans.par_iter().map(lend).collect::<Result<_, _>>()?;
+        let has_place = |scale: &Scale| data.y.iter().all(|&value| scale.apply(value).is_finite());
+        let lent_scale = loans.iter().find_map(Loan::scale).filter(|_| data.rows() < ROWS_TO_CHOOSE_SCALE);
+        Ok(Cow::Owned(Data { scale: data.scale.or(lent_scale.filter(has_place)), loans, ..data.clone() }))
     }
 }
 
@@ -143,25 +154,36 @@ impl Borrower<'_> {
 
     fn with_table(&self, loan: &Loan, lender: &Lender, is_in_our_unit: bool) -> Result<Vec<Member>, Error> {
         let usual = self.scale.undo(median(&self.data.y));
-        let step_for_step = lender.fitted.scale().slope(usual) / self.scale.slope(usual);
-        let mut beliefs =
-            vec![Belief { chance: MISSCALED, means: vec![0.0], deviations: vec![self.usual_slope(lender)] }];
-        if is_in_our_unit && step_for_step > 0.0 {
-            beliefs.push(Belief { chance: 1.0 - MISSCALED, means: vec![step_for_step], deviations: vec![0.0] });
-        }
+        let step_for_step = Some(lender.fitted.scale().slope(usual) / self.scale.slope(usual));
+        let step_for_step = step_for_step.filter(|&slope| is_in_our_unit && slope > 0.0);
+        let free = self.usual_slope(lender);
+        let belief = |chance, mean, deviation| Belief { chance, means: vec![mean], deviations: vec![deviation] };
+        let beliefs = [
+            belief(UNRELATED, 0.0, 0.0),
+            belief(MISSCALED, 0.0, free),
+            step_for_step.map_or(belief(0.0, 0.0, 0.0), |slope| belief(1.0 - UNRELATED - MISSCALED, slope, 0.0)),
+        ];
         let hints = [lender.fitted.predict_on_scale(&self.data.x)];
-        let slopes = slopes(self.data, &hints, &beliefs, self.seed);
+        let Slopes { means, chances } = slopes(self.data, &hints, &beliefs, self.seed);
+
+        // A coarse model has little to add to a series that its own rows already trace finely.
+        let slope = means[0].abs().max(free).min(step_for_step.unwrap_or(free));
+        let trust = lender.trust * (self.error / (FINE * slope * lender.error)).min(1.0).powi(2);
+        // Trees take the other table's results as they stand, so those must go step for step with ours, and lie near them.
+        let offset = (lender.fitted.scale().apply(usual) - median(&hints[0])) / lender.deviation;
+        let likeness = chances[2] * (-offset * offset).exp();
         let pool = || pooled::fit(self.data, &loan.rows, self.scale, self.seed, self.progress);
         let (following, pooled) = rayon::join(
-            || self.following(&[lender], &hints, &slopes),
-            || loan.is_pooled(self.procedure).then(pool).transpose(),
+            || self.following(&[lender], &hints, &means),
+            || (loan.is_pooled(self.procedure) && likeness > LEAST_WEIGHT).then(pool).transpose(),
         );
+        let following = Member { prior: TABLE_PRIOR * trust * (1.0 - chances[0]), ..following? };
         let pooled = pooled?.flatten().map(|(trees, error)| Member {
             terms: vec![(1.0, trees.into())],
             error: FLATTERY * error,
-            prior: POOLED_PRIOR * lender.trust,
+            prior: POOLED_PRIOR * trust * likeness,
         });
-        Ok([Member { prior: TABLE_PRIOR * lender.trust, ..following? }].into_iter().chain(pooled).collect())
+        Ok([following].into_iter().chain(pooled).collect())
     }
 
     /// A row's own reading is a truer hint than the lender's prediction, though a new row will have only that.
@@ -183,7 +205,7 @@ impl Borrower<'_> {
                 deviations: lenders.iter().enumerate().map(deviation).collect(),
             }
         };
-        let slopes = slopes(self.data, &hints, &Vec::from_iter((0..1 << lenders.len()).map(belief)), self.seed);
+        let slopes = slopes(self.data, &hints, &Vec::from_iter((0..1 << lenders.len()).map(belief)), self.seed).means;
         let member = self.following(&lenders, &hints, &slopes)?;
         let missed = |row: usize| (0..slopes.len()).map(|at| slopes[at] * (predicted[at][row] - hints[at][row])).sum();
         let lent_error = FLATTERY * root_mean_square((0..self.data.rows()).map(missed));

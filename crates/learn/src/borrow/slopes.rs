@@ -31,8 +31,14 @@ pub(super) struct Belief {
     pub deviations: Vec<f64>,
 }
 
+pub(super) struct Slopes {
+    pub means: Vec<f64>,
+    /// Of each belief, once the rows have been seen.
+    pub chances: Vec<f64>,
+}
+
 /// `hints` has a list for each, along the rows. Without a belief that the rows allow, the slopes are zero.
-pub(super) fn slopes(data: &Data, hints: &[Vec<f64>], beliefs: &[Belief], seed: Seed) -> Vec<f64> {
+pub(super) fn slopes(data: &Data, hints: &[Vec<f64>], beliefs: &[Belief], seed: Seed) -> Slopes {
     let rows = index::sample(&mut seed.rng(), data.rows(), data.rows().min(MOST_ROWS)).into_vec();
     let width = deviation(&data.y);
     let centred = |values: &Vec<f64>| {
@@ -49,16 +55,22 @@ pub(super) fn slopes(data: &Data, hints: &[Vec<f64>], beliefs: &[Belief], seed: 
         let products = Matrix::from_fn(columns.len(), columns.len(), |a, b| dot(&columns[a], &solved[b]));
         for log_variance in (0..VARIANCES.2).map(|step| VARIANCES.0 + VARIANCES.1 * f64::from(step)) {
             let volume = factor.log_determinant() + rows.len() as f64 * log_variance;
-            let updated = beliefs.iter().filter_map(|belief| belief.updated(&products, log_variance.exp()));
-            found.extend(updated.map(|(evidence, slopes)| (evidence - 0.5 * volume, slopes)));
+            for (at, belief) in beliefs.iter().enumerate() {
+                let updated = belief.updated(&products, log_variance.exp());
+                found.extend(updated.map(|(evidence, slopes)| (evidence - 0.5 * volume, at, slopes)));
+            }
         }
     }
-    found.retain(|(evidence, _)| evidence.is_finite());
-    let most = found.iter().map(|(evidence, _)| *evidence).fold(f64::MIN, f64::max);
-    let total: f64 = found.iter().map(|(evidence, _)| (evidence - most).exp()).sum();
-    let mut mean = vec![0.0; hints.len()];
-    found.iter().for_each(|(evidence, slopes)| add_scaled(&mut mean, (evidence - most).exp() / total, slopes));
-    mean
+    found.retain(|(evidence, ..)| evidence.is_finite());
+    let most = found.iter().map(|(evidence, ..)| *evidence).fold(f64::MIN, f64::max);
+    let total: f64 = found.iter().map(|(evidence, ..)| (evidence - most).exp()).sum();
+    let mut slopes = Slopes { means: vec![0.0; hints.len()], chances: vec![0.0; beliefs.len()] };
+    for (evidence, belief, means) in found {
+        let chance = (evidence - most).exp() / total;
+        add_scaled(&mut slopes.means, chance, &means);
+        slopes.chances[belief] += chance;
+    }
+    slopes
 }
 
 fn distances(data: &Data, rows: &[usize]) -> Matrix {

@@ -93,11 +93,14 @@ impl Gp {
     }
 
     fn warps(&self, features: &[Feature], seen: &Observations) -> Vec<Warp> {
+        let Hyperprior { spacing, margin, .. } = self.hyperprior;
         let warp = |column: usize| match features[column] {
             _ if self.length.is_some() => Warp::identity(column),
             // A change of level moves two columns.
-            Feature::Level { .. } => Warp::learn(column, seen.x.column(column).collect(), Spacing::Even, SPAN / 2.0),
-            _ => Warp::learn(column, seen.x.column(column).collect(), self.hyperprior.spacing, SPAN),
+            Feature::Level { .. } => {
+                Warp::learn(column, seen.x.column(column).collect(), Spacing::Even, SPAN / 2.0, margin)
+            }
+            _ => Warp::learn(column, seen.x.column(column).collect(), spacing, SPAN, margin),
         };
         (0..features.len()).filter(|&at| self.elements || features[at] != Feature::Element).map(warp).collect()
     }

@@ -38,6 +38,8 @@ pub(crate) struct Hyperprior {
     pub outliers: f64,
     /// The deviation of the link's bend.
     pub bend: f64,
+    /// How far beyond its training range an input is followed, as a share of that range.
+    pub margin: f64,
 }
 
 impl Hyperprior {
@@ -51,13 +53,14 @@ impl Hyperprior {
         relevance: 0.8,
         outliers: 0.0,
         bend: 0.0,
+        margin: 0.6,
     };
     /// Slow to call an input irrelevant, since it must follow trends past what was measured.
     pub const PILOT: Self = Self { noise: -3.0, relevance: 0.4, ..Self::PLAIN };
     /// Each input acts mostly alone, by a trend and a random walk, as the run order does.
     pub const DRIFTING: Self = Self { signal: -1.0, additive: -2.5, ..Self::PLAIN };
-    /// Every member of a blend may bend the target.
-    const BLENDED: Self = Self { bend: 1.0, ..Self::PLAIN };
+    /// Every member of a blend may bend the target. On 12 to 24 rows, following trends less far erred less.
+    const BLENDED: Self = Self { bend: 1.0, margin: 0.3, ..Self::PLAIN };
     const JAGGED: Self = Self { signal: -1.0, roughness: 0.0, ..Self::BLENDED };
 
     pub const SMOOTH: Self = Self { noise: -1.7, relevance: 0.2, outliers: 0.8, ..Self::BLENDED };

@@ -7,8 +7,7 @@ use super::link::{bent, unbent};
 
 /// What a warped input spans over the training rows: about that of a standardised, evenly spread one.
 pub(super) const SPAN: f64 = 3.5;
-/// How far beyond its training range an input is followed, as a share of that range.
-const MARGIN: f64 = 0.6;
+
 /// A part of the range may be stretched this many times. Without a limit, a cluster of trace amounts becomes a cliff.
 const STEEPEST: f64 = 12.0;
 /// A stray lies this many times further from the other values than they span.
@@ -40,8 +39,8 @@ impl Warp {
         Self { column, knots: vec![-1e6, 0.0, 1e6], values: vec![-1e6, 0.0, 1e6] }
     }
 
-    /// The training values come out centred on 0, and `span` wide.
-    pub(super) fn learn(column: usize, mut seen: Vec<f64>, spacing: Spacing, span: f64) -> Self {
+    /// The training values come out centred on 0, and `span` wide. The line goes on for `margin` of their range.
+    pub(super) fn learn(column: usize, mut seen: Vec<f64>, spacing: Spacing, span: f64, margin: f64) -> Self {
         seen.sort_unstable_by(f64::total_cmp);
         let low = seen[0];
         let width = seen[seen.len() - 1] - seen[0];
@@ -54,8 +53,8 @@ impl Warp {
             Spacing::Unskewed => (without_cliffs(&unskewed(&shares)), 1.0),
             Spacing::Ranked => (without_cliffs(&ranked(&shares)), 1.0),
         };
-        line.insert(0, (-MARGIN * kept, -MARGIN));
-        line.push((1.0 + MARGIN * kept, 1.0 + MARGIN));
+        line.insert(0, (-margin * kept, -margin));
+        line.push((1.0 + margin * kept, 1.0 + margin));
         let (knots, values) = line.into_iter().map(|(share, value)| (low + width * share, span * value)).unzip();
         let mut warp = Self { column, knots, values };
         let centre = mean(&seen.iter().map(|&x| warp.apply(x)).collect::<Vec<_>>());
@@ -137,13 +136,15 @@ fn without_cliffs(line: &[(f64, f64)]) -> Vec<(f64, f64)> {
 mod tests {
     use super::*;
 
+    const MARGIN: f64 = 0.6;
+
     #[test]
     fn a_cluster_of_traces_is_opened_without_becoming_a_cliff() {
         let silicon: Vec<f64> = (0..100)
             .map(|row| if row < 80 { 0.01 + 0.0005 * f64::from(row) } else { f64::from(row - 79) / 4.0 })
             .collect();
         for spacing in [Spacing::Unskewed, Spacing::Ranked] {
-            let warp = Warp::learn(0, silicon.clone(), spacing, 1.0);
+            let warp = Warp::learn(0, silicon.clone(), spacing, 1.0, MARGIN);
             assert!((0.05..0.12).contains(&(warp.apply(0.05) - warp.apply(0.01))), "{spacing:?}");
         }
     }
@@ -151,7 +152,7 @@ mod tests {
     #[test]
     fn a_value_with_a_digit_too_many_leaves_the_others_half_the_span() {
         let typed: Vec<f64> = (0..20).map(|step| 400.0 + 10.0 * f64::from(step)).chain([5500.0]).collect();
-        let warp = Warp::learn(0, typed, Spacing::Even, 1.0);
+        let warp = Warp::learn(0, typed, Spacing::Even, 1.0, MARGIN);
         assert!((0.45..0.6).contains(&(warp.apply(590.0) - warp.apply(400.0))));
         assert!((warp.apply(400.0) - warp.apply(350.0) - (warp.apply(450.0) - warp.apply(400.0))).abs() < 1e-9);
     }
@@ -160,7 +161,7 @@ mod tests {
     fn ages_that_double_come_out_more_evenly_spaced_unless_left_alone() {
         let ages: Vec<f64> = (0..9).map(|step| 2f64.powi(step)).collect();
         for (spacing, middle) in [(Spacing::Even, 15.0 / 255.0), (Spacing::Unskewed, 0.37), (Spacing::Ranked, 0.45)] {
-            let warp = Warp::learn(0, ages.clone(), spacing, 1.0);
+            let warp = Warp::learn(0, ages.clone(), spacing, 1.0, MARGIN);
             let from_first = |age: f64| warp.apply(age) - warp.apply(1.0);
             assert!((from_first(16.0) - middle).abs() < 0.06, "{spacing:?}: {}", from_first(16.0));
             assert!((from_first(256.0) - 1.0).abs() < 1e-12 && (from_first(1e9) - 1.0 - MARGIN).abs() < 1e-12);

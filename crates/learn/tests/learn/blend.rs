@@ -67,3 +67,14 @@ fn the_error_input_is_learnt_from_the_inputs_alone() {
     let (Model::Chain(first), Model::Chain(second)) = (fitted.model, fit(&procedure, &data).model) else { panic!() };
     assert!(largest_gap(&first.errors.weights, &second.errors.weights) < 1e-3);
 }
+
+#[test]
+fn a_trend_in_logarithms_does_not_soar_beyond_the_highest_result() {
+    let mut lives = crate::simulated::table(16, 3, 0.05, 1, |x| 8.0 * x.iter().sum::<f64>());
+    lives.y.iter_mut().for_each(|life| *life = life.exp());
+    lives.scale = Some(jominy_base::Scale::Log);
+    let longest = lives.y.iter().copied().fold(0.0, f64::max);
+    let fitted = crate::simulated::fit(&jominy_learn::Procedure::default(), &lives);
+    let predicted = fitted.predict(&jominy_base::Matrix::new(1, 3, vec![1.0; 3]))[0];
+    assert!((1.0..3.0).contains(&(predicted / longest)), "{predicted} after {longest}");
+}

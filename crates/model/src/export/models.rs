@@ -1,7 +1,7 @@
 //! Each kind of fitted model as a C expression over `z`, its scaled inputs.
 
-use jominy_learn::blend::Blend;
 use jominy_learn::blend::consensus::{LEAST_TOLERANCE, ROUNDS, TREE_TOLERANCE};
+use jominy_learn::blend::{Blend, Brake};
 use jominy_learn::chain::Chain;
 use jominy_learn::chance::{Chance, Curve, Member};
 use jominy_learn::equation::{Factor, Form, Formula};
@@ -126,7 +126,15 @@ impl Source {
 
     fn blend(&mut self, blend: &Blend) -> String {
         let (mut body, weights, count) = self.votes(blend);
-        body.push(format!("return consensus(votes, {weights}, {count}, {}, {ROUNDS});", self.number(blend.tolerance)));
+        body.push(format!(
+            "const real agreed = consensus(votes, {weights}, {count}, {}, {ROUNDS});",
+            self.number(blend.tolerance)
+        ));
+        body.extend(blend.brake.map(|Brake { top, length }| {
+            let [top, length] = [top, length].map(|value| self.number(value));
+            format!("if (agreed > {top}) return {top} + {length} * MATH(log1p)((agreed - {top}) / {length});")
+        }));
+        body.push("return agreed;".into());
         self.of_z("The consensus of the blended models.", "blend", &body)
     }
 
