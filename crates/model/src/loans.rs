@@ -32,7 +32,7 @@ pub struct Lent {
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     /// The schema is the user's, with what only that table has appended.
-    Table { schema: Schema, is_in_our_unit: bool },
+    Table { schema: Box<Schema>, is_in_our_unit: bool },
     /// The readings run along the target's rows.
     Property { readings: Vec<f64>, ties: Ties },
 }
@@ -54,7 +54,7 @@ impl Lent {
         let lend = |other: &jominy_data::also::Other| {
             let aligned = other.aligned_to(dataset);
             let lent = aligned.targets.iter().find(|lent| lent.target.header == target.header)?;
-            let of = Origin::Table { schema: aligned.schema, is_in_our_unit: lent.is_in_our_unit };
+            let of = Origin::Table { schema: aligned.schema.into(), is_in_our_unit: lent.is_in_our_unit };
             Some(Self::new(&other.name, of, &aligned.rows, aligned.groups.as_deref(), &lent.target))
         };
         dataset.others.iter().filter_map(lend).collect()
@@ -102,7 +102,7 @@ impl Lent {
     }
 
     pub(crate) fn loan(&self, features: &Features, own: &Schema) -> Loan {
-        let data = |schema| self.measured.data(features, schema, &self.rows, self.groups.as_deref());
+        let data = |schema: &Schema| self.measured.data(features, schema, &self.rows, self.groups.as_deref());
         match &self.of {
             Origin::Table { schema, is_in_our_unit } => Loan::of_table(data(schema), *is_in_our_unit),
             Origin::Property { readings, ties } => Loan::of_property(data(own), readings.clone(), ties.clone()),

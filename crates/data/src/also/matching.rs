@@ -46,7 +46,7 @@ fn spellings(header: &Header) -> [String; 5] {
     // `Tt` is not `TT`, where a table has both.
     [
         header.text.clone(),
-        header.alias.is_none().then(|| header.name.clone()).unwrap_or_default(),
+        if header.alias.is_none() { header.name.clone() } else { String::new() },
         key(&whole),
         element.unwrap_or_default(),
         meaning(&whole),

@@ -25,6 +25,8 @@ pub struct Loan {
     pub(super) evidence: Evidence,
     /// None until it is needed. Folds share it for as long as they leave `rows` whole.
     pub(super) lender: Option<Lender>,
+    /// A second, for a borrower that may go in logarithms where `lender` does not.
+    pub(super) in_logs: Option<Lender>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +59,17 @@ pub(super) struct Lender {
 }
 
 impl Lender {
+    fn fit(procedure: &Procedure, rows: &Data, seed: Seed, progress: &Progress) -> Result<Self, Error> {
+        let procedure = Procedure { error_input: false, ..procedure.clone() };
+        let amended = procedure.amend(rows, seed, progress)?;
+        let fitted = procedure.fit_alone(&amended, seed, progress)?;
+        let deviation = deviation(&amended.data.y);
+        let error = super::inner_error(&procedure, &fitted, &amended.data, seed, progress)?;
+        let evidence = (1.0 - error / deviation) * (rows.first_of_each_recipe().len() as f64).sqrt();
+        let trust = if evidence > BY_CHANCE { (evidence - BY_CHANCE).min(1.0) } else { 0.0 };
+        Ok(Self { fitted: fitted.into(), deviation, error, trust })
+    }
+
     /// One that only reads a column.
     pub fn of_column(data: &Data, column: usize) -> Self {
         let values: Vec<f64> = data.x.column(column).collect();
@@ -75,13 +88,14 @@ impl Lender {
 
 impl Loan {
     pub fn of_table(rows: Data, is_in_our_unit: bool) -> Self {
-        Self { rows: rows.into(), evidence: Evidence::Table { is_in_our_unit }, lender: None }
+        Self { rows: rows.into(), evidence: Evidence::Table { is_in_our_unit }, lender: None, in_logs: None }
     }
 
     /// `rows` lack the target. `readings` run along the borrower's rows, with NaN where there is none.
     pub fn of_property(rows: Data, readings: Vec<f64>, ties: Ties) -> Self {
         let own: HashSet<usize> = ties.own.iter().copied().collect();
-        let mut loan = Self { rows: rows.into(), evidence: Evidence::Property { readings, ties }, lender: None };
+        let mut loan =
+            Self { rows: rows.into(), evidence: Evidence::Property { readings, ties }, lender: None, in_logs: None };
         // Tied rows cost a fit in every fold, so they are done without where they are the fewer.
         let untied = loan.without(&own);
         if 2 * untied.rows.rows() >= loan.rows.rows() {
@@ -93,7 +107,7 @@ impl Loan {
     /// The column must have no blank.
     pub fn of_column(column: usize) -> Self {
         let rows = Data::new(Matrix::zeros(0, 0), Vec::new()).into();
-        Self { rows, evidence: Evidence::Column(column), lender: None }
+        Self { rows, evidence: Evidence::Column(column), lender: None, in_logs: None }
     }
 
     /// For a borrower that keeps only these of its rows. What is tied to none but the others goes with them.
@@ -104,7 +118,7 @@ impl Loan {
         own.iter().for_each(|tie| _ = gone.remove(tie));
         let evidence =
             Evidence::Property { readings: pick(readings, rows), ties: Ties { own, lent: ties.lent.clone() } };
-        Self { evidence, rows: self.rows.clone(), lender: self.lender.clone() }.without(&gone)
+        Self { evidence, ..self.clone() }.without(&gone)
     }
 
     fn without(&self, gone: &HashSet<usize>) -> Self {
@@ -115,7 +129,7 @@ impl Loan {
         }
         let ties = Ties { own: ties.own.clone(), lent: pick(&ties.lent, &kept) };
         let evidence = Evidence::Property { readings: readings.clone(), ties };
-        Self { rows: self.rows.subset(&kept).into(), evidence, lender: None }
+        Self { rows: self.rows.subset(&kept).into(), evidence, lender: None, in_logs: None }
     }
 
     /// A user who names a learner gets no loan that was not asked for, and an equation must be the whole model.
@@ -152,14 +166,19 @@ impl Loan {
     }
 
     pub(super) fn with_lender(&self, procedure: &Procedure, seed: Seed, progress: &Progress) -> Result<Self, Error> {
-        let procedure = Procedure { error_input: false, ..procedure.clone() };
-        let amended = procedure.amend(&self.rows, seed, progress)?;
-        let fitted = procedure.fit_alone(&amended, seed, progress)?;
-        let deviation = deviation(&amended.data.y);
-        let error = super::inner_error(&procedure, &fitted, &amended.data, seed, progress)?;
-        let recipes = self.rows.first_of_each_recipe().len() as f64;
-        let evidence = (1.0 - error / deviation) * recipes.sqrt();
-        let trust = if evidence > BY_CHANCE { (evidence - BY_CHANCE).min(1.0) } else { 0.0 };
-        Ok(Self { lender: Some(Lender { fitted: fitted.into(), deviation, error, trust }), ..self.clone() })
+        Ok(Self { lender: Some(Lender::fit(procedure, &self.rows, seed, progress)?), ..self.clone() })
+    }
+
+    pub(super) fn with_lender_in_logs(
+        &self,
+        procedure: &Procedure,
+        seed: Seed,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let positive: Vec<usize> = (0..self.rows.rows()).filter(|&row| self.rows.y[row] > 0.0).collect();
+        let is_needed = self.scale() == Some(Scale::Linear) && positive.len() >= FEWEST_ROWS;
+        let fit =
+            || Lender::fit(procedure, &Data { scale: Some(Scale::Log), ..self.rows.subset(&positive) }, seed, progress);
+        Ok(Self { in_logs: is_needed.then(fit).transpose()?, ..self.clone() })
     }
 }

@@ -14,7 +14,7 @@ mod slopes;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use jominy_base::statistics::{deviation, median, root_mean_square};
+use jominy_base::statistics::{deviation, median, range, root_mean_square};
 use jominy_base::{Matrix, Progress, Scale, Seed};
 use loan::{Evidence, Lender};
 pub use loan::{Loan, Ties};
@@ -121,10 +121,16 @@ impl Procedure {
             true => loan.with_lender(self, seed.label("lender"), progress),
             false => Ok(loan.clone()),
         };
-        let loans: Vec<Loan> = data.loans.par_iter().map(lend).collect::<Result<_, _>>()?;
+        let mut loans: Vec<Loan> = data.loans.par_iter().map(lend).collect::<Result<_, _>>()?;
         let has_place = |scale: &Scale| data.y.iter().all(|&value| scale.apply(value).is_finite());
         let lent_scale = loans.iter().find_map(Loan::scale).filter(|_| data.rows() < ROWS_TO_CHOOSE_SCALE);
-        Ok(Cow::Owned(Data { scale: data.scale.or(lent_scale.filter(has_place)), loans, ..data.clone() }))
+        let scale = data.scale.or(lent_scale.filter(has_place));
+        let (low, high) = range(data.y.iter().copied());
+        if scale.map_or(low > 0.0 && high >= 10.0 * low, Scale::is_log) {
+            let in_logs = |loan: &Loan| loan.with_lender_in_logs(self, seed.label("lender"), progress);
+            loans = loans.par_iter().map(in_logs).collect::<Result<_, _>>()?;
+        }
+        Ok(Cow::Owned(Data { scale, loans, ..data.clone() }))
     }
 }
 
@@ -137,7 +143,7 @@ impl Borrower<'_> {
         for loan in self.data.loans.iter().filter(|loan| loan.serves(self.procedure)) {
             let lender = match loan.evidence {
                 Evidence::Column(column) => Some(Lender::of_column(self.data, column)),
-                _ => loan.lender.clone(),
+                _ => loan.in_logs.clone().filter(|_| self.scale.is_log()).or_else(|| loan.lender.clone()),
             };
             let Some(lender) = lender.filter(|lender| lender.trust > 0.0) else { continue };
             match &loan.evidence {
@@ -171,7 +177,7 @@ impl Borrower<'_> {
         let trust = lender.trust * (self.error / (FINE * slope * lender.error)).min(1.0).powi(2);
         // Trees take the other table's results as they stand, so those must go step for step with ours, and lie near them.
         let offset = (lender.fitted.scale().apply(usual) - median(&hints[0])) / lender.deviation;
-        let likeness = chances[2] * (-offset * offset).exp();
+        let likeness = chances[2].sqrt() * (-0.5 * offset * offset).exp();
         let pool = || pooled::fit(self.data, &loan.rows, self.scale, self.seed, self.progress);
         let (following, pooled) = rayon::join(
             || self.following(&[lender], &hints, &means),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::forest::Forest;
 use crate::reach::Reach;
 use crate::tree::Ensemble;
-use crate::{Data, Error, Fitted, Model, Preprocessing, Sample, Scaling, Scheme, Settings, Split, pick};
+use crate::{Data, Error, Feature, Fitted, Model, Preprocessing, Sample, Scaling, Scheme, Settings, Split, pick};
 
 /// Each fold's trees lack some of the user's rows and are judged on those. Together they are the forest.
 const FOLDS: usize = 6;
@@ -25,7 +25,10 @@ pub(super) fn fit(
 ) -> Result<Option<(Fitted, f64)>, Error> {
     let Ok(splits) = Scheme::folds(FOLDS).splits(&own.blocks(), seed) else { return Ok(None) };
     let both = stacked(own, other, scale);
-    let preprocessing = Preprocessing::learn(&both, Scaling::Standard);
+    let every = Preprocessing::learn(&both, Scaling::Standard);
+    // The other members read the descriptors, and trees without them differ more usefully.
+    let is_input = |&at: &usize| own.features[every.columns[at]] != Feature::Descriptor;
+    let preprocessing = every.keep(&Vec::from_iter((0..every.columns.len()).filter(is_input)));
     let prepared = preprocessing.prepare(&both);
     let forest = Forest { trees: TREES, ..Forest::extra(&Settings::default()) };
     let grow = |(fold, Split { train, test }): (usize, &Split)| {
