@@ -68,7 +68,7 @@ def window(x: Array, y: Array, limit: float, in_words: bool, flags: list[str]) -
             table, np.c_[x, y >= limit if in_words else y], "%.3f", ",", header=",".join([*INPUTS, "y"]), comments=""
         )
         requirement = "y == 1" if in_words else f"y >= {limit}"
-        command = [JOMINY, "window", str(table), "--require", requirement, "--json", "--yes", *flags]
+        command = [JOMINY, "window", str(table), "--result", "y", "--require", requirement, "--json", "--yes", *flags]
         ranges = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["ranges"]
     return np.array([ranges[name] for name in INPUTS]).T if ranges else None
 
