@@ -100,4 +100,13 @@ mod tests {
         let pairs = Element::all().flat_map(|a| Element::all().filter(move |b| *b < a).map(move |b| (a, b)));
         assert_eq!(pairs.filter(|&(a, b)| pair_enthalpy(b, a).is_finite()).count(), 2628);
     }
+
+    #[test]
+    fn the_first_edition_has_the_old_value_of_a_mended_element_and_of_no_other() {
+        let shear = Property::named("shear_modulus").unwrap();
+        let value = |edition: Edition, symbol: &str| edition.value(shear, Element::from_symbol(symbol).unwrap());
+        assert_eq!(value(Edition::default(), "Mo"), 20.0);
+        assert!((120.0..130.0).contains(&value(Edition::LATEST, "Mo")));
+        assert_eq!(value(Edition::default(), "Ni"), value(Edition::LATEST, "Ni"));
+    }
 }

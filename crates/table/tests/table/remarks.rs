@@ -1,6 +1,8 @@
 //! What is said of a table that is odd, and what is refused.
 
-use jominy_table::{Entry, Error, Format, MAX_COLUMNS, Notice, ReadOptions, Stored, Table, Value};
+use std::io::{Cursor, read_to_string};
+
+use jominy_table::{Entry, Error, Format, MAX_COLUMNS, Notice, ReadOptions, Sheet, Stored, Table, Value};
 
 use crate::{headers, numbers, read, try_read};
 
@@ -54,4 +56,23 @@ fn truths_and_times_of_day_come_back_from_a_workbook_as_they_went_in() {
         vec![("id".into(), [1.0, 2.0, 3.0].map(|id| Value::from(id).into()).into()), ("mark".into(), cells.into())];
     let table = read(Table::from_columns::<Entry>("test", columns).unwrap().sheet().to_bytes(Format::Xlsx).unwrap());
     assert_eq!([0, 1, 2].map(|row| table.columns[1].text(row)), ["TRUE", "FALSE", "12:00:00"]);
+}
+
+#[test]
+fn only_the_rows_that_are_named_are_filled_down() {
+    let mut table = read("x,y\n1,1\n,2\n3,3\n,4\n");
+    assert_eq!(table.columns[0].fill_down(|row| row == 3), [3]);
+}
+
+#[test]
+fn a_time_of_day_is_no_duration_under_a_chinese_header_either() {
+    assert!(numbers(&read("开始时间,y\n8:30,1\n9:15,2\n10:45,3\n"), 0).is_empty());
+}
+
+#[test]
+fn a_workbook_marks_text_that_looks_like_a_formula_so_that_editing_it_runs_nothing() {
+    let mut sheet = Sheet::new();
+    sheet.push_column("note", ["=1+1"]);
+    let mut workbook = zip::ZipArchive::new(Cursor::new(sheet.to_bytes(Format::Xlsx).unwrap())).unwrap();
+    assert!(read_to_string(workbook.by_name("xl/styles.xml").unwrap()).unwrap().contains("quotePrefix"));
 }

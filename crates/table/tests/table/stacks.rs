@@ -63,3 +63,9 @@ fn a_column_in_another_unit_is_refused() {
     let table = stacked(&[("one", "x,time (h)\n1,2\n2,3\n3,5"), ("two", "x,time (min)\n1,30\n2,60")]);
     assert!(matches!(table, Err(Error::SheetUnitDiffers { at, .. }) if at.sheet.as_deref() == Some("two")));
 }
+
+#[test]
+fn two_columns_of_one_name_never_share_a_place() {
+    let table = stacked(&[("a", "T (°C),x,HV\n160,1,80\n180,2,90"), ("b", "T (°C),x,HV,T\n200,3,70,5\n220,4,75,6")]);
+    assert_eq!(numbers(&table.unwrap(), 0), [160.0, 180.0, 200.0, 220.0]);
+}

@@ -100,3 +100,10 @@ fn the_last_source_covers_as_many_rows_as_the_others_do() {
     assert_eq!(ids(&lines("reference,power,y", 11, row))[4..], [2; 7]);
     assert_ne!(ids(&lines("reference,power,y", 14, row))[4..], [2; 10]);
 }
+
+#[test]
+fn rows_above_the_first_source_belong_to_none() {
+    let text = "reference,power,y\n,1,1\n,7,2\nA,3,3\nA,9,4\nB,5,5\nB,2,6\nC,8,7\nC,4,8\n";
+    let ids = dataset(text, "targets.y = {}").groups.unwrap().ids;
+    assert!(ids[0] != ids[1] && ids[1] != ids[2] && ids[2] == ids[3], "{ids:?}");
+}

@@ -35,6 +35,7 @@ fn a_name_counts_only_for_what_it_says() {
         (&[("load", Levels), ("disc hardness", Levels), CR, W, ("*wear rate", Varied)], "CcIIP"),
         (&[POWER, FEED, ("R_a", Varied), UTS], "IIPP"),
         (&[POWER, ("tool name", WORDS), FEED, UTS], "IIIP"),
+        (&[POWER, ("(zork)", Levels), FEED, UTS], "IIIP"),
     ]);
 }
 
@@ -97,6 +98,8 @@ fn a_machine_is_set_aside_only_if_it_is_a_guess_that_varies() {
 fn a_quantity_at_other_places_is_one_of_the_targets_size() {
     let text = "Position B4,Position C6,Position A5\n10,40,1.12\n20,30,1.11\n";
     assert_eq!(names(&dataset(text, "targets.C = {}")), ["Position B4", "Position C6"]);
+    // One other place is as likely a setting.
+    assert_eq!(names(&dataset("Position B4,Position A5\n1.1,1.12\n1.2,1.11\n", "targets.B = {}")), ["Position B4"]);
 }
 
 #[test]
