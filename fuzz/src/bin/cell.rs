@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(error.is_finite() && error >= 0.0, "{text:?} is {cell:?}");
     }
     // A backslash and a space are LaTeX's space.
-    if text.len() < 100 && !text.ends_with('\\') {
+    if text.len() < 100 && !text.contains('\\') {
         if let Some(plain) = text.parse::<f64>().ok().filter(|number| number.is_normal()) {
             assert_eq!(cell.number(), Some(plain), "{text:?}");
         }
