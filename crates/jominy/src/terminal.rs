@@ -142,7 +142,7 @@ fn show_progress(progress: &Progress, finished: Receiver<()>, words: &Words) {
         if let Some(now) = progress.snapshot() {
             bar.set_length(now.total as u64);
             bar.set_position(now.done as u64);
-            bar.set_message(words.get(&format!("stage.{}", now.stage)));
+            bar.set_message(words.stage(now));
         }
     }
     bar.finish_and_clear();

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Estimate, Learner, Model, Prepared, Sample};
 
 const MOST_MEMBERS: usize = 10_000;
+/// Saving a bag takes about as much again.
+const MOST_BYTES: usize = 1_000_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bag {
@@ -33,12 +35,18 @@ impl Learner {
             return Ok(Model::Kernel(svr.fit_bag(prepared, members, sample, progress)?));
         }
         let stage = progress.stage("bagging", members);
-        let fit = |member| {
+        let fit = |member| -> Result<Model, Error> {
             let model = self.fit(prepared, &sample(member), seed.index(member), stage.inner())?;
             stage.step()?;
             Ok(model)
         };
-        Ok(Model::Bag(Bag { members: (0..members).into_par_iter().map(fit).collect::<Result<_, Error>>()? }))
+        let first = fit(0)?;
+        let most = MOST_BYTES / first.bytes().max(1);
+        if members > most {
+            return Err(Error::BagTooLarge { members, most, limit_mb: MOST_BYTES / 1_000_000 });
+        }
+        let others: Vec<Model> = (1..members).into_par_iter().map(fit).collect::<Result<_, Error>>()?;
+        Ok(Model::Bag(Bag { members: [first].into_iter().chain(others).collect() }))
     }
 }
 

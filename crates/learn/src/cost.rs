@@ -9,6 +9,20 @@ impl Fitted {
 }
 
 impl Model {
+    /// About the memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Blend(blend) => blend.members.iter().map(|member| member.model.bytes()).sum(),
+            Self::Trees(ensemble) => ensemble.trees.iter().map(|tree| size_of_val(tree.nodes())).sum(),
+            // With the factor of its covariance.
+            Self::Process(process) => {
+                size_of::<f64>() * process.points.rows() * (process.points.rows() + 2 * process.points.cols())
+            }
+            Self::Network(network) => size_of_val(&network.parameters[..]),
+            _ => size_of::<Self>(),
+        }
+    }
+
     /// About the nanoseconds that one core takes to predict one row.
     pub fn cost(&self) -> f64 {
         let kernels = |points: &jominy_base::Matrix| points.rows() as f64 * (2.0 + 0.15 * points.cols() as f64);

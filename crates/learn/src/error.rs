@@ -53,6 +53,11 @@ pub enum Error {
         rows: usize,
         most: usize,
     },
+    BagTooLarge {
+        members: usize,
+        most: usize,
+        limit_mb: usize,
+    },
     BadScheme {
         text: String,
     },

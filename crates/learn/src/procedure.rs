@@ -261,11 +261,23 @@ impl Fitted {
     }
 
     pub fn predict_on_scale(&self, x: &Matrix) -> Vec<f64> {
-        let target = self.preprocessing.target;
-        let blocks = self.by_blocks(x, |block| self.model.predict(block));
-        let mut predictions: Vec<f64> = blocks.into_iter().flatten().map(|y| target.undo(y)).collect();
+        let mut predictions = self.predict_alone(x);
         self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(&mut predictions, x));
         predictions
+    }
+
+    /// How far what was borrowed moves each prediction, on the scale.
+    pub fn borrowed_shifts(&self, x: &Matrix) -> Vec<f64> {
+        let Some(borrowed) = &self.borrowed else { return vec![0.0; x.rows()] };
+        let alone = self.predict_alone(x);
+        let mut mixed = alone.clone();
+        borrowed.mix_into(&mut mixed, x);
+        mixed.iter().zip(alone).map(|(mixed, alone)| mixed - alone).collect()
+    }
+
+    fn predict_alone(&self, x: &Matrix) -> Vec<f64> {
+        let target = self.preprocessing.target;
+        self.by_blocks(x, |block| self.model.predict(block)).into_iter().flatten().map(|y| target.undo(y)).collect()
     }
 
     /// On the scale of the target. The doubt is that of the user's own rows, whatever was borrowed.

@@ -132,6 +132,9 @@ impl Table {
         if rows.is_empty() {
             return Err(Error::NoRows { at: source.place });
         }
+        if rows.len() > crate::MAX_ROWS {
+            return Err(Error::TooManyRows { at: source.place, limit: crate::MAX_ROWS });
+        }
         let titles = (0..header.start).flat_map(|row| layout.filled(row).map(move |column| (row, column)));
         source.title = titles.take(20).map(|(row, column)| layout.text(row, column)).collect::<Vec<_>>().join(" ");
         source.header_rows = grid.rows[header].to_vec();

@@ -101,7 +101,7 @@ impl Job {
             (Some(Err(fault)), _) => view["problem"] = json!(fault.message(words)),
             (None, snapshot) => {
                 view["running"] = true.into();
-                view["stage"] = json!(snapshot.and_then(|now| words.find(&format!("stage.{}", now.stage))));
+                view["stage"] = json!(snapshot.map(|now| words.stage(now)));
                 view["share"] = json!(snapshot.map(|now| now.done as f64 / now.total.max(1) as f64));
             }
         }

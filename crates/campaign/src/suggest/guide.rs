@@ -24,6 +24,9 @@ pub(super) struct Guide<'a> {
     pipeline: &'a Pipeline,
     process: Fitted,
     trees: Fitted,
+    /// The target's own model, for what it borrowed, and the score that a step on its scale is worth.
+    validated: &'a Fitted,
+    score_per_step: f64,
     /// For each of the pipeline's rows; NaN where the target was not measured.
     pub measured: Vec<f64>,
 }
@@ -41,11 +44,13 @@ impl<'a> Guide<'a> {
             scores(&pipeline.targets[target].learnt().iter().map(|&value| sense.merit(value)).collect::<Vec<_>>());
         let mut measured = vec![f64::NAN; pipeline.rows.rows()];
         known.rows.iter().zip(&scores).for_each(|(&row, &score)| measured[row] = score);
+        let validated = &pipeline.targets[target].predictor.fitted;
+        let score_per_step = sense.merit(deviation(&scores) / deviation(pipeline.targets[target].learnt()));
         let data = pipeline.data(known).with_plain_target(scores);
         let forest = Procedure::new(Kind::ExtraTrees).set("trees", TREES)?;
         let (process, trees) =
             rayon::join(|| Procedure::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));
-        Ok(Self { pipeline, process: process?, trees: trees?, measured })
+        Ok(Self { pipeline, process: process?, trees: trees?, validated, score_per_step, measured })
     }
 }
 
@@ -54,10 +59,13 @@ impl Surrogate for Guide<'_> {
         let x = self.pipeline.encode(rows);
         let smooth = self.process.estimate(&x);
         let trees = self.trees.estimate(&x);
+        let borrowed = self.validated.borrowed_shifts(&x);
         let noise =
             self.process.model.process().map_or(0.0, Process::noise_sd) * self.process.preprocessing.target.width;
         let belief = |row: usize| Belief {
-            mean: smooth.mean[row] + TREE_SHARE * (trees.mean[row] - smooth.mean[row]),
+            mean: smooth.mean[row]
+                + TREE_SHARE * (trees.mean[row] - smooth.mean[row])
+                + self.score_per_step * borrowed[row],
             sd: smooth.spread[row] + TREE_DOUBT * trees.spread[row],
             noise,
         };

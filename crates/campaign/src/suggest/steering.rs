@@ -35,12 +35,7 @@ impl<'a> Steering<'a> {
         let steered: Vec<(usize, Sense)> = modelled.filter(|(_, sense)| !matches!(sense, Sense::Aim(_))).collect();
         let is_young = steered.iter().all(|&(target, _)| pipeline.targets[target].measured.rows.len() <= YOUNG);
         let surface = |(target, sense), space| Surface::fit(pipeline, target, sense, space, seed, progress);
-        // Only the validated model knows what other tables and properties lent.
-        let borrows = |&(target, _): &(usize, Sense)| {
-            pipeline.targets[target].predictor.fitted.borrowed.as_ref().is_some_and(|borrowed| borrowed.own < 0.5)
-        };
         Ok(match (objectives, &steered[..], candidates) {
-            _ if steered.iter().any(borrows) => Self::Validated,
             (1, &[only], Candidates::Space(space)) if is_young => {
                 Self::Search(only.0, surface(only, Some(space))?.into())
             }

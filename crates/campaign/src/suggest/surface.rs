@@ -6,7 +6,7 @@
 use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::gp::{Gp, Posterior, Process};
-use jominy_learn::{Preprocessing, Sample, Scaling};
+use jominy_learn::{Fitted, Preprocessing, Sample, Scaling};
 use jominy_model::Pipeline;
 use jominy_model::pipeline::TargetModel;
 use jominy_plan::{Axis, Belief, Sense, Space, Surrogate};
@@ -27,6 +27,8 @@ pub(super) struct Surface<'a> {
     preprocessing: Preprocessing,
     process: Process,
     dome: Dome,
+    /// The target's own model, for what it borrowed.
+    validated: &'a Fitted,
 }
 
 /// A prior mean that falls away from the middle of a space. Flat by default.
@@ -55,7 +57,7 @@ impl<'a> Surface<'a> {
         let data = pipeline.data(known).with_plain_target(values);
         let preprocessing = Preprocessing::learn(&data, Scaling::default());
         let process = Gp::SEARCHING.fit(&preprocessing.prepare(&data), &Sample::all(data.rows()), seed, progress)?;
-        Ok(Self { pipeline, preprocessing, process, dome })
+        Ok(Self { pipeline, preprocessing, process, dome, validated: &pipeline.targets[target].predictor.fitted })
     }
 
     fn encode(&self, rows: &Matrix) -> Matrix {
@@ -78,10 +80,12 @@ fn hopeful(target: &TargetModel, sense: Sense) -> Vec<f64> {
 
 impl Surrogate for Surface<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
-        let estimate = self.process.estimate(&self.encode(rows));
+        let x = self.pipeline.encode(rows);
+        let estimate = self.process.estimate(&self.preprocessing.apply(&x));
+        let borrowed = self.validated.borrowed_shifts(&x);
         let target = self.preprocessing.target;
         let belief = |row: usize| Belief {
-            mean: target.undo(estimate.mean[row]) + self.dome.at(rows.row(row)),
+            mean: target.undo(estimate.mean[row]) + self.dome.at(rows.row(row)) + borrowed[row],
             sd: estimate.spread[row] * target.width,
             noise: self.process.noise_sd() * target.width,
         };

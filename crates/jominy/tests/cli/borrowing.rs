@@ -174,3 +174,16 @@ fn hardness_on_every_specimen_helps_strength_on_a_few_and_a_new_reading_helps_mo
     bench.write("bare.csv", "Mg,Zn,ageing temperature\n1,2,150\n").run("predict m.jominy bare.csv");
     assert!(bench.refusal("predict m.jominy bare.csv --using hardness").contains("hardness (HV)"));
 }
+
+#[test]
+fn a_batch_goes_for_a_peak_that_only_the_other_table_has_seen() {
+    let bench = Bench::new();
+    // All our rows lie on the side of the lower peak in Mg, where more Mg looks better.
+    let rows = ours(0..60);
+    let is_rich = |line: &&str| line.split(',').next().unwrap().parse::<f64>().map_or(true, |mg| mg > 3.0);
+    bench.write("ours.csv", rows.lines().filter(is_rich).take(11).collect::<Vec<_>>().join("\n"));
+    bench.write("lit.csv", theirs(100..220, 0));
+    bench.write("pool.csv", "Mg,Zn,ageing temperature\n1,5,150\n2.2,5,150\n3,5,150\n6,5,150\n");
+    let batch = bench.json("suggest ours.csv --maximize \"yield strength\" --also lit.csv --candidates pool.csv -n 1");
+    assert_eq!(batch["experiments"][0]["inputs"]["Mg"], 1.0);
+}

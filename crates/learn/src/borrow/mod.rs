@@ -183,7 +183,8 @@ impl Borrower<'_> {
             || self.following(&[lender], &hints, &means),
             || (loan.is_pooled(self.procedure) && likeness > LEAST_WEIGHT).then(pool).transpose(),
         );
-        let following = Member { prior: TABLE_PRIOR * trust * (1.0 - chances[0]), ..following? };
+        // A slope that was fitted flatters the errors, and so earns no more than the learner alone.
+        let following = Member { prior: trust * (TABLE_PRIOR * chances[2] + chances[1]), ..following? };
         let pooled = pooled?.flatten().map(|(trees, error)| Member {
             terms: vec![(1.0, trees.into())],
             error: FLATTERY * error,

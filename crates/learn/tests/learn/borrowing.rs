@@ -28,7 +28,8 @@ fn a_table_helps_despite_an_offset_or_a_wrong_scale_and_a_misleading_one_does_no
     assert!(with(changed(&other, |_, y| y + 15.0)) < 0.6);
     assert!(with(changed(&other, |_, y| 145.0 * y + 3000.0)) < 0.7);
     assert!(with(changed(&other, |row, _| other.y[(row + 1) % 120])) < 1.02);
-    assert!(with(table(120, 5, 0.5, 8, |x| 14.0 + 20.0 * (9.0 * x[4]).sin())) < 1.05);
+    let misled = with(table(120, 5, 0.5, 8, |x| 14.0 + 20.0 * (9.0 * x[4]).sin()));
+    assert!(misled < 1.05, "{misled}");
 }
 
 fn property(own: &Data, ties: Ties) -> Loan {

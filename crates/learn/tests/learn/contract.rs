@@ -115,3 +115,10 @@ fn held_out_rows_cannot_change_the_pipeline_that_predicts_them() {
         assert_ne!(after[0].measured, before[0].measured);
     }
 }
+
+#[test]
+fn a_bag_too_large_for_memory_is_refused_after_its_first_member() {
+    let forests = Procedure { bootstrap: 10_000, ..crate::simulated::procedure(Kind::ExtraTrees, "trees=100") };
+    let refusal = forests.fit(&crate::simulated::friedman(200, 4, 1), Seed::new(1), &Progress::new()).unwrap_err();
+    assert!(matches!(refusal, jominy_learn::Error::BagTooLarge { most: 1_000..5_000, .. }), "{refusal:?}");
+}

@@ -88,6 +88,13 @@ impl Words {
         template::fill(self.find(key).unwrap_or(key), &fields, self)
     }
 
+    /// What is being done, and for about how much longer.
+    pub fn stage(&self, now: jominy_base::Snapshot) -> String {
+        let seconds = now.seconds_left.filter(|&left| left < 90);
+        let minutes = now.seconds_left.filter(|_| seconds.is_none()).map(|left| (left + 30) / 60);
+        self.fill("progress.stage", serde_json::json!({ "stage": now.stage, "seconds": seconds, "minutes": minutes }))
+    }
+
     /// `a, b and c`. A very long list is cut short, and says how many more there are.
     pub fn list<T: AsRef<str>>(&self, items: impl IntoIterator<Item = T>) -> String {
         const MOST: usize = 24;
