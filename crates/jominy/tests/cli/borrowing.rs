@@ -103,7 +103,7 @@ fn a_match_can_be_corrected_and_a_study_file_keeps_it() {
 #[test]
 fn a_setting_that_we_never_varied_is_told_to_the_other_tables_model() {
     let bench = Bench::new();
-    // Which of two inputs matters depends on the test temperature, and we test only at the rarer one.
+    // Which of two inputs matters depends on the preheat, and we use only the rarer one.
     let line = |row: usize, is_hot: bool| {
         let [a, b] = [0, 1].map(|stream| (100.0 * uniform(stream, row)).round());
         format!(
@@ -112,7 +112,7 @@ fn a_setting_that_we_never_varied_is_told_to_the_other_tables_model() {
             300.0 + 50.0 * (if is_hot { a } else { b } / 9.0).sin()
         )
     };
-    let header = "power (W),speed (mm/s),test temperature (°C),strength (MPa)";
+    let header = "power (W),speed (mm/s),preheat (°C),strength (MPa)";
     bench.write("ours.csv", sheet(header, 0..10, |row| line(row, true)));
     bench.write("new.csv", sheet(header, 20..60, |row| line(row, true)));
     bench.write("lit.csv", sheet(header, 100..220, |row| line(row, row % 3 == 0)));

@@ -65,10 +65,14 @@ fn no_name_leads_out_of_the_folder() {
     assert!(root.join("study/study.txt").is_file());
     assert_eq!(client.post("blank", "name=..", "{}").json()["study"], "study-2");
     assert_eq!(client.edit(|spec| spec["data"] = json!("../../private.csv"))["file"], "heats.csv");
+    let borrowing = client.edit(|spec| spec["also"] = json!([{ "data": "../../private.csv" }]));
+    assert_eq!(borrowing["spec"]["also"], json!([]));
     assert_eq!(fs::read_dir(outer.path()).unwrap().count(), 3);
 
-    fs::write(root.join("heats/study.toml"), "data = '../../private.csv'").unwrap();
-    assert_eq!(client.post("cells", "study=heats", "{}").refusal(), refused(403, "outside_folder"));
+    for study in ["data = '../../private.csv'", "also = [{ data = '../../private.csv' }]"] {
+        fs::write(root.join("heats/study.toml"), study).unwrap();
+        assert_eq!(client.post("cells", "study=heats", "{}").refusal(), refused(403, "outside_folder"));
+    }
 }
 
 #[cfg(unix)]
