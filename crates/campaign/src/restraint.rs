@@ -38,7 +38,7 @@ pub(crate) fn restrain(
     rows: &mut Matrix,
     taken: &Seen,
 ) -> Result<(), Error> {
-    if open.loose.len() > FEW_INPUTS {
+    if open.loose.len() > FEW_INPUTS && !demands.leading_target().measured_rows().is_empty() {
         let nearness = Nearness::new(demands.dataset, spec, [demands.leading_target()].into_iter())?;
         Restraint { demands, space: &open.space, nearness, loose: &open.loose }.apply(rows, taken, spec.seed());
     }

@@ -69,7 +69,7 @@ impl Typed {
 
     /// For `tune` and `select`, which fit no final model unless they are nested.
     pub fn check_search(&self, is_nested: bool) -> Result<(), RequestError> {
-        self.need(&["bootstrap", "error-input"], is_nested, Need::Nested)?;
+        self.need(&["bootstrap", "error-input", "also"], is_nested, Need::Nested)?;
         self.need(&["cv"], !self.has("inner-cv"), Need::OneScheme)
     }
 

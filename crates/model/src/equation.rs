@@ -44,9 +44,9 @@ struct Part {
 }
 
 impl Equation {
-    /// None for any other model.
+    /// None for any other model, and for one that is only a part of what predicts.
     pub fn of(pipeline: &Pipeline, target: &TargetModel) -> Option<Self> {
-        let fitted = &target.predictor.fitted;
+        let fitted = Some(&target.predictor.fitted).filter(|fitted| fitted.borrowed.is_none())?;
         let preprocessing = &fitted.preprocessing;
         let z = preprocessing.apply(&pipeline.encode(&pipeline.rows));
         let names: Vec<(String, Scale)> = preprocessing.columns.iter().map(|&column| named(pipeline, column)).collect();

@@ -23,6 +23,8 @@ pub struct Outcome {
     pub model: Kind,
     /// The role of each of the table's columns.
     pub columns: Vec<ColumnRole>,
+    /// How many of the user's own have a result.
+    pub own_rows: usize,
     pub targets: Vec<Accuracy>,
     pub word_targets: Vec<WordAccuracy>,
     pub notices: Vec<Notice>,
@@ -115,6 +117,9 @@ impl Outcome {
         Self {
             model: procedure.kind,
             columns: dataset.columns.clone(),
+            own_rows: (0..dataset.rows.rows())
+                .filter(|&row| dataset.has_result(row) && dataset.origins[row].source != Source::Other)
+                .count(),
             targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(pipeline, dataset, target)).collect(),
             word_targets: pipeline.word_targets.iter().map(|model| WordAccuracy::new(model, dataset)).collect(),
             notices,
@@ -155,6 +160,8 @@ impl Accuracy {
         let target = &dataset.targets[index];
         let rows = target.measured_rows();
         let validation = &predictor.validation;
+        // Another table's sources are nothing that the user's next row could belong to.
+        let within_groups = predictor.within_groups.as_ref().filter(|_| !dataset.is_pooled());
         let on_scale = predictor.held_out_predictions();
         let predictions = model.shown(on_scale.iter().map(|found| found.off(model.scale())).collect());
         let mut suspects = predictor.suspects();
@@ -182,8 +189,8 @@ impl Accuracy {
             skill: validation.skill(),
             metrics: validation.metrics(),
             baseline: validation.baseline(),
-            group: predictor.within_groups.as_ref().and(dataset.groups.as_ref()).map(|groups| groups.header.clone()),
-            within_groups: predictor.within_groups.as_ref().map(Validation::metrics),
+            group: within_groups.and(dataset.groups.as_ref()).map(|groups| groups.header.clone()),
+            within_groups: within_groups.map(Validation::metrics),
             scatter: model.scatter.filter(|_| !model.scale().is_log()),
             half_width: mean(&predictions.iter().map(|found| (found.high - found.low) / 2.0).collect::<Vec<_>>()),
             factors: Factors::new(predictor, &on_scale),

@@ -3,6 +3,7 @@
 use jominy_base::Matrix;
 use jominy_table::{Header, key};
 
+use super::copies::Copies;
 use super::units::Conversion;
 use super::{Other, amounts, matching};
 use crate::dataset::Target;
@@ -10,8 +11,6 @@ use crate::error::Matching;
 use crate::schema::{Kind, Role, Schema, Variable};
 use crate::{Dataset, Observation, Scale};
 
-/// Numbers that differ by less than this share of their size are one number, rounded twice.
-const ROUNDING: f64 = 0.005;
 /// An element that fewer of their rows lack than this share is in every such alloy, and so in ours though unreported.
 const SOMETIMES_ABSENT: f64 = 0.05;
 
@@ -121,16 +120,11 @@ impl Other {
             matching.note_pair(false, &ours.header, &theirs.header);
             let conversion = Conversion::between(theirs.unit.as_deref(), ours.unit.as_deref());
             matching.unconverted.extend(conversion.is_none().then(|| theirs.header.clone()));
-            let measured = ours.measured_rows();
+            let converted = conversion.unwrap_or(Conversion::NONE);
+            let copies = Copies::new(own, ours, shared, theirs, converted);
             let observe = |(row, &seen): (usize, &Observation)| {
-                let seen = conversion.unwrap_or(Conversion::NONE).observed(seen);
-                let is_ours = |&own_row: &usize| {
-                    is_rounded(ours.observations[own_row].number(), seen.number())
-                        && shared.iter().all(|&at| {
-                            is_same_setting(&own.schema.variables[at], own.rows[(own_row, at)], rows[(row, at)])
-                        })
-                };
-                let is_ours = seen.has_number() && measured.iter().any(is_ours);
+                let seen = converted.observed(seen);
+                let is_ours = copies.has(rows.row(row), seen.number());
                 is_copy[row] |= is_ours;
                 if is_ours { Observation::Missing } else { seen }
             };
@@ -138,7 +132,7 @@ impl Other {
             let target = Target { observations, ..Target::new(&ours.header, Default::default()) };
             lent.push(LentTarget { target, is_in_our_unit: conversion.is_some() });
         }
-        matching.only_ours.extend(own.word_targets.iter().map(|target| target.header.clone()));
+        matching.words = own.word_targets.iter().map(|target| target.header.clone()).collect();
         matching.rows = (0..rows.rows()).filter(|&row| lent.iter().any(|lent| lent.target.has_value(row))).count();
         matching.copies = Some(is_copy.into_iter().filter(|&is_copy| is_copy).count()).filter(|&copies| copies > 0);
         lent
@@ -150,17 +144,6 @@ impl Matching {
     fn note_pair(&mut self, is_plain: bool, ours: &str, theirs: &str) {
         self.pairs.extend((!is_plain && key(ours) != key(theirs)).then(|| format!("{theirs} → {ours}")));
     }
-}
-
-fn is_rounded(one: f64, other: f64) -> bool {
-    (one - other).abs() <= ROUNDING * one.abs().max(other.abs())
-}
-
-/// A blank on either side tells no difference.
-fn is_same_setting(variable: &Variable, ours: f64, theirs: f64) -> bool {
-    let last_digit =
-        if let Kind::Number { decimals } = variable.kind { 0.1f64.powi(decimals.max(2).into()) } else { 0.0 };
-    (ours - theirs).is_nan() || (ours - theirs).abs() <= last_digit / 2.0 || is_rounded(ours, theirs)
 }
 
 /// Their values as our variable's, which gains the levels that only they have. None where the units cannot be converted.

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod amounts;
+mod copies;
 mod matching;
 mod pooling;
 mod units;
@@ -111,6 +112,7 @@ impl Dataset {
         }
         match self.targets.iter().map(|target| target.measured_rows().len()).min() {
             Some(found) if found < FEWEST_ROWS && !others.is_empty() => {
+                others.iter().try_for_each(|other| self.check_can_stand_in(other))?;
                 let tables = others.iter().map(|other| other.name.clone()).collect();
                 self.notices.push(DataNotice::FewOwnRows { found, needed: FEWEST_ROWS, tables }.into());
                 self.pooled = Some(self.pooled_with(&others).into());

@@ -5,11 +5,14 @@ use jominy_base::Matrix;
 use jominy_base::statistics::{deviation, mean, range};
 
 use super::Other;
-use crate::dataset::{Groups, Origin, Source};
+use crate::dataset::{FEWEST_ROWS, Groups, Origin, Source, Target};
+use crate::error::DataError;
 use crate::{Dataset, Observation};
 
 /// A table that names no sources is halved so many times, and each region stands for one.
 const HALVINGS: usize = 3;
+/// Results that are all so many times beyond the other table's are on another scale.
+const APART: f64 = 2.0;
 
 impl Dataset {
     /// The user's rows as group 0, and the other tables' beneath.
@@ -36,6 +39,25 @@ impl Dataset {
         let names = vec![String::new(); ids.iter().max().map_or(0, |last| last + 1)];
         pooled.groups = Some(Groups { header: "source".into(), ids, names });
         pooled
+    }
+
+    /// So few rows cannot learn a slope, so the other table's results must be in their unit and of their size.
+    pub(super) fn check_can_stand_in(&self, other: &Other) -> Result<(), DataError> {
+        let span = |target: &Target| range(target.numbers().into_iter().map(f64::abs));
+        for lent in other.aligned_to(self).targets {
+            let Some(ours) = self.targets.iter().find(|ours| ours.header == lent.target.header) else { continue };
+            let ((our_least, our_most), (least, most)) = (span(ours), span(&lent.target));
+            let is_apart =
+                our_least <= our_most && least <= most && (our_least > APART * most || APART * our_most < least);
+            if is_apart || !lent.is_in_our_unit {
+                return Err(DataError::OtherOnAnotherScale {
+                    table: other.name.clone(),
+                    target: ours.header.clone(),
+                    needed: FEWEST_ROWS,
+                });
+            }
+        }
+        Ok(())
     }
 
     /// Whether some rows are another table's.

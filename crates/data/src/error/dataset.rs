@@ -57,6 +57,11 @@ pub enum DataError {
         targets: Vec<String>,
         known: Vec<String>,
     },
+    OtherOnAnotherScale {
+        table: String,
+        target: String,
+        needed: usize,
+    },
     OtherLacksInputs {
         table: String,
     },
@@ -195,6 +200,8 @@ pub struct Matching {
     pub unconverted: Vec<String>,
     pub only_ours: Vec<String>,
     pub only_theirs: Vec<String>,
+    /// Our targets of words, which borrow nothing.
+    pub words: Vec<String>,
     /// How many of its rows are the user's own again.
     pub copies: Option<usize>,
 }

@@ -103,16 +103,16 @@ fn a_match_can_be_corrected_and_a_study_file_keeps_it() {
 #[test]
 fn a_setting_that_we_never_varied_is_told_to_the_other_tables_model() {
     let bench = Bench::new();
-    // Which of two inputs matters depends on the preheat, and we use only the rarer one.
-    let line = |row: usize, is_hot: bool| {
+    // Which of two inputs matters depends on the rig, and we use only the rarer one.
+    let line = |row: usize, is_ours: bool| {
         let [a, b] = [0, 1].map(|stream| (100.0 * uniform(stream, row)).round());
         format!(
             "{a},{b},{},{:.0}",
-            if is_hot { 600 } else { 20 },
-            300.0 + 50.0 * (if is_hot { a } else { b } / 9.0).sin()
+            if is_ours { "north" } else { "south" },
+            300.0 + 50.0 * (if is_ours { a } else { b } / 9.0).sin()
         )
     };
-    let header = "power (W),speed (mm/s),preheat (°C),strength (MPa)";
+    let header = "power (W),speed (mm/s),rig,strength (MPa)";
     bench.write("ours.csv", sheet(header, 0..10, |row| line(row, true)));
     bench.write("new.csv", sheet(header, 20..60, |row| line(row, true)));
     bench.write("lit.csv", sheet(header, 100..220, |row| line(row, row % 3 == 0)));
@@ -186,4 +186,39 @@ fn a_batch_goes_for_a_peak_that_only_the_other_table_has_seen() {
     bench.write("pool.csv", "Mg,Zn,ageing temperature\n1,5,150\n2.2,5,150\n3,5,150\n6,5,150\n");
     let batch = bench.json("suggest ours.csv --maximize \"yield strength\" --also lit.csv --candidates pool.csv -n 1");
     assert_eq!(batch["experiments"][0]["inputs"]["Mg"], 1.0);
+}
+
+#[test]
+fn our_rows_count_once_though_the_other_table_prints_them_with_fewer_digits() {
+    let bench = Bench::new();
+    let header = "Mg (at%),Zn (at%),Al (at%),ageing temperature (K),yield strength (GPa)";
+    let reprinted = sheet(header, 0..60, |row| {
+        let Alloy { mg, zn, ageing, strength } = alloy(row, 8.0);
+        let moles = [mg / 24.305, zn / 65.38, (100.0 - mg - zn) / 26.9815];
+        let [mg, zn, al] = moles.map(|part| 100.0 * part / moles.iter().sum::<f64>());
+        format!("{mg:.1},{zn:.1},{al:.1},{},{:.2}", ageing + 273.0, strength / 1000.0)
+    });
+    bench.write("ours.csv", ours(0..12)).write("lit.csv", reprinted);
+    let inspection = bench.json("inspect ours.csv --target \"yield strength\" --also lit.csv");
+    // A near twin may go with them.
+    assert!(matches!(notice(&inspection, "other_table")["copies"].as_u64(), Some(12 | 13)));
+}
+
+#[test]
+fn a_few_rows_are_never_overruled_by_a_table_on_another_scale() {
+    let bench = Bench::new();
+    bench.write("ours.csv", ours(0..3)).write("lit.csv", theirs(100..140, 0).replace(" (GPa)", ""));
+    assert!(bench.refusal("fit ours.csv --target \"yield strength\" --also lit.csv").contains("another scale"));
+}
+
+#[test]
+fn recipes_with_no_result_yet_get_a_batch() {
+    let bench = Bench::new();
+    let steels = String::from_utf8(crate::bench::example("steels.csv")).unwrap();
+    let lines: Vec<&str> = steels.lines().collect();
+    let planned = lines[1..13].iter().map(|line| format!("{},\n", line.rsplit_once(',').unwrap().0));
+    bench.write("ours.csv", format!("{}\n{}", lines[0], planned.collect::<String>()));
+    bench.write("lit.csv", [&lines[..1], &lines[20..60]].concat().join("\n"));
+    let batch = bench.json("suggest ours.csv --maximize \"yield strength\" --also lit.csv -n 2");
+    assert_eq!(batch["experiments"].as_array().unwrap().len(), 2);
 }

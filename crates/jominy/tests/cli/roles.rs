@@ -97,3 +97,17 @@ fn a_table_of_conditions_alone_is_modelled_and_offers_nothing_to_choose() {
     assert_eq!(run(&bench, "run t.csv --minimize C --require C<1.5 --model ridge")["next"], "no_choice");
     run(&bench, "suggest t.csv --minimize C --model ridge --input pH -n 1");
 }
+
+#[test]
+fn a_state_that_was_tried_both_ways_is_an_input_though_its_name_is_a_results_and_runs_are_missing() {
+    let bench = Bench::new();
+    let mut table = "Vc (m/min),f (mm/rev),diameter,tool wear,position,Ra\n".to_owned();
+    for run in (0..108).filter(|&run| crate::bench::uniform(0, run) < 0.8) {
+        let [speed, feed] = [220 + 60 * (run % 3), 8 + 2 * (run / 3 % 3)];
+        let [diameter, wear] = [["D30", "D50"][run / 9 % 2], ["New", "Worn"][run / 18 % 2]];
+        let position = ["Chuck", "Middle", "Live centre"][run / 36];
+        table +=
+            &format!("{speed},0.{feed:02},{diameter},{wear},{position},{:.4}\n", 1.0 + crate::bench::uniform(1, run));
+    }
+    assert_eq!(bench.write("t.csv", table).json("inspect t.csv --target Ra")["columns"][3]["role"], "input");
+}

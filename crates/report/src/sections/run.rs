@@ -56,8 +56,7 @@ impl Describe for Outcome {
             .map(|target| target.name.as_str())
             .chain(self.fit.word_targets.iter().map(|target| target.name.as_str()))
             .collect();
-        let fields =
-            json!({ "name": self.name, "date": self.date, "targets": targets, "rows": self.fit.pipeline.rows.rows() });
+        let fields = json!({ "name": self.name, "date": self.date, "targets": targets, "rows": self.fit.own_rows });
         Some((words.fill("run.title", fields.clone()), words.fill("run.subtitle", fields)))
     }
 }

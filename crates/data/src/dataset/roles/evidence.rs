@@ -51,6 +51,7 @@ pub(super) mod weight {
     pub const FEW_LEVELS: f64 = 2.5;
     pub const FACTOR: f64 = 4.5;
     /// No result is exactly balanced against a factor.
+    pub const CROSSED_WORDS: f64 = 2.0;
     pub const FACTOR_AS_RESULT: f64 = -3.0;
     pub const VARIED: f64 = 3.0;
     /// Where only the composition is known to have been set, it may also be a mill's log.

@@ -179,6 +179,17 @@ pub(super) fn factors(profiles: &[Profile]) -> Vec<usize> {
     crossed.map(|(column, _)| *column).collect()
 }
 
+/// Whether most rows have a twin with the same settings and another word. That is a factor of a design, even one that
+/// lacks some runs: a result would mostly repeat itself.
+pub(super) fn is_crossed_with(words: &Profile, settings: &[&Profile]) -> bool {
+    let mut alike = std::collections::HashMap::<Vec<Option<usize>>, Vec<usize>>::new();
+    for (row, word) in words.rows.iter().enumerate() {
+        alike.entry(settings.iter().map(|setting| setting.rows[row]).collect()).or_default().extend(word);
+    }
+    let mixed = alike.values().filter(|words| words.iter().any(|word| *word != words[0]));
+    alike.len() >= MOST_LEVELS && 2 * mixed.count() > alike.len()
+}
+
 /// How the columns that may have been set are written, which is what a result's values stand out from.
 pub(super) struct Habit {
     pub is_designed: bool,

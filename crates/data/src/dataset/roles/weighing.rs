@@ -129,6 +129,14 @@ impl<'a> Columns<'a> {
             evidence.add(Use::Property, Reason::Factor, weight::FACTOR_AS_RESULT);
         } else if profile.has_levels() {
             values::weigh_levels(profile, name.noun.is_none(), &mut evidence);
+            let settings = || {
+                (0..self.names.len())
+                    .filter(|&other| other != column && self.may_be_set(other))
+                    .map(|other| &self.profiles[other])
+            };
+            if profile.numbers.is_empty() && values::is_crossed_with(profile, &Vec::from_iter(settings())) {
+                evidence.add_set(Reason::Factor, weight::CROSSED_WORDS);
+            }
         }
         let has_others = context.varying > usize::from(self.may_be_set(column));
         let targets = self.targets.iter().map(|&target| &self.profiles[target]);
