@@ -51,9 +51,13 @@ function header() {
   ];
 }
 
+/** The focus that a drawing asked for, which passes to any that overtakes it. */
+let wantedFocus;
+
 /** Keeps the keyboard's place: on the element of id `focus`, or else where it was. */
 async function draw(focus) {
   const drawing = ++drawings;
+  wantedFocus = focus ?? wantedFocus;
   if (study) study.checked = study.showSaving = () => {};
   const content = await (study ? PAGES[page](study) : homePage(draw)).catch((error) => {
     if (error instanceof Refused) return [study?.staleness(), message(error.problem)];
@@ -61,6 +65,7 @@ async function draw(focus) {
   });
   if (drawing !== drawings) return;
   const { id, selectionStart, selectionEnd } = document.activeElement;
+  const halfAdded = [...main.querySelectorAll("input.adder")].map((box) => [box.id, box.value]);
   const scrolls = [...main.querySelectorAll(".scroll")].map((box) => [box.scrollLeft, box.scrollTop]);
   document.title = study ? `${study.view.title} · jominy` : "jominy";
   fill(document.getElementById("header"), header());
@@ -70,7 +75,11 @@ async function draw(focus) {
   showUnsaved(study, page);
   if (isSamePage) main.querySelectorAll(".scroll").forEach((box, at) => box.scrollTo(...(scrolls[at] ?? [0, 0])));
   else scrollTo(0, 0);
-  const focused = document.getElementById(focus ?? id);
+  // A name that is being typed is in no setting yet, so the new page cannot know it.
+  const typed = new Map(isSamePage ? halfAdded : []);
+  main.querySelectorAll("input.adder").forEach((box) => (box.value = typed.get(box.id) ?? ""));
+  const focused = document.getElementById(wantedFocus ?? id);
+  wantedFocus = undefined;
   focused?.focus({ preventScroll: true });
   if (focused?.id === id && selectionStart != null) focused.setSelectionRange(selectionStart, selectionEnd);
 }

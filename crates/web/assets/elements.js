@@ -98,10 +98,12 @@ export function fileButton(selector, id, label, picked) {
 
 /** A box and a button that add something by name. */
 export function adder(id, placeholder, label, known, added) {
-  const box = h("input", { id, type: "text", placeholder, "aria-label": placeholder, list: `${id}-known`, required: true });
+  const box = h("input.adder", { id, type: "text", placeholder, "aria-label": placeholder, list: `${id}-known`, required: true });
   const onsubmit = (event) => {
     event.preventDefault();
-    if (box.value.trim()) added(box.value.trim());
+    const name = box.value.trim();
+    box.value = "";
+    if (name) added(name);
   };
   const options = h("datalist", { id: `${id}-known` }, known.map((value) => h("option", { value })));
   return h("form.row", { onsubmit }, box, options, h("button", {}, label));
