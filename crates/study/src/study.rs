@@ -156,7 +156,7 @@ impl Study {
         Ok(dataset)
     }
 
-    pub(crate) fn others(&self, own: &Dataset) -> Result<Vec<Other>, Error> {
+    fn others(&self, own: &Dataset) -> Result<Vec<Other>, Error> {
         let read = |wish: &OtherSpec| {
             let options = ReadOptions { language: self.language, ..wish.table.read_options() };
             let read = || Table::read(&self.path_of(&wish.data), &options).map(Arc::new);

@@ -40,9 +40,7 @@ impl<'a> Copies<'a> {
             let of_element = variable.element.map_or(0.0, |_| ELEMENT_SLACK * total);
             matches!(variable.kind, Kind::Number { .. }).then(|| of_range.max(of_element))
         };
-        let digit = |target: &Target| {
-            last_digit(values::decimals(target.numbers().into_iter().filter(|value| !value.is_nan())))
-        };
+        let digit = |target: &Target| last_digit(values::decimals(target.numbers().into_iter()));
         let theirs = conversion.apply(digit(theirs)) - conversion.apply(0.0);
         Self {
             ours: ours

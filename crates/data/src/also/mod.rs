@@ -91,6 +91,7 @@ impl Dataset {
 
     /// Takes these tables on, and says how each was matched.
     pub fn learn_from(&mut self, others: Vec<Other>) -> Result<(), Error> {
+        let mut all_aligned = Vec::new();
         for other in &others {
             let known = || {
                 self.columns
@@ -108,14 +109,15 @@ impl Dataset {
             if aligned.matching.inputs == 0 {
                 return Err(DataError::OtherLacksInputs { table: other.name.clone() }.into());
             }
-            self.notices.push(DataNotice::OtherTable(aligned.matching).into());
+            self.notices.push(DataNotice::OtherTable(aligned.matching.clone()).into());
+            all_aligned.push(aligned);
         }
         match self.targets.iter().map(|target| target.measured_rows().len()).min() {
             Some(found) if found < FEWEST_ROWS && !others.is_empty() => {
-                others.iter().try_for_each(|other| self.check_can_stand_in(other))?;
+                all_aligned.iter().try_for_each(|aligned| self.check_can_stand_in(aligned))?;
                 let tables = others.iter().map(|other| other.name.clone()).collect();
                 self.notices.push(DataNotice::FewOwnRows { found, needed: FEWEST_ROWS, tables }.into());
-                self.pooled = Some(self.pooled_with(&others).into());
+                self.pooled = Some(self.pooled_with(&all_aligned).into());
             }
             _ => self.others = others,
         }

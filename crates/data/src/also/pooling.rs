@@ -4,7 +4,7 @@
 use jominy_base::Matrix;
 use jominy_base::statistics::{deviation, mean, range};
 
-use super::Other;
+use super::Aligned;
 use crate::dataset::{FEWEST_ROWS, Groups, Origin, Source, Target};
 use crate::error::DataError;
 use crate::{Dataset, Observation};
@@ -16,10 +16,10 @@ const APART: f64 = 2.0;
 
 impl Dataset {
     /// The user's rows as group 0, and the other tables' beneath.
-    pub(super) fn pooled_with(&self, others: &[Other]) -> Self {
+    pub(super) fn pooled_with(&self, others: &[Aligned]) -> Self {
         let mut pooled = Self { properties: Vec::new(), order: None, ..self.clone() };
         let mut ids = vec![0; self.rows.rows()];
-        for aligned in others.iter().map(|other| other.aligned_to(self)) {
+        for aligned in others {
             let first = ids.iter().max().map_or(1, |last| last + 1);
             let ours = |row: usize, at: usize| match self.schema.variables[at].levels().len() {
                 levels if levels > 0 && aligned.rows[(row, at)] >= levels as f64 => f64::NAN,
@@ -42,16 +42,16 @@ impl Dataset {
     }
 
     /// So few rows cannot learn a slope, so the other table's results must be in their unit and of their size.
-    pub(super) fn check_can_stand_in(&self, other: &Other) -> Result<(), DataError> {
+    pub(super) fn check_can_stand_in(&self, other: &Aligned) -> Result<(), DataError> {
         let span = |target: &Target| range(target.numbers().into_iter().map(f64::abs));
-        for lent in other.aligned_to(self).targets {
+        for lent in &other.targets {
             let Some(ours) = self.targets.iter().find(|ours| ours.header == lent.target.header) else { continue };
             let ((our_least, our_most), (least, most)) = (span(ours), span(&lent.target));
             let is_apart =
                 our_least <= our_most && least <= most && (our_least > APART * most || APART * our_most < least);
             if is_apart || !lent.is_in_our_unit {
                 return Err(DataError::OtherOnAnotherScale {
-                    table: other.name.clone(),
+                    table: other.matching.table.clone(),
                     target: ours.header.clone(),
                     needed: FEWEST_ROWS,
                 });
