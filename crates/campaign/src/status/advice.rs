@@ -22,6 +22,8 @@ pub enum Advice {
     NotMet,
     /// No prediction has met its measurement yet.
     TooEarly,
+    /// There was nothing before the latest round for it to beat.
+    FirstResults,
     /// The latest round beat the earlier best by more than the measurement error.
     Improving,
     /// No such gain, but the model has more to learn.
@@ -47,7 +49,9 @@ impl Advice {
         let since =
             progress.iter().rev().take_while(|step| worth(latest) - worth(step) <= noise.unwrap_or(0.0)).count();
         let idle = &progress[progress.len() + 1 - since..];
-        Some(if idle.is_empty() {
+        Some(if progress.len() == 1 {
+            Self::FirstResults
+        } else if idle.is_empty() {
             Self::Improving
         } else if score.count >= FEWEST_SCORED && noise.is_some_and(|noise| score.rmse <= AT_FLOOR * noise) {
             Self::AtMeasurementError
@@ -59,7 +63,7 @@ impl Advice {
     }
 
     pub fn goes_on(self) -> bool {
-        matches!(self, Self::NotMet | Self::TooEarly | Self::Improving | Self::Learning)
+        matches!(self, Self::NotMet | Self::TooEarly | Self::FirstResults | Self::Improving | Self::Learning)
     }
 }
 
@@ -97,6 +101,10 @@ mod tests {
         assert_eq!(advise(&most, &[90.0, 99.0, 101.0], 17.0), Some(Advice::Learning));
         assert_eq!(advise(&most, &[90.0, 99.0, 101.0], 4.5), Some(Advice::AtMeasurementError));
         assert_eq!(advise(&most, &[90.0, 99.0, 101.0, 101.0], 17.0), Some(Advice::Stalled));
+        let first = [Step { round: 1, experiments: 8, best: Some(90.0), bound: None }];
+        let metrics = jominy_learn::Metrics::new(&[0.0], &[9.0]);
+        let score = Score { round: 1, count: 8, rmse: 9.0, bias: 0.0, inside: 7, metrics };
+        assert_eq!(Advice::new(&most, &first, &[score], None), Some(Advice::FirstResults));
         let least = TargetSpec { goal: Some(Goal::Minimize), ..TargetSpec::default() };
         assert_eq!(advise(&least, &[90.0, 80.0], 17.0), Some(Advice::Improving));
     }
