@@ -25,6 +25,11 @@ pub struct Readings {
 }
 
 impl Readings {
+    /// For hashing.
+    pub fn to_bits(self) -> [u64; 3] {
+        [self.squares, self.freedom, self.count].map(f64::to_bits)
+    }
+
     /// The mean, which is NaN for no values, and the scatter about it.
     pub fn of(values: impl Iterator<Item = f64> + Clone) -> (f64, Self) {
         let count = values.clone().count() as f64;

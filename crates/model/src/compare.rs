@@ -395,7 +395,9 @@ impl Contest<'_> {
         let rows = self.dataset.targets[index].measured_rows();
         let spread =
             deviation(&best.validation.on_scale().held_out.iter().map(|held| held.measured).collect::<Vec<_>>());
-        let suspects = best.within_groups.as_ref().unwrap_or(&best.validation).suspects(spread);
+        let mut suspects = best.within_groups.as_ref().unwrap_or(&best.validation).suspects(spread);
+        suspects.retain(|suspect| self.dataset.origins[rows[suspect.row]].is_ours());
+        let groups = self.dataset.groups.as_ref().filter(|_| self.dataset.sources(target).is_none());
         let mut surprising = vec![false; target.observations.len()];
         suspects.iter().for_each(|suspect| surprising[rows[suspect.row]] = true);
         Comparison {
@@ -404,7 +406,7 @@ impl Contest<'_> {
             unit: target.unit.clone(),
             rows: rows.len(),
             cv: best.validation.scheme,
-            group: best.within_groups.as_ref().and(self.dataset.groups.as_ref()).map(|groups| groups.header.clone()),
+            group: best.within_groups.as_ref().and(groups).map(|groups| groups.header.clone()),
             test_rows: self.options.test.clone(),
             best: best.name.clone(),
             skill: best.validation.skill(),

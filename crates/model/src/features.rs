@@ -80,8 +80,7 @@ impl Features {
     /// With the columns that only the dataset's other tables fill.
     pub fn of(dataset: &Dataset, spec: &Spec) -> Result<Self, Error> {
         let mut features = Self::new(&dataset.schema, spec)?;
-        for column in dataset.others.iter().flat_map(|other| Foreign::all(&other.aligned_to(dataset), &dataset.schema))
-        {
+        for column in dataset.others.iter().flat_map(|other| Foreign::all(other, &dataset.schema)) {
             if !features.foreign.iter().any(|known| known.is_same(&column)) {
                 features.sources.push(Source::Foreign(features.foreign.len()));
                 features.foreign.push(column);

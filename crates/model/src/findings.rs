@@ -77,7 +77,8 @@ impl Factors {
 impl Pattern {
     pub(crate) fn new(pipeline: &Pipeline, dataset: &Dataset, model: &TargetModel) -> Option<Self> {
         let Some(sequence) = &model.measured.sequence else {
-            let sets = pipeline.groups.is_none().then(|| pipeline.data(&model.measured).groups)??;
+            let is_ungrouped = pipeline.groups.is_none() && model.measured.sources.is_none();
+            let sets = is_ungrouped.then(|| pipeline.data(&model.measured).groups)??;
             return Some(Self::NearDuplicates { sets: sets.into_iter().max()? + 1 });
         };
         if let Some((change, column)) = model.predictor.drift.zip(dataset.order.as_ref()) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jominy_base::caps::Capped;
 use jominy_base::statistics::mean;
-use jominy_data::dataset::{ColumnRole, Scatter, Source};
+use jominy_data::dataset::{ColumnRole, Scatter};
 use jominy_data::{Dataset, Spec};
 use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validation, pick};
 use jominy_plan::normal;
@@ -37,7 +37,10 @@ pub struct Accuracy {
     pub target: String,
     pub name: String,
     pub unit: Option<String>,
+    /// The user's own.
     pub rows: usize,
+    /// Those of other tables that stand in for them, where they are too few.
+    pub stand_in_rows: Option<usize>,
     pub settings: Settings,
     pub cv: Scheme,
     pub skill: Skill,
@@ -118,7 +121,7 @@ impl Outcome {
             model: procedure.kind,
             columns: dataset.columns.clone(),
             own_rows: (0..dataset.rows.rows())
-                .filter(|&row| dataset.has_result(row) && dataset.origins[row].source != Source::Other)
+                .filter(|&row| dataset.has_result(row) && dataset.origins[row].is_ours())
                 .count(),
             targets: (0..pipeline.targets.len()).map(|target| Accuracy::new(pipeline, dataset, target)).collect(),
             word_targets: pipeline.word_targets.iter().map(|model| WordAccuracy::new(model, dataset)).collect(),
@@ -159,13 +162,14 @@ impl Accuracy {
         let model @ TargetModel { predictor, measured, .. } = &pipeline.targets[index];
         let target = &dataset.targets[index];
         let rows = target.measured_rows();
+        let own_rows = measured.own().len();
         let validation = &predictor.validation;
         // Another table's sources are nothing that the user's next row could belong to.
-        let within_groups = predictor.within_groups.as_ref().filter(|_| !dataset.is_pooled());
+        let within_groups = predictor.within_groups.as_ref().filter(|_| measured.sources.is_none());
         let on_scale = predictor.held_out_predictions();
         let predictions = model.shown(on_scale.iter().map(|found| found.off(model.scale())).collect());
         let mut suspects = predictor.suspects();
-        suspects.retain(|suspect| dataset.origins[rows[suspect.row]].source != Source::Other);
+        suspects.retain(|suspect| dataset.origins[rows[suspect.row]].is_ours());
         let mut shown = vec![false; rows.len()];
         let first_of_each_row = validation
             .held_out
@@ -183,7 +187,8 @@ impl Accuracy {
             target: model.header.clone(),
             name: model.name.clone(),
             unit: model.unit.clone(),
-            rows: rows.len(),
+            rows: own_rows,
+            stand_in_rows: measured.sources.as_ref().map(|_| rows.len() - own_rows),
             settings: predictor.fitted.settings.clone(),
             cv: validation.scheme,
             skill: validation.skill(),

@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use jominy_base::caps::Cap;
 use jominy_base::statistics::{mean, median};
 use jominy_base::{Matrix, Progress};
+use jominy_data::also::Aligned;
 use jominy_data::dataset::{FEWEST_ROWS, Target};
 use jominy_data::{Dataset, Observation, Schema};
-use jominy_learn::{Data, Loan, Predictor, Ties, pick, validate};
+use jominy_learn::{Data, Loan, Predictor, Ties, Validation, pick};
 use serde::{Deserialize, Serialize};
 
 use crate::measured::Measured;
@@ -16,6 +18,9 @@ use crate::{Error, Features, Pipeline};
 
 /// With more rows than this, a target gains too little from other properties to be worth their models' time.
 const SCARCE: usize = 250;
+
+/// A smaller change in the error is within what a few rows' luck makes.
+pub const LEAST_CHANGE: f64 = 0.03;
 
 /// Model files store these fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,25 +42,34 @@ pub enum Origin {
     Property { readings: Vec<f64>, ties: Ties },
 }
 
-/// How one loan fared.
+/// How one loan fared with no other beside it, since of two that teach the same, neither would be missed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lesson {
     pub name: String,
     pub is_table: bool,
     pub rows: usize,
-    /// On the same folds as the target's own, and in its unit.
+    /// With nothing borrowed: on the same folds as the target's own error, and in its unit.
     pub rmse_without: f64,
     /// The error with it over the error without, on the target's scale.
     pub ratio: f64,
+    /// None where it is the only loan, so that the target's own error is the one with it.
+    #[serde(default)]
+    pub among_several: Option<AmongSeveral>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AmongSeveral {
+    pub rmse_with: f64,
+    /// The ratio with all the loans together.
+    pub ratio_of_all: f64,
 }
 
 impl Lent {
     pub(crate) fn tables(dataset: &Dataset, target: &Target) -> Vec<Self> {
-        let lend = |other: &jominy_data::also::Other| {
-            let aligned = other.aligned_to(dataset);
-            let lent = aligned.targets.iter().find(|lent| lent.target.header == target.header)?;
-            let of = Origin::Table { schema: aligned.schema.into(), is_in_our_unit: lent.is_in_our_unit };
-            Some(Self::new(&other.name, of, &aligned.rows, aligned.groups.as_deref(), &lent.target))
+        let lend = |aligned: &Arc<Aligned>| {
+            let lent = aligned.target(&target.header)?;
+            let of = Origin::Table { schema: aligned.schema.clone().into(), is_in_our_unit: lent.is_in_our_unit };
+            Some(Self::new(&aligned.other.name, of, &aligned.rows, aligned.groups.as_deref(), &lent.target))
         };
         dataset.others.iter().filter_map(lend).collect()
     }
@@ -75,7 +89,8 @@ impl Lent {
                 seen.map(|(&seen, recipe)| if measured.contains(recipe) { Observation::Missing } else { seen });
             Target { observations: observations.collect(), scale: property.scale, ..Target::default() }
         };
-        let others = dataset.targets.iter().chain(&dataset.properties).filter(|other| other.header != target.header);
+        let others = dataset.targets.iter().chain(&dataset.properties);
+        let others = others.filter(|other| other.header != target.header && dataset.sources(other).is_none());
         let mut offers: Vec<(&Target, Target)> = others.map(|property| (property, elsewhere(property))).collect();
         offers.retain(|(_, lent)| lent.measured_rows().len() >= FEWEST_ROWS.max(own.len() / 2) && lent.check().is_ok());
         offers.sort_by_cached_key(|(_, lent)| Reverse(lent.measured_rows().len()));
@@ -129,7 +144,7 @@ fn readings(property: &Target, recipes: &[usize], rows: &[usize]) -> Vec<f64> {
 }
 
 impl Pipeline {
-    /// Validates again without each loan in turn. `data` is what `predictor` was fitted to.
+    /// Validates again with no loan, and with each alone. `data` is what `predictor` was fitted to.
     pub(crate) fn lessons(
         &self,
         measured: &Measured,
@@ -137,26 +152,30 @@ impl Pipeline {
         predictor: &Predictor,
         progress: &Progress,
     ) -> Result<Vec<Lesson>, Error> {
-        let with = &predictor.validation;
-        let lesson = |(at, lent): (usize, &Lent)| {
-            let mut data = Data { scale: measured.scale, ..data.clone() };
-            data.loans.remove(at);
-            let (mut without, _) = validate(&self.procedure, &data, Some(with.scheme), self.seed, progress)?;
-            without.scale = with.scale;
+        let serving: Vec<_> =
+            measured.loans.iter().zip(&data.loans).filter(|(_, loan)| loan.serves(&self.procedure)).collect();
+        if serving.is_empty() {
+            return Ok(Vec::new());
+        }
+        let all = &predictor.validation;
+        let validated = |loans: Vec<Loan>, scale| {
+            let data = Data { loans, scale, ..data.clone() };
+            let validation = Validation::run(&self.procedure, &data, all.scheme, self.seed, progress)?;
+            Ok::<_, Error>(Validation { scale: all.scale, ..validation })
+        };
+        let without = validated(Vec::new(), measured.scale)?;
+        let ratio = |with: &Validation| with.on_scale().metrics().rmse / without.on_scale().metrics().rmse;
+        let lesson = |&(lent, loan): &(&Lent, &Loan)| {
+            let alone = (serving.len() > 1).then(|| validated(vec![loan.clone()], data.scale)).transpose()?;
             Ok(Lesson {
                 name: lent.name.clone(),
                 is_table: matches!(lent.of, Origin::Table { .. }),
                 rows: lent.rows.rows(),
                 rmse_without: without.metrics().rmse,
-                ratio: with.on_scale().metrics().rmse / without.on_scale().metrics().rmse,
+                ratio: ratio(alone.as_ref().unwrap_or(all)),
+                among_several: alone.map(|it| AmongSeveral { rmse_with: it.metrics().rmse, ratio_of_all: ratio(all) }),
             })
         };
-        measured
-            .loans
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| data.loans[at].serves(&self.procedure))
-            .map(lesson)
-            .collect()
+        serving.iter().map(lesson).collect()
     }
 }

@@ -37,6 +37,9 @@ pub struct Measured {
     /// How many other properties could have been among those.
     #[serde(default)]
     pub properties_offered: usize,
+    /// Where other tables stand in for the user's few rows, the source of each row. The user's own are of source 0.
+    #[serde(default)]
+    pub sources: Option<Vec<usize>>,
 }
 
 fn linear() -> Option<Scale> {
@@ -59,12 +62,16 @@ impl Measured {
             sequence: None,
             loans: Vec::new(),
             properties_offered: 0,
+            sources: None,
         }
     }
 
     pub(crate) fn of(dataset: &Dataset, target: usize) -> Result<Self, Error> {
         let target = &dataset.targets[target];
         target.check()?;
+        if let sources @ Some(_) = dataset.sources(target) {
+            return Ok(Self { sources, ..Self::alone(target) });
+        }
         let (properties, properties_offered) = Lent::properties(dataset, target);
         let loans = [Lent::tables(dataset, target), properties].concat();
         Ok(Self { loans, properties_offered, ..Self::alone(target) })
@@ -84,8 +91,14 @@ impl Measured {
             sequence: None,
             loans: Vec::new(),
             properties_offered: 0,
+            sources: None,
             rows,
         }
+    }
+
+    /// The places of the rows that are the user's own.
+    pub fn own(&self) -> Vec<usize> {
+        (0..self.rows.len()).filter(|&at| self.sources.as_ref().is_none_or(|sources| sources[at] == 0)).collect()
     }
 
     /// Where a value is only a limit, the side on which the truth lies.
@@ -100,6 +113,7 @@ impl Measured {
 
     /// Without named groups, batches in the run order or sets of near-duplicates take their place.
     pub(crate) fn data(&self, features: &Features, schema: &Schema, rows: &Matrix, groups: Option<&[usize]>) -> Data {
+        let groups = self.sources.clone().or_else(|| Some(pick(groups?, &self.rows)));
         let mut data = Data {
             features: features.kinds(schema),
             input_scales: features.scales(schema),
@@ -113,7 +127,7 @@ impl Measured {
             ..Data::new(features.encode(schema, &rows.select_rows(&self.rows)), self.values.clone())
         };
         data.groups = match (groups, &self.sequence) {
-            (Some(groups), _) => Some(pick(groups, &self.rows)),
+            (Some(groups), _) => Some(groups),
             (None, Some(sequence)) => Some(sequence.batches.clone()),
             (None, None) => data.near_duplicates(),
         };

@@ -7,6 +7,7 @@ use jominy_data::Spec;
 use jominy_data::dataset::{Computed, Dataset, Held, Reason, Scatter, Target};
 use jominy_data::schema::{Kind, Schema};
 use jominy_data::spec::TargetSpec;
+use jominy_learn::reach::Reach;
 use jominy_learn::{Data, Prediction, Predictor, Procedure, Scheme, pick};
 use serde::{Deserialize, Serialize};
 
@@ -89,6 +90,9 @@ pub struct TargetModel {
     /// What each other table and property was worth.
     #[serde(default)]
     pub lessons: Vec<Lesson>,
+    /// That of the user's few rows, where other tables stand in for them.
+    #[serde(default)]
+    own_reach: Option<Reach>,
 }
 
 impl TargetModel {
@@ -103,7 +107,13 @@ impl TargetModel {
             measured,
             predictor,
             lessons: Vec::new(),
+            own_reach: None,
         }
+    }
+
+    /// What `outside` is judged by: the user's own rows, if there are any.
+    pub fn reach(&self) -> &Reach {
+        self.own_reach.as_ref().unwrap_or(&self.predictor.reach)
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -147,7 +157,7 @@ impl Pipeline {
             rows: dataset.rows.select_rows(&used),
             sheet_rows: used.iter().map(|&row| dataset.sheet_row(row)).collect(),
             groups: dataset.groups.as_ref().map(|groups| pick(&groups.ids, &used)),
-            known_groups: dataset.groups.as_ref().filter(|_| !dataset.is_pooled()).map(KnownGroups::new),
+            known_groups: dataset.groups.as_ref().map(KnownGroups::new),
             conditions: dataset.conditions.clone(),
             targets: Vec::new(),
             computed: dataset.computed.clone(),
@@ -170,13 +180,16 @@ impl Pipeline {
             if measured.sequence.is_some() {
                 (data, predictor) = fit(&measured)?;
             }
-            if dataset.is_pooled() {
-                // Every new row is of the user's own group.
-                predictor.fitted.preprocessing.target.centre += predictor.fitted.offsets.first().unwrap_or(&0.0);
+            let mut own_reach = None;
+            if measured.sources.is_some() {
+                // Every new row is of the user's own source.
+                let offsets = std::mem::take(&mut predictor.fitted.offsets);
+                predictor.fitted.preprocessing.target.centre += offsets.first().unwrap_or(&0.0);
+                own_reach = Some(data.subset(&measured.own())).filter(|own| own.rows() > 0).map(|own| Reach::new(&own));
             }
             let lessons = pipeline.lessons(&measured, &data, &predictor, progress)?;
             measured.loans.retain(|lent| lessons.iter().any(|lesson| lesson.name == lent.name));
-            pipeline.targets.push(TargetModel { lessons, ..TargetModel::new(target, measured, predictor) });
+            pipeline.targets.push(TargetModel { lessons, own_reach, ..TargetModel::new(target, measured, predictor) });
         }
         pipeline.keep_properties(dataset, &used);
         Ok(pipeline)
@@ -247,6 +260,8 @@ impl Pipeline {
         let x = self.features.encode(schema, rows);
         let predict = |target: &TargetModel| {
             let mut predictions = target.predictor.predict_on_scale(&x);
+            let remoteness = target.own_reach.iter().flat_map(|reach| reach.measure(&x));
+            predictions.iter_mut().zip(remoteness).for_each(|(found, far)| found.outside = far.outside);
             let is_strange = self.strangeness(schema, &target.measured);
             predictions.iter_mut().zip(rows.iter_rows()).for_each(|(found, row)| found.outside |= is_strange(row));
             target.predictor.place_in_groups(&mut predictions, groups);

@@ -99,7 +99,7 @@ pub fn predict(pipeline: &Pipeline, given: &Table, options: &Options, progress: 
         (0..table.rows()).map(|row| predictions.iter().chain(&chances).any(|target| target[row].outside)).collect();
     let scored = |((target, predictions), using): ((&TargetModel, Vec<Prediction>), Option<Using>)| {
         let mut score = Score::new(pipeline, target, (table, &rows.values), &predictions);
-        if let (Ok(Some(score)), Some(using)) = (&mut score, &using) {
+        if let (Ok(Some(score)), Some(using)) = (&mut score, using.as_ref().filter(|it| it.helped && it.rows > 0)) {
             score.expected_rmse = using.rmse;
         }
         Predicted {

@@ -2,16 +2,18 @@
 //! from a hardness reading. It is another model than the saved one, so it is fitted and validated for that use.
 
 use jominy_base::caps::Cap;
+use jominy_base::statistics::root_mean_square;
 use jominy_base::{Matrix, Progress};
 use jominy_data::dataset::{FEWEST_ROWS, Target};
 use jominy_data::error::DataError;
 use jominy_data::schema::Rows;
 use jominy_data::schema::lookup::{self, Entry};
-use jominy_learn::{Data, Feature, Loan, Prediction, Predictor};
+use jominy_learn::{Data, Feature, HeldOut, Loan, Prediction, Predictor};
 use jominy_table::Table;
 use serde::Serialize;
 
 use crate::error::FeatureError;
+use crate::loans::LEAST_CHANGE;
 use crate::pipeline::{Property, TargetModel};
 use crate::{Error, Pipeline};
 
@@ -20,10 +22,12 @@ pub struct Using {
     pub properties: Vec<String>,
     /// The rows that had all of them. The others are predicted from their inputs alone.
     pub rows: usize,
+    /// Whether the readings lowered the error. If not, every row is predicted from its inputs alone.
+    pub helped: bool,
     /// The training rows that had them and the target, and the held-out error on those.
     pub trained_on: usize,
     pub rmse: f64,
-    /// That of the saved model.
+    /// That of the saved model, on the same rows.
     pub rmse_without: f64,
 }
 
@@ -93,20 +97,19 @@ pub(crate) fn improve(
     };
     let predictor = Predictor::fit(&pipeline.procedure, &data, None, pipeline.seed, progress)?;
 
+    let rmse = predictor.validation.metrics().rmse;
+    let usual = target.predictor.validation.held_out.iter().filter(|held| trained.binary_search(&held.row).is_ok());
+    let rmse_without = root_mean_square(usual.map(HeldOut::error));
+    let helped = rmse < (1.0 - LEAST_CHANGE) * rmse_without || rmse_without.is_nan();
+
     let given = |row: usize| readings.iter().map(move |reading| reading.values[row]);
     let read: Vec<usize> = (0..predictions.len()).filter(|&row| !given(row).any(f64::is_nan)).collect();
     let x = pipeline.features.encode(&rows.schema, &rows.values.select_rows(&read));
     let x = behind(read.iter().map(|&row| given(row).collect()), &x, readings.len());
-    for (&row, found) in read.iter().zip(target.shown(predictor.predict(&x))) {
+    for (&row, found) in read.iter().zip(target.shown(predictor.predict(&x))).filter(|_| helped) {
         predictions[row] = Prediction { outside: found.outside || predictions[row].outside, ..found };
     }
-    Ok(Some(Using {
-        properties,
-        rows: read.len(),
-        trained_on: trained.len(),
-        rmse: predictor.validation.metrics().rmse,
-        rmse_without: target.predictor.validation.metrics().rmse,
-    }))
+    Ok(Some(Using { properties, rows: read.len(), helped, trained_on: trained.len(), rmse, rmse_without }))
 }
 
 /// `x` behind `count` readings for each of its rows. Descriptors must stay the last columns.

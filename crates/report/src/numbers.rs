@@ -106,6 +106,15 @@ fn decimals(value: f64, digits: usize) -> usize {
     if value == 0.0 { 0 } else { (digits as i32 - 1 - power).max(0) as usize }
 }
 
+/// A row's number in the sheet. One from the ledger or another table has 0, which is shown as a blank.
+pub fn row_cell(sheet_row: u32) -> f64 {
+    if sheet_row == 0 { f64::NAN } else { f64::from(sheet_row) }
+}
+
+pub fn row_label(sheet_row: u32) -> String {
+    if sheet_row == 0 { "–".into() } else { sheet_row.to_string() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -91,8 +91,7 @@ impl Study {
     fn of_numbers(&self) -> Result<&Dataset, Error> {
         let dataset = self.measured()?;
         if dataset.targets.is_empty() {
-            let targets = dataset.word_targets.iter().map(|target| target.header.clone()).collect();
-            return Err(DataError::NeedsNumberTarget { targets }.into());
+            return Err(DataError::needs_number_target(dataset.word_targets.iter().map(|it| &it.header)).into());
         }
         Ok(dataset)
     }
@@ -141,9 +140,8 @@ impl Study {
 
     pub fn backtest(&self, options: &backtest::Options, progress: &Progress) -> Result<backtest::Outcome, Error> {
         let limited = self.measured()?.word_targets.iter().filter(|target| target.spec.limits_words());
-        let targets: Vec<String> = limited.map(|target| target.header.clone()).collect();
-        if !targets.is_empty() {
-            return Err(DataError::NeedsNumberTarget { targets }.into());
+        if limited.clone().next().is_some() {
+            return Err(DataError::needs_number_target(limited.map(|target| &target.header)).into());
         }
         let told = &self.spec().model;
         self.dataset()?.check()?;

@@ -33,6 +33,7 @@ pub struct Study {
     language: &'static str,
     cache: Option<Arc<FitCache>>,
     table: OnceLock<Result<Option<Arc<Table>>, Error>>,
+    other_tables: OnceLock<Result<Vec<Arc<Table>>, Error>>,
     history: OnceLock<Result<History, Error>>,
     dataset: OnceLock<Result<Arc<Dataset>, Error>>,
     pipeline: OnceLock<Arc<Pipeline>>,
@@ -56,7 +57,9 @@ impl Study {
     pub fn under(&self, spec: Spec) -> Self {
         let reads_alike = spec.data == self.spec.data && spec.table.read_options() == self.spec.table.read_options();
         let table = if reads_alike { self.table.clone() } else { OnceLock::new() };
-        Self { spec, table, dataset: OnceLock::new(), pipeline: OnceLock::new(), ..self.clone() }
+        let files = |spec: &Spec| Vec::from_iter(spec.also.iter().map(|it| (it.data.clone(), it.table.read_options())));
+        let other_tables = if files(&spec) == files(&self.spec) { self.other_tables.clone() } else { OnceLock::new() };
+        Self { spec, table, other_tables, dataset: OnceLock::new(), pipeline: OnceLock::new(), ..self.clone() }
     }
 
     /// For a user of this language, in whose encoding a text file is then likelier to be.
@@ -160,10 +163,10 @@ impl Study {
         let read = |wish: &OtherSpec| {
             let options = ReadOptions { language: self.language, ..wish.table.read_options() };
             let read = || Table::read(&self.path_of(&wish.data), &options).map(Arc::new);
-            let table = self.given_others.get(&wish.data).cloned().map_or_else(read, Ok)?;
-            Ok(Other::read(&table, wish, own)?)
+            self.given_others.get(&wish.data).cloned().map_or_else(read, Ok)
         };
-        self.spec.also.iter().map(read).collect()
+        let tables = kept(&self.other_tables, || Ok(self.spec.also.iter().map(read).collect::<Result<_, _>>()?))?;
+        tables.iter().zip(&self.spec.also).map(|(table, wish)| Ok(Other::read(table, wish, own)?)).collect()
     }
 
     /// The rows that a model is fitted to, provided that one can be fitted to every target.
@@ -239,15 +242,11 @@ impl Study {
 
     /// Changes whenever a fit would.
     pub fn fingerprint(&self) -> Result<u64, Error> {
-        let dataset @ Dataset { schema, rows, origins, groups, .. } = self.dataset()?;
+        let dataset = self.dataset()?;
         let mut hasher = DefaultHasher::new();
         study_file::to_toml(&self.spec).hash(&mut hasher);
-        rows.values().iter().for_each(|value| value.to_bits().hash(&mut hasher));
-        let observations: Vec<_> =
-            dataset.all_targets().map(|target| (&target.header, &target.words, &target.observations)).collect();
-        let failed = self.history()?.failed(dataset)?;
-        format!("{schema:?}{origins:?}{observations:?}{groups:?}{failed:?}").hash(&mut hasher);
-        format!("{:?}{:?}{:?}", dataset.properties, dataset.others, dataset.pooled).hash(&mut hasher);
+        dataset.hash_into(&mut hasher);
+        self.history()?.failed(dataset)?.values().iter().for_each(|value| value.to_bits().hash(&mut hasher));
         Ok(hasher.finish())
     }
 

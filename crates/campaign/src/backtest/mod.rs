@@ -117,8 +117,9 @@ pub fn backtest(
     progress: &Progress,
 ) -> Result<Outcome, Error> {
     check_count(options.count)?;
-    if options.start < FEWEST_ROWS || options.rounds == 0 || !(1..=MOST_REPEATS).contains(&options.repeats) {
-        return Err(BacktestError::BacktestSizes { fewest_start: FEWEST_ROWS, most_repeats: MOST_REPEATS }.into());
+    let fewest_start = if dataset.others.is_empty() { FEWEST_ROWS } else { 0 };
+    if options.start < fewest_start || options.rounds == 0 || !(1..=MOST_REPEATS).contains(&options.repeats) {
+        return Err(BacktestError::BacktestSizes { fewest_start, most_repeats: MOST_REPEATS }.into());
     }
 
     let finished = Finished::new(dataset, spec, options)?;

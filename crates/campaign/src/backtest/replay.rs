@@ -115,19 +115,21 @@ impl<'a> Finished<'a> {
         seed: Seed,
         stage: &Stage,
     ) -> Result<(Vec<usize>, Vec<f64>), Error> {
-        let known =
-            revealed(self.dataset, &done.iter().flat_map(|&recipe| &self.members[recipe]).copied().collect::<Vec<_>>());
+        let known = revealed(
+            self.dataset,
+            &done.iter().flat_map(|&recipe| &self.members[recipe]).copied().collect::<Vec<_>>(),
+        )?;
         let count = self.options.count;
         let none = &Matrix::zeros(0, known.rows.cols());
         let candidates = self.pool.candidates();
         // Until its results differ, a campaign has nothing to learn from and can only spread out.
-        if known.check().is_err() {
+        let Ok(learnt_from) = known.to_learn_from() else {
             let brief = Brief { goals: vec![], measured: &known.rows, pending: none, failed: none };
             let rule = if strategy == Strategy::Random { Rule::Random } else { Rule::Gap };
             let picks = choose(&brief, candidates, &vec![rule; count], seed, stage.inner())?;
             return Ok((picks.iter().filter_map(|pick| pick.place).collect(), vec![]));
-        }
-        let pipeline = &Pipeline::fit(&known, learning, stage.inner())?;
+        };
+        let pipeline = &Pipeline::fit(learnt_from, learning, stage.inner())?;
         let adviser = Adviser { word_limits: &[], pipeline, spec: self.spec, strategy, pending: none, failed: none };
         let picked: Vec<usize> =
             adviser.pick(candidates, count, seed, stage.inner())?.0.iter().filter_map(|pick| pick.place).collect();
@@ -178,7 +180,7 @@ fn best(columns: &[(&TargetSpec, Vec<f64>)], meets: &[bool]) -> (Sought, Vec<usi
     (if objectives.len() == 1 { Sought::Top } else { Sought::Fronts }, best)
 }
 
-fn revealed(dataset: &Dataset, rows: &[usize]) -> Dataset {
+fn revealed(dataset: &Dataset, rows: &[usize]) -> Result<Dataset, Error> {
     let target = |target: &Target| Target {
         observations: pick(&target.observations, rows),
         ..Target::new(&target.header, target.spec.clone())
@@ -195,5 +197,6 @@ fn revealed(dataset: &Dataset, rows: &[usize]) -> Dataset {
         ..Dataset::default()
     };
     known.estimate_scatter();
-    known
+    known.pool_scarce_targets()?;
+    Ok(known)
 }

@@ -13,6 +13,7 @@ mod surroundings;
 
 use jominy_base::Matrix;
 use jominy_base::statistics::range;
+use jominy_data::error::DataError;
 use jominy_data::repertoire::{Branch, Repertoire};
 use jominy_data::schema::to_digits;
 use jominy_data::{Dataset, Spec};
@@ -79,9 +80,17 @@ fn branches<'a>(layout: &Layout, repertoire: &'a Repertoire) -> Vec<(Space, &'a 
     open
 }
 
+/// Another table can stand in for the user's results, but never for their ranges.
+fn check_ranges_known(dataset: &Dataset, spec: &Spec) -> Result<(), Error> {
+    let is_one_recipe =
+        || whole(dataset, spec, Grain::Round).is_ok_and(|all| all.list().is_some_and(|it| it.rows() < FEWEST_RECIPES));
+    if dataset.pooled.is_some() && is_one_recipe() { Err(DataError::OwnRowsSpanNothing.into()) } else { Ok(()) }
+}
+
 impl Open {
     pub fn new(dataset: &Dataset, spec: &Spec, grain: Grain) -> Result<Self, Error> {
         let repertoire = Repertoire::new(dataset, spec)?;
+        check_ranges_known(dataset, spec)?;
         let (untried, done) = match grain {
             Grain::Levels { untried } => (untried, Seen::of(&[&dataset.rows])),
             Grain::Round | Grain::Fine => (FEWEST_RECIPES, Seen::default()),

@@ -14,7 +14,9 @@ use crate::{Dataset, Observation, Scale};
 /// An element that fewer of their rows lack than this share is in every such alloy, and so in ours though unreported.
 const SOMETIMES_ABSENT: f64 = 0.05;
 
+#[derive(Debug, PartialEq)]
 pub struct Aligned {
+    pub other: Other,
     /// Ours, with the levels and variables that only they have appended.
     pub schema: Schema,
     pub rows: Matrix,
@@ -27,6 +29,7 @@ pub struct Aligned {
 }
 
 /// Their measurements of one of our targets, under our header. Copies of our rows are blanked.
+#[derive(Debug, PartialEq)]
 pub struct LentTarget {
     pub target: Target,
     /// If not, as for Rockwell beside Vickers, only their trend is of use.
@@ -45,7 +48,7 @@ fn headers(variables: &[Variable]) -> Vec<Header> {
 }
 
 impl Other {
-    pub fn aligned_to(&self, own: &Dataset) -> Aligned {
+    pub(crate) fn aligned_to(&self, own: &Dataset) -> Aligned {
         let (theirs, their_rows, units) = amounts::converted(&self.dataset, &own.schema);
         let mut matching = Matching {
             table: self.name.clone(),
@@ -94,7 +97,7 @@ impl Other {
         schema.derive(&mut rows);
         let targets = self.lent_targets(own, &rows, &shared, &mut matching);
         let groups = self.dataset.groups.as_ref().map(|groups| groups.ids.clone());
-        Aligned { schema, rows, in_ours, groups, targets, matching }
+        Aligned { other: self.clone(), schema, rows, in_ours, groups, targets, matching }
     }
 
     /// A column whose role is in doubt may be a result. Our base metal follows from the other elements.
@@ -136,6 +139,13 @@ impl Other {
         matching.rows = (0..rows.rows()).filter(|&row| lent.iter().any(|lent| lent.target.has_value(row))).count();
         matching.copies = Some(is_copy.into_iter().filter(|&is_copy| is_copy).count()).filter(|&copies| copies > 0);
         lent
+    }
+}
+
+impl Aligned {
+    /// Their measurements of the target that we call so.
+    pub fn target(&self, header: &str) -> Option<&LentTarget> {
+        self.targets.iter().find(|lent| lent.target.header == header)
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use alignment::{Aligned, LentTarget};
 use jominy_table::{Header, Table};
 
-use crate::dataset::{FEWEST_ROWS, Reason, Use, column, is_same_name};
+use crate::dataset::{Reason, Use, column, is_same_name};
 use crate::error::{DataError, DataNotice};
 use crate::spec::OtherSpec;
 use crate::{Dataset, Error, Spec};
@@ -91,8 +91,7 @@ impl Dataset {
 
     /// Takes these tables on, and says how each was matched.
     pub fn learn_from(&mut self, others: Vec<Other>) -> Result<(), Error> {
-        let mut all_aligned = Vec::new();
-        for other in &others {
+        for other in others {
             let known = || {
                 self.columns
                     .iter()
@@ -110,17 +109,8 @@ impl Dataset {
                 return Err(DataError::OtherLacksInputs { table: other.name.clone() }.into());
             }
             self.notices.push(DataNotice::OtherTable(aligned.matching.clone()).into());
-            all_aligned.push(aligned);
+            self.others.push(aligned.into());
         }
-        match self.targets.iter().map(|target| target.measured_rows().len()).min() {
-            Some(found) if found < FEWEST_ROWS && !others.is_empty() => {
-                all_aligned.iter().try_for_each(|aligned| self.check_can_stand_in(aligned))?;
-                let tables = others.iter().map(|other| other.name.clone()).collect();
-                self.notices.push(DataNotice::FewOwnRows { found, needed: FEWEST_ROWS, tables }.into());
-                self.pooled = Some(self.pooled_with(&all_aligned).into());
-            }
-            _ => self.others = others,
-        }
-        Ok(())
+        self.pool_scarce_targets()
     }
 }

@@ -7,6 +7,7 @@ mod conditions;
 mod declared;
 mod derived;
 mod exclusion;
+mod fingerprint;
 mod inputs;
 mod numbered;
 mod order;
@@ -25,11 +26,12 @@ mod tests;
 mod word_targets;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use jominy_base::Matrix;
 use jominy_table::{Decimal, ReadOptions, Table};
 
-use crate::also::Other;
+use crate::also::Aligned;
 use crate::error::{DataError, DataNotice};
 use crate::schema::values::Tally;
 use crate::schema::{Role, Schema};
@@ -62,8 +64,8 @@ pub struct Dataset {
     pub properties: Vec<Target>,
     pub computed: Vec<Computed>,
     /// Other people's tables.
-    pub others: Vec<Other>,
-    /// What is learnt from instead, while there are too few rows here: these and the other tables' together.
+    pub others: Vec<Arc<Aligned>>,
+    /// What is learnt from instead, while a target has too few rows here: these, and the other tables' beneath.
     pub pooled: Option<Box<Dataset>>,
     pub groups: Option<Groups>,
     pub order: Option<RunOrder>,
@@ -75,31 +77,35 @@ pub struct Dataset {
 }
 
 /// Where a row came from, and what it is called there.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Origin {
     pub source: Source,
     /// Its entry in the column called `id`, or its id in the ledger.
     pub id: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// The study's table, at the sheet's row of this number.
     Table(u32),
     /// The ledger alone.
     Ledger,
-    /// Another table.
-    Other,
+    /// Another table. Its sources, and those of any further ones, are numbered from 1.
+    Other(usize),
 }
 
 impl Origin {
+    pub fn is_ours(&self) -> bool {
+        !matches!(self.source, Source::Other(_))
+    }
+
     pub fn sheet_row(&self) -> Option<u32> {
         if let Source::Table(row) = self.source { Some(row) } else { None }
     }
 }
 
 /// The heats or sources of the rows. A row that names none is a group of its own.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Groups {
     pub header: String,
     /// For each row, an index into `names`.
@@ -227,8 +233,12 @@ impl Dataset {
             self.rows.cols() + padding.len(),
             self.rows.iter_rows().map(|row| [row, &padding].concat()),
         );
-        self.pooled.iter_mut().for_each(|pooled| pooled.widen(schema.clone()));
+        if schema == self.schema {
+            return;
+        }
         self.schema = schema;
+        self.others = self.others.iter().map(|aligned| aligned.other.aligned_to(self).into()).collect();
+        self.pooled = self.pooled.take().map(|_| self.with_others_beneath().into());
     }
 
     /// Appends a lab row from the ledger, as yet without results. Such rows form one group.

@@ -110,6 +110,7 @@ pub enum DataError {
     WordLimitOnInput {
         column: String,
     },
+    OwnRowsSpanNothing,
     NeedsNumberTarget {
         targets: Vec<String>,
     },
@@ -264,7 +265,7 @@ pub enum DataNotice {
     TargetsNotListed { count: usize, listed: usize },
     RowsWithoutInputs { count: usize, rows: Vec<u32> },
     OtherTable(Matching),
-    FewOwnRows { found: usize, needed: usize, tables: Vec<String> },
+    FewOwnRows { targets: Vec<String>, found: usize, needed: usize, tables: Vec<String> },
     PropertiesLeftOut { columns: Vec<String> },
     ColumnsLeftOut { columns: Vec<String> },
     PoolColumnsUnused { columns: Vec<String> },
@@ -290,4 +291,11 @@ pub enum DataNotice {
     LedgerResultsUnused { columns: Vec<String> },
     UnseenLevels { column: String, levels: Vec<String> },
     UnseenElements { elements: Vec<String> },
+}
+
+impl DataError {
+    /// For a job that has no use for these targets of words.
+    pub fn needs_number_target<'a>(headers: impl Iterator<Item = &'a String>) -> Self {
+        Self::NeedsNumberTarget { targets: headers.cloned().collect() }
+    }
 }

@@ -82,7 +82,7 @@ fn an_unrelated_table_changes_nothing_and_is_said_not_to_have_helped() {
     let bench = Bench::new();
     bench.write("ours.csv", ours(0..12)).write("lit.csv", theirs(100..190, 500));
     let said = bench.run("fit ours.csv --target \"yield strength\" --also lit.csv");
-    assert!(said.split_whitespace().collect::<Vec<_>>().join(" ").contains("lit.csv did not help."), "{said}");
+    assert!(prose(&said).contains("lit.csv did not help."), "{said}");
 }
 
 #[test]
@@ -221,4 +221,100 @@ fn recipes_with_no_result_yet_get_a_batch() {
     bench.write("lit.csv", [&lines[..1], &lines[20..60]].concat().join("\n"));
     let batch = bench.json("suggest ours.csv --maximize \"yield strength\" --also lit.csv -n 2");
     assert_eq!(batch["experiments"].as_array().unwrap().len(), 2);
+}
+
+/// With a hardness on the first `hard` rows.
+fn with_hardness(rows: Range<usize>, hard: usize) -> String {
+    let first = rows.start;
+    sheet("Mg (wt%),Zn (wt%),ageing temperature (°C),yield strength (MPa),hardness (HV)", rows, |row| {
+        let Alloy { mg, zn, ageing, strength } = alloy(row, 8.0);
+        let hardness = if row < first + hard { format!("{:.0}", strength / 3.0) } else { String::new() };
+        format!("{mg},{zn},{ageing},{strength},{hardness}")
+    })
+}
+
+fn prose(said: &str) -> String {
+    said.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_scarce_target_rests_on_the_other_table_and_leaves_the_rest_to_our_rows() {
+    let bench = Bench::new();
+    bench.write("ours.csv", with_hardness(0..12, 3)).write("lit.csv", with_hardness(100..140, 40));
+    let asked = "fit ours.csv --also lit.csv --model gp --target \"yield strength\"";
+    let alone = bench.json(&format!("{asked} --ignore hardness"));
+    let both = bench.json(&format!("{asked} --target hardness"));
+    assert_eq!(both["targets"][0], alone["targets"][0]);
+    assert_eq!([&both["targets"][1]["rows"], &both["targets"][1]["stand_in_rows"]], [3, 40]);
+    assert_eq!(notice(&both, "few_own_rows")["targets"], serde_json::json!(["hardness (HV)"]));
+}
+
+#[test]
+fn rows_that_stand_in_are_never_taken_for_ours() {
+    let bench = Bench::new();
+    bench.write("ours.csv", with_hardness(0..3, 0)).write("lit.csv", with_hardness(100..140, 0));
+    let asked = "ours.csv --also lit.csv --target \"yield strength\" --ignore hardness";
+    let said = prose(&bench.run(&format!("fit {asked} --model gp -o m.jominy")));
+    assert!(said.contains("From 40 rows of other tables and 3 of your own"), "{said}");
+    let outside = |file: &str| {
+        let flags = bench.json(&format!("predict m.jominy {file}"))["outside"].clone();
+        flags.as_array().unwrap().iter().filter(|&flag| flag == true).count()
+    };
+    assert!(outside("ours.csv") == 0 && outside("lit.csv") > 20);
+    bench.run("explain m.jominy --report e.html");
+    assert!((2..5).any(|row| bench.read("e.html").contains(&format!("The prediction for row {row},"))));
+    assert!(bench.json(&format!("compare {asked} --model ridge -o c.csv"))["targets"][0]["group"].is_null());
+    assert!(!bench.read("c.csv").contains("\n0,"));
+}
+
+#[test]
+fn one_recipe_of_our_own_needs_ranges() {
+    let bench = Bench::new();
+    bench.write("ours.csv", ours(0..1)).write("lit.csv", ours(100..130));
+    let asked = "suggest ours.csv --also lit.csv --maximize \"yield strength\" --model gp -n 2";
+    assert!(bench.refusal(asked).contains("--range"));
+    let batch = bench.json(&format!("{asked} --range \"ageing temperature=120..180\""));
+    assert_eq!(batch["experiments"].as_array().unwrap().len(), 2);
+    bench.write("ours.csv", ours(0..0));
+    assert!(bench.refusal(asked).contains("study file"));
+}
+
+#[test]
+fn two_tables_that_teach_the_same_are_each_said_to_help() {
+    let bench = Bench::new();
+    bench.write("ours.csv", ours(0..10)).write("a.csv", ours(100..160)).write("b.csv", ours(110..170));
+    let asked = "fit ours.csv --target \"yield strength\" --model gp";
+    let said = prose(&bench.run(&format!("{asked} --also a.csv --also b.csv")));
+    assert!(["a.csv", "b.csv", "together"].iter().all(|name| said.contains(&format!("{name} helped"))), "{said}");
+    let both = bench.json(&format!("{asked} --also a.csv --also b.csv"));
+    assert_eq!(both["targets"][0]["lessons"][1]["rmse_without"], bench.json(asked)["targets"][0]["rmse"]);
+}
+
+#[test]
+fn a_replay_with_another_table_can_start_from_no_rows() {
+    let bench = Bench::new();
+    bench.write("ours.csv", ours(0..40)).write("lit.csv", ours(100..160));
+    let asked = "backtest ours.csv --maximize \"yield strength\" --strategy auto --start 0 -n 4 --rounds 3 --repeats 1";
+    assert!(bench.refusal(asked).contains("8 or more"));
+    let rounds = &bench.json(&format!("{asked} --also lit.csv"))["results"][0]["rounds"];
+    assert!(rounds[0]["found"]["mean"].as_f64().unwrap() >= 0.5, "{rounds}");
+}
+
+#[test]
+fn a_reading_that_is_blank_or_tells_nothing_leaves_the_usual_predictions() {
+    let bench = Bench::new();
+    let header = "Mg (wt%),Zn (wt%),hardness (HV),density (g/cm3),yield strength (MPa)";
+    let line = |row: usize| {
+        let Alloy { mg, zn, .. } = alloy(row, 0.0);
+        let strength = 200.0 + 30.0 * mg + 20.0 * zn + 30.0 * uniform(3, row);
+        format!("{mg},{zn},{:.1},{:.3},{strength:.0}", strength / 3.0, 2.7 + 0.1 * uniform(5, row))
+    };
+    bench.write("t.csv", sheet(header, 0..14, line));
+    bench.write("new.csv", "Mg,Zn,hardness (HV),density (g/cm3)\n2,3,,2.79\n");
+    bench.run("fit t.csv --target \"yield strength\" --result hardness --result density --model gp -o m.jominy");
+    let predicted =
+        |flags: &str| bench.json(&format!("predict m.jominy new.csv {flags}"))["targets"][0]["predictions"].clone();
+    assert_eq!(predicted("--using density"), predicted(""));
+    assert!(prose(&bench.run("predict m.jominy new.csv --using density")).contains("does not sharpen"));
+    assert!(prose(&bench.run("predict m.jominy new.csv --using hardness")).contains("No row has a measured"));
 }

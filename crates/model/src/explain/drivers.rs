@@ -2,11 +2,11 @@
 
 use jominy_base::statistics::{mean, root_mean_square};
 use jominy_base::{Cancelled, Progress};
-use jominy_data::spec::TargetSpec;
+use jominy_learn::pick;
 use jominy_plan::Sense;
 use serde::Serialize;
 
-use super::players::{Input, Players};
+use super::players::{Input, Players, Subject};
 use super::{Budget, Method};
 
 /// A pair is named once its strength is this share of the predictions' deviation.
@@ -90,16 +90,19 @@ impl Shares {
             baseline: mean(&subject.predictions),
             error: root_mean_square(found.errors.iter().copied()).max(0.0),
             drivers,
-            shown: asked.unwrap_or_else(|| best(&subject.target.spec, &subject.predictions)),
+            shown: asked.unwrap_or_else(|| best(subject)),
             sheet_rows,
             predictions: subject.predictions.clone(),
         })
     }
 }
 
-fn best(spec: &TargetSpec, predictions: &[f64]) -> usize {
-    let merit = |row: usize| spec.sense().unwrap_or(Sense::Maximize).merit(predictions[row]);
-    (0..predictions.len()).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0)
+/// The place of the row with the best prediction: one of the user's own, if there are any.
+fn best(Subject { target, chosen, predictions, .. }: &Subject) -> usize {
+    let own = pick(&target.measured.rows, &target.measured.own());
+    let merit = |at: usize| target.spec.sense().unwrap_or(Sense::Maximize).merit(predictions[at]);
+    let places = (0..predictions.len()).filter(|&at| own.is_empty() || own.binary_search(&chosen[at]).is_ok());
+    places.max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0)
 }
 
 /// Among the leading drivers, the strongest first.

@@ -83,6 +83,7 @@ impl<'a> Subject<'a> {
             let place = measured.iter().position(|&known| pipeline.sheet_rows[known] == row);
             kept.push(place.ok_or_else(|| ExplainError::RowNotInModel { row, target: target.name.clone() })?);
         }
+        kept.extend(target.measured.sources.iter().flat_map(|_| target.measured.own()));
         kept.sort_unstable();
         kept.dedup();
         let chosen: Vec<usize> = kept.iter().map(|&place| measured[place]).collect();

@@ -89,7 +89,7 @@ pub fn export(pipeline: &Pipeline, options: &Options) -> Result<Outcome, Error> 
     let precision = options.precision;
     let interface = Interface::new(pipeline, stem, options.intervals);
     let parts = pipeline.word_targets.iter().flat_map(|model| &model.chances.targets);
-    let coarse = pipeline.targets.iter().chain(parts).all(|target| rows::allows_coarse_points(&target.predictor.reach));
+    let coarse = pipeline.targets.iter().chain(parts).all(|target| rows::allows_coarse_points(target.reach()));
     let mut source = Source::new(precision, coarse && precision == Precision::Float);
     source.entry_point(pipeline, &interface);
     let table_bytes = source.table_bytes();
@@ -162,7 +162,7 @@ impl Source {
                 let bound = self.number(bound);
                 body.push(format!("if (out[{output}] {beyond} {bound}) {{ out[{output}] = {bound}; }}"));
             }
-            flags.push(format!("{}(x)", self.reach(&target.predictor.reach, output)));
+            flags.push(format!("{}(x)", self.reach(target.reach(), output)));
         }
         for (target, output) in pipeline.computed.iter().zip(computed) {
             body.push(format!("out[{output}] = {};", self.expression(&target.expr, "row")));

@@ -122,7 +122,13 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
         .iter()
         .map(|(name, value)| format!("{name} = {}", value.number().map_or_else(|| value.to_string(), number)));
     let settings: Vec<String> = settings.collect();
-    let method = json!({ "rows": accuracy.rows, "scheme": scheme(accuracy.cv, words), "settings": settings });
+    let method = json!({
+        "rows": accuracy.rows,
+        "stand_in_rows": accuracy.stand_in_rows,
+        "scheme": scheme(accuracy.cv, words),
+        "settings": settings,
+    });
+    let method = words.fill(if accuracy.stand_in_rows.is_some() { "borrowing.stand_in" } else { "fit.method" }, method);
     let detail = Section::new(words.get("fit.detail"))
         .table(every_metric(accuracy, words))
         .figure(calibration(accuracy, words))
@@ -131,7 +137,7 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
     equation::add(section, accuracy, words)
         .figure(measured_against_predicted(accuracy, words))
         .list(suspects)
-        .note(words.sentences([words.fill("fit.method", method)].into_iter().chain(treatment(accuracy, words))))
+        .note(words.sentences([method].into_iter().chain(treatment(accuracy, words))))
         .note(caps::said(&accuracy.caps, words))
         .detail(detail)
 }

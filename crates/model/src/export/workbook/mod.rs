@@ -66,8 +66,8 @@ pub fn export(
     progress: &Progress,
 ) -> Result<Outcome, Error> {
     if pipeline.targets.is_empty() {
-        let targets = pipeline.word_targets.iter().map(|model| model.header.clone()).collect();
-        return Err(jominy_data::error::DataError::NeedsNumberTarget { targets }.into());
+        let headers = pipeline.word_targets.iter().map(|model| &model.header);
+        return Err(jominy_data::error::DataError::needs_number_target(headers).into());
     }
     let has_formulas = pipeline.targets.iter().all(|target| models::has_formulas(&target.predictor.fitted.model));
     let (pipeline, stand_in) = if has_formulas {
@@ -112,7 +112,7 @@ impl Outcome {
             let value = cells.fitted(&target.predictor.fitted, &x);
             let bounds = target.bounds();
             outputs.push(cells.step(format!("MIN(MAX({value},{}),{})", number(bounds.low), number(bounds.high))));
-            flags.push(cells.reach(&target.predictor.reach, &x));
+            flags.push(cells.reach(target.reach(), &x));
         }
         outputs.extend(pipeline.computed.iter().map(|computed| cells.step(expression(&computed.expr, &row.values))));
         let categories = pipeline.schema.variables.iter().zip(&row.values).filter(|(own, _)| !own.levels().is_empty());

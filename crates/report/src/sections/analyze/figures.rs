@@ -84,7 +84,7 @@ pub(super) fn residuals(analysis: &Analysis, words: &Words) -> Figure {
     let mut panels = vec![
         panel("normal", rows().map(|row| row.normal_score).collect()),
         panel("fitted", rows().map(|row| row.fitted).collect()),
-        panel("row", rows().map(|row| if row.sheet_row > 0 { f64::from(row.sheet_row) } else { f64::NAN }).collect()),
+        panel("row", rows().map(|row| crate::numbers::row_cell(row.sheet_row)).collect()),
     ];
     panels.retain(|_| analysis.tested().error.sum_of_squares > 0.0);
     Figure { panels, ..figure("residuals", "residuals", analysis, words) }

@@ -31,7 +31,7 @@ impl Describe for Outcome {
 
     fn sheet(&self, words: &Words) -> Option<Sheet> {
         let mut sheet = self.inputs.clone();
-        sheet.insert_column(0, "sheet_row", self.sheet_rows.iter().map(|&row| f64::from(row)));
+        sheet.insert_column(0, "sheet_row", self.sheet_rows.iter().map(|&row| numbers::row_cell(row)));
         for target in &self.targets {
             sheet.push_column(&target.target, target.measured.iter().copied());
             for score in View::new(self, target, words).models() {
@@ -229,7 +229,7 @@ impl<'a> View<'a> {
             let cells = models.iter().zip(&relative).flat_map(move |(score, relative)| {
                 [numbers::rounded(score.predicted[row], score.metrics.rmse / 10.0), fixed(100.0 * relative[row], 2)]
             });
-            [sheet_rows[row].to_string(), numbers::number(target.measured[row])].into_iter().chain(cells)
+            [numbers::row_label(sheet_rows[row]), numbers::number(target.measured[row])].into_iter().chain(cells)
         };
         let headers = models.iter().flat_map(|score| [score.model.clone(), self.words.get("scoring.percent")]);
         let headers = ["predict.row", "scoring.measured"].map(|key| self.words.get(key)).into_iter().chain(headers);
@@ -254,8 +254,8 @@ impl<'a> View<'a> {
         let predicted = self.models().into_iter().take(MOST_MODELS_BY_ROW).enumerate().map(|(at, score)| {
             Layer::points(places(), along(&score.predicted)).label(&score.model).colour(Colour::Series(at))
         });
-        let axis =
-            Axis::new(self.word("row_by_row.axis")).categories(rows.iter().map(|&row| sheet_rows[row].to_string()));
+        let axis = Axis::new(self.word("row_by_row.axis"))
+            .categories(rows.iter().map(|&row| numbers::row_label(sheet_rows[row])));
         let surprising = rows.iter().map(|&row| if target.surprising[row] { target.measured[row] } else { f64::NAN });
         let mut chart = Xy::new(axis, label(&target.name, target.unit.as_deref()))
             .layer(

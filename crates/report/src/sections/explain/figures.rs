@@ -85,7 +85,10 @@ pub(super) fn waterfall(found: &Explanation, shares: &Shares, words: &Words) -> 
     let start = (words.get("explain.average"), shares.baseline);
     let chart =
         Waterfall::new(label(&found.name, found.unit.as_deref()), start, steps, words.get("explain.waterfall.end"));
-    let title = words.fill("explain.waterfall.title", json!({ "row": shares.sheet_rows[shares.shown].to_string() }));
+    let title = match shares.sheet_rows[shares.shown] {
+        0 => words.get("explain.waterfall.title_of_no_row"),
+        row => words.fill("explain.waterfall.title", json!({ "row": row.to_string() })),
+    };
     Figure::new(format!("waterfall-{}", found.name), title, chart).caption(words.get("explain.waterfall.caption"))
 }
 

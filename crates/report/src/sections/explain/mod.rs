@@ -33,7 +33,10 @@ impl Describe for Outcome {
         if self.targets.len() > 1 {
             sheet.push_column("shap_target", rows.iter().map(|(target, ..)| Value::from(Some((*target).clone()))));
         }
-        sheet.push_column("shap_row", rows.iter().map(|(_, shares, row)| f64::from(shares.sheet_rows[*row])));
+        sheet.push_column(
+            "shap_row",
+            rows.iter().map(|(_, shares, row)| crate::numbers::row_cell(shares.sheet_rows[*row])),
+        );
         for Driver { input, .. } in inputs {
             let value = |(_, shares, row): &(_, &Shares, usize)| {
                 shares.drivers.iter().find(|own| own.input.header == input.header).map_or(0.0, |own| own.shap[*row])
