@@ -32,6 +32,17 @@ impl Lanes {
     pub fn max(self, other: Self) -> Self {
         Self::from_fn(|lane| if self.0[lane] > other.0[lane] { self.0[lane] } else { other.0[lane] })
     }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::from_fn(|lane| if self.0[lane] < other.0[lane] { self.0[lane] } else { other.0[lane] })
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        // Seen lane by lane, the additions would make the compiler split the registers of the loop before them.
+        std::hint::black_box(self).0.iter().sum()
+    }
 }
 
 macro_rules! lane_by_lane {

@@ -3,11 +3,11 @@
 use jominy_base::caps::Cap;
 use jominy_base::{Matrix, Progress, Seed};
 
-use super::covariance::Packed;
 use super::factor::Whitener;
 use super::likelihood::gram;
 use super::observations::Observations;
 use super::offsets::Offsets;
+use super::pairs::{Packed, Pairs};
 use super::process::{Cache, Process, warp};
 use super::tuning::Tuned;
 use super::warp::Warp;
@@ -83,7 +83,7 @@ fn project(
     let mut right = vec![0.0; size];
     for rows in (0..y.len()).collect::<Vec<_>>().chunks(BLOCK) {
         progress.check()?;
-        let cross = process.covariance.between(&process.warp(&x.select_rows(rows)), packed);
+        let cross = Pairs::new(&process.covariance, packed).between(&process.warp(&x.select_rows(rows)));
         let mut features = basis.whiten(view(&cross));
         for (at, &row) in rows.iter().enumerate() {
             add_scaled(&mut right, y[row] / noises[row], features.row(at));

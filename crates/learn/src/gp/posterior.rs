@@ -3,7 +3,8 @@
 use jominy_base::Matrix;
 use rayon::prelude::*;
 
-use super::covariance::{Covariance, Packed};
+use super::covariance::Covariance;
+use super::pairs::{Packed, Pairs};
 use super::process::Process;
 use crate::algebra::{product, view};
 use crate::vector::{LANES, dot};
@@ -45,7 +46,7 @@ impl Posterior {
     /// The covariance of every row with this one.
     pub fn covariances(&self, row: usize) -> Vec<f64> {
         let mut column = vec![0.0; self.packed.blocks * LANES];
-        self.covariance.fill(self.points.row(row), &self.packed, column.as_chunks_mut().0);
+        Pairs::new(&self.covariance, &self.packed).fill(self.points.row(row), column.as_chunks_mut().0, None);
         column.truncate(self.points.rows());
         let known = self.whitened[row / BLOCK].row(row % BLOCK);
         column.par_chunks_mut(BLOCK).zip(&self.whitened).for_each(|(part, others)| {
@@ -68,7 +69,7 @@ impl Posterior {
         let known = self.whitened.first().map_or(0, Matrix::cols);
         let whitened = Matrix::from_rows(known, self.whitened.iter().flat_map(Matrix::iter_rows));
         let explained = product(view(&whitened), view(&whitened).transpose());
-        let prior = self.covariance.between(&self.points, &self.packed);
+        let prior = Pairs::new(&self.covariance, &self.packed).between(&self.points);
         Matrix::from_fn(rows, rows, |a, b| if a == b { self.variances[a] } else { prior[(a, b)] - explained[(a, b)] })
     }
 }

@@ -8,9 +8,10 @@ use jominy_base::statistics::weighted_mean;
 use jominy_base::{Matrix, Progress, Seed};
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
-use super::covariance::{Covariance, Packed};
+use super::covariance::Covariance;
 use super::factor::Whitener;
 use super::likelihood::gram;
+use super::pairs::Packed;
 use super::prior::{NOISE, OFFSETS, Prior};
 use super::process::{Cache, warp};
 use super::tuning::Tuning;

@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use jominy_base::Matrix;
 use serde::{Deserialize, Serialize};
 
-use super::covariance::{Covariance, Packed, Shape};
+use super::covariance::{Covariance, Shape};
 use super::factor::Whitener;
 use super::likelihood::gram;
 use super::link::Link;
 use super::offsets::Offsets;
+use super::pairs::{Packed, Pairs};
 use super::warp::{SPAN, Warp};
 use crate::Estimate;
 use crate::algebra::{Cholesky, product, view};
@@ -163,7 +164,7 @@ impl Process {
     }
 
     pub(super) fn cross(&self, warped: &Matrix) -> Matrix {
-        self.covariance.between(warped, self.packed())
+        Pairs::new(&self.covariance, self.packed()).between(warped)
     }
 
     pub(super) fn whiten(&self, cross: &Matrix) -> Matrix {

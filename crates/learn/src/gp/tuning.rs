@@ -7,11 +7,12 @@ use basin::{CostFunction, Executor, FirstOrderState, Gradient, Lbfgs};
 use jominy_base::Matrix;
 use jominy_base::statistics::deviation;
 
-use super::covariance::{Covariance, Packed, Shape};
+use super::covariance::{Covariance, Shape};
 use super::likelihood;
 use super::link::Link;
 use super::observations::Observations;
 use super::offsets::Offsets;
+use super::pairs::Packed;
 use super::prior::{ADDITIVE, BEND, NOISE, OFFSETS, Prior, RATE, ROUGH_RATE, ROUGHNESS, SIGNAL, SLOPE, of_input};
 use crate::vector::dot;
 

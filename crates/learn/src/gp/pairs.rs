@@ -1,0 +1,321 @@
+//! The covariance of one row with many, and its gradient, at a cost that grows only with the inputs that the row has.
+//!
+//! With u and v two rows' heights above each input's least value,
+//!
+//!   (u − v)² = u² + v² − 2uv        |u − v| = u + v − 2 min(u, v)
+//!
+//! so only the last terms need work for each pair, and they vanish where u is 0: at every level of a category but the
+//! row's own, and at every element that an alloy lacks.
+
+use jominy_base::Matrix;
+use jominy_base::statistics::range;
+use multiversion::multiversion;
+
+use super::covariance::Covariance;
+use crate::lanes::{Lanes, block_by_block};
+use crate::vector::{LANES, exp};
+
+/// Blocks of rows whose sums stay in registers together.
+const TILE: usize = 4;
+type Tile = [Lanes; TILE];
+const ZERO: Lanes = Lanes([0.0; LANES]);
+
+/// Warped rows as heights above `origin`, laid out so that one vector holds one input of eight rows.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Packed {
+    pub blocks: usize,
+    origin: Vec<f64>,
+    heights: Vec<Tile>,
+}
+
+/// One covariance, from any row to some packed ones.
+pub(super) struct Pairs<'a> {
+    covariance: &'a Covariance,
+    others: &'a Packed,
+    /// For each block: r², the rough term's exponent, and the terms that are sums over the inputs, all from the origin.
+    from_origin: Vec<[Lanes; 3]>,
+    is_jagged: bool,
+    row: Vec<Height>,
+}
+
+/// An input at which a row is not at the origin.
+struct Height {
+    input: usize,
+    height: f64,
+    /// What v adds to r² and to the trends.
+    by_other: [f64; 2],
+    /// What min(u, v) adds to the rough term's exponent and to the walks.
+    by_overlap: [f64; 2],
+}
+
+/// What the gradient needs of one block of pairs.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    smooth: Lanes,
+    /// Twice the smooth term's derivative by r².
+    fall: Lanes,
+    rough: Lanes,
+}
+
+impl Packed {
+    pub fn new(points: &Matrix) -> Self {
+        let inputs = points.cols();
+        let blocks = points.rows().div_ceil(LANES);
+        let origin: Vec<f64> = (0..inputs).map(|input| range(points.column(input)).0).collect();
+        let mut heights = vec![[ZERO; TILE]; inputs * blocks.div_ceil(TILE)];
+        for (row, point) in points.iter_rows().enumerate() {
+            let block = row / LANES;
+            for (input, value) in point.iter().enumerate() {
+                heights[block / TILE * inputs + input][block % TILE].0[row % LANES] = value - origin[input];
+            }
+        }
+        Self { blocks, origin, heights }
+    }
+
+    #[inline(always)]
+    fn tile(&self, tile: usize) -> &[Tile] {
+        &self.heights[tile * self.origin.len()..][..self.origin.len()]
+    }
+
+    /// Each input at which `point` is not at the origin, with its height.
+    #[inline(always)]
+    fn heights_of(&self, point: &[f64]) -> impl Iterator<Item = (usize, f64)> {
+        let heights = point.iter().zip(&self.origin).map(|(value, origin)| value - origin);
+        heights.enumerate().filter(|&(_, height)| height != 0.0)
+    }
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(covariance: &'a Covariance, others: &'a Packed) -> Self {
+        let from_origin = from_origin(covariance, others);
+        Self { covariance, others, from_origin, is_jagged: covariance.is_jagged(), row: Vec::new() }
+    }
+
+    /// The covariance of `point` with the first `out.len()` blocks. `kept` gains the terms of each.
+    pub fn fill(&mut self, point: &[f64], out: &mut [[f64; LANES]], kept: Option<&mut Vec<Terms>>) {
+        let Covariance { rates, rough_rates, additive, slopes, .. } = self.covariance;
+        let mut own = [0.0; 3];
+        self.row.clear();
+        for (input, height) in self.others.heights_of(point) {
+            let steepness = rates[input] * rates[input];
+            own[0] += steepness * height * height;
+            own[1] += rough_rates[input] * height;
+            own[2] += (slopes[input] * self.others.origin[input] - additive[input]) * height;
+            let by_other = [-2.0 * steepness * height, slopes[input] * height];
+            let by_overlap = [-2.0 * rough_rates[input], 2.0 * additive[input]];
+            self.row.push(Height { input, height, by_other, by_overlap });
+        }
+        fill(self, own, out, kept);
+    }
+
+    /// A row for each of `points`, padded to whole blocks.
+    pub fn between(mut self, points: &Matrix) -> Matrix {
+        let mut out = Matrix::zeros(points.rows(), self.others.blocks * LANES);
+        for (row, point) in points.iter_rows().enumerate() {
+            self.fill(point, out.row_mut(row).as_chunks_mut().0, None);
+        }
+        out
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+fn from_origin(covariance: &Covariance, others: &Packed) -> Vec<[Lanes; 3]> {
+    let Covariance { rates, rough_rates, additive, slopes, .. } = covariance;
+    let trends: f64 = slopes.iter().zip(&others.origin).map(|(slope, origin)| slope * origin * origin).sum();
+    let mut sums = Vec::with_capacity(others.blocks);
+    for block in 0..others.blocks {
+        let [mut squared, mut apart, mut rest] = [ZERO, ZERO, Lanes::splat(covariance.constant + trends)];
+        for (input, tile) in others.tile(block / TILE).iter().enumerate() {
+            block_by_block();
+            let heights = tile[block % TILE];
+            squared = squared + Lanes::splat(rates[input] * rates[input]) * heights * heights;
+            apart = apart + Lanes::splat(rough_rates[input]) * heights;
+            rest = rest + Lanes::splat(slopes[input] * others.origin[input] - additive[input]) * heights;
+        }
+        sums.push([squared, apart, rest]);
+    }
+    sums
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+fn fill(pairs: &Pairs, own: [f64; 3], out: &mut [[f64; LANES]], mut kept: Option<&mut Vec<Terms>>) {
+    let Pairs { covariance, others, from_origin, is_jagged, row } = pairs;
+    for (tile, (out, from_origin)) in out.chunks_mut(TILE).zip(from_origin.chunks(TILE)).enumerate() {
+        let tile = others.tile(tile);
+        let [squared, trends] = sum_over_inputs(row, tile, |at, heights| (at.by_other, heights));
+        let jagged = if *is_jagged { &row[..] } else { &[] };
+        let [apart, walks] =
+            sum_over_inputs(jagged, tile, |at, heights| (at.by_overlap, heights.min(Lanes::splat(at.height))));
+        for (block, (out, theirs)) in out.iter_mut().zip(from_origin).enumerate() {
+            block_by_block();
+            let (smooth, fall) = covariance.shape.at((Lanes::splat(own[0]) + theirs[0] + squared[block]).max(ZERO));
+            let mut rough = ZERO;
+            if covariance.roughness > 0.0 {
+                let apart = Lanes::splat(own[1]) + theirs[1] + apart[block];
+                for lane in 0..LANES {
+                    rough.0[lane] = exp(-apart.0[lane]);
+                }
+            }
+            let rest = Lanes::splat(own[2]) + theirs[2] + trends[block] + walks[block];
+            *out = (rest + Lanes::splat(covariance.signal) * smooth + Lanes::splat(covariance.roughness) * rough).0;
+            if let Some(kept) = &mut kept {
+                kept.push(Terms { smooth, fall, rough });
+            }
+        }
+    }
+}
+
+/// Two sums of one measure, for each pair. `term` gives an input's two factors and that measure.
+#[inline(always)]
+fn sum_over_inputs(row: &[Height], tile: &[Tile], term: impl Fn(&Height, Lanes) -> ([f64; 2], Lanes)) -> [Tile; 2] {
+    let mut sums = [[ZERO; TILE]; 2];
+    for at in row {
+        block_by_block();
+        let heights = &tile[at.input];
+        for block in 0..TILE {
+            block_by_block();
+            let ([first, second], measure) = term(at, heights[block]);
+            sums[0][block] = sums[0][block] + Lanes::splat(first) * measure;
+            sums[1][block] = sums[1][block] + Lanes::splat(second) * measure;
+        }
+    }
+    std::hint::black_box(sums)
+}
+
+/// The derivatives of Σ weightsₐᵦ k(a, b), over a lower triangle whose terms were kept row by row. Each number is the
+/// derivative by the same number of the covariance, but 0 for the jagged terms of one that has none.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+pub(super) fn differentiate(
+    covariance: &Covariance,
+    points: &Matrix,
+    packed: &Packed,
+    terms: &[Terms],
+    weights: &Matrix,
+) -> Covariance {
+    let inputs = points.cols();
+    let is_jagged = covariance.is_jagged();
+    let mut signal = ZERO;
+    // Of the weights times the fall, times the rough term, and alone: the sums of each row and of each column.
+    let mut across = Vec::with_capacity(points.rows());
+    let mut down = vec![[ZERO; 3]; packed.blocks];
+    // For each input, those three summed against uv or min(u, v).
+    let mut products = vec![[ZERO; 2]; inputs];
+    let mut overlaps = vec![[ZERO; 2]; inputs];
+    let mut terms = terms.iter();
+    let mut heights = Vec::with_capacity(inputs);
+    for (row, point) in points.iter_rows().enumerate() {
+        heights.clear();
+        heights.extend(packed.heights_of(point));
+        let mut sums = [ZERO; 3];
+        let blocks = &weights.row(row).as_chunks::<LANES>().0[..=row / LANES];
+        for (tile, (blocks, down)) in blocks.chunks(TILE).zip(down.chunks_mut(TILE)).enumerate() {
+            let mut factors = [[ZERO; TILE]; 3];
+            for (block, ((&weights, down), terms)) in blocks.iter().zip(down).zip(&mut terms).enumerate() {
+                block_by_block();
+                let weights = Lanes(weights);
+                signal = signal + weights * terms.smooth;
+                let parts = [weights * terms.fall, weights * terms.rough, weights];
+                for part in 0..3 {
+                    factors[part][block] = parts[part];
+                    sums[part] = sums[part] + parts[part];
+                    down[part] = down[part] + parts[part];
+                }
+            }
+            let [fall, rough, plain] = factors;
+            let tile = packed.tile(tile);
+            sum_over_pairs(&heights, tile, [fall, plain], &mut products, |u, v| u * v);
+            if is_jagged {
+                sum_over_pairs(&heights, tile, [rough, plain], &mut overlaps, Lanes::min);
+            }
+        }
+        across.push(sums.map(Lanes::sum));
+    }
+
+    let [_, roughness, constant] = [0, 1, 2].map(|part| across.iter().map(|sums| sums[part]).sum::<f64>());
+    // For each input, the terms in u or v alone.
+    let mut alone = vec![[0.0; 3]; inputs];
+    for (row, point) in points.iter_rows().enumerate() {
+        let [fall, rough, plain] = [0, 1, 2].map(|part| across[row][part] + down[row / LANES][part].0[row % LANES]);
+        for (input, height) in packed.heights_of(point) {
+            alone[input][0] += fall * height * height;
+            alone[input][1] += rough * height;
+            alone[input][2] += plain * height;
+        }
+    }
+    let by_rate = |at: usize| covariance.signal * covariance.rates[at] * (alone[at][0] - 2.0 * products[at][0].sum());
+    let by_gap = |at: usize, part: usize| f64::from(is_jagged) * (2.0 * overlaps[at][part].sum() - alone[at][part + 1]);
+    let by_slope = |(at, origin): (usize, &f64)| products[at][1].sum() + origin * (alone[at][2] + origin * constant);
+    Covariance {
+        constant,
+        signal: signal.sum(),
+        shape: covariance.shape,
+        rates: (0..inputs).map(by_rate).collect(),
+        roughness,
+        rough_rates: (0..inputs).map(|at| covariance.roughness * by_gap(at, 0)).collect(),
+        additive: (0..inputs).map(|at| by_gap(at, 1)).collect(),
+        slopes: packed.origin.iter().enumerate().map(by_slope).collect(),
+    }
+}
+
+/// Adds to each input's two sums its `measure` of every pair, times that pair's two factors.
+#[inline(always)]
+fn sum_over_pairs(
+    row: &[(usize, f64)],
+    tile: &[Tile],
+    factors: [Tile; 2],
+    sums: &mut [[Lanes; 2]],
+    measure: impl Fn(Lanes, Lanes) -> Lanes,
+) {
+    for &(input, height) in row {
+        block_by_block();
+        let [mut first, mut second] = sums[input];
+        for block in 0..TILE {
+            block_by_block();
+            let measure = measure(Lanes::splat(height), tile[input][block]);
+            first = first + factors[0][block] * measure;
+            second = second + factors[1][block] * measure;
+        }
+        sums[input] = [first, second];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gp::Shape;
+
+    fn by_definition(covariance: &Covariance, a: &[f64], b: &[f64]) -> f64 {
+        let sum =
+            |term: &dyn Fn(usize, f64) -> f64| (0..a.len()).map(|at| term(at, (a[at] - b[at]).abs())).sum::<f64>();
+        let s = (5.0 * sum(&|at, gap| (covariance.rates[at] * gap).powi(2))).sqrt();
+        covariance.constant
+            + covariance.signal * (1.0 + s + s * s / 3.0) * (-s).exp()
+            + covariance.roughness * (-sum(&|at, gap| covariance.rough_rates[at] * gap)).exp()
+            + sum(&|at, gap| covariance.slopes[at] * a[at] * b[at] - covariance.additive[at] * gap)
+    }
+
+    #[test]
+    fn covariances_match_their_definition_at_below_and_above_the_origin() {
+        let wave = |row: usize, input: usize| ((row * (input + 2)) as f64).sin();
+        // Most values of the later inputs are the least, as those of a category's levels are.
+        let points = Matrix::from_fn(43, 4, |row, input| wave(row, input).max(0.5 * input as f64 - 1.0));
+        let new = Matrix::from_fn(50, 4, |row, at| if row < 43 { points[(row, at)] } else { 2.0 * wave(row, at) });
+        for (roughness, walk) in [(0.0, 0.0), (0.7, 0.0), (0.0, 0.2), (0.7, 0.2)] {
+            let covariance = Covariance {
+                constant: 3.0,
+                signal: 1.3,
+                shape: Shape::Matern,
+                rates: vec![0.3, 1.1, 0.7, 2.0],
+                roughness,
+                rough_rates: vec![0.5, 0.1, 0.9, 0.4],
+                additive: vec![0.0, walk, 2.0 * walk, walk],
+                slopes: vec![0.2, 0.4, 0.1, 0.3],
+            };
+            let found = Pairs::new(&covariance, &Packed::new(&points)).between(&new);
+            for (a, b) in (0..new.rows()).flat_map(|a| (0..points.rows()).map(move |b| (a, b))) {
+                let expected = by_definition(&covariance, new.row(a), points.row(b));
+                assert!((found[(a, b)] - expected).abs() < 1e-12, "{a} {b}: {} against {expected}", found[(a, b)]);
+            }
+        }
+    }
+}
