@@ -137,8 +137,15 @@ impl Boost {
 
     fn rules(&self, prepared: &Prepared) -> Rules {
         let is_shallow = self.max_depth + 3 <= prepared.rows().max(1).ilog2() as usize;
+        let cuts = if is_shallow && prepared.rows() > MOST_ROWS_FOR_EXACT_CUTS {
+            Cuts::Binned
+        } else if prepared.tree_columns().has_few_values(self.max_depth) {
+            Cuts::Sparse
+        } else {
+            Cuts::Best
+        };
         Rules {
-            cuts: if is_shallow && prepared.rows() > MOST_ROWS_FOR_EXACT_CUTS { Cuts::Binned } else { Cuts::Best },
+            cuts,
             tried: None,
             max_depth: self.max_depth,
             leaf_rows: 1,

@@ -128,6 +128,6 @@ fn best_bin(
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-fn subtract(whole: &mut [Sums], part: &[Sums]) {
+pub(super) fn subtract(whole: &mut [Sums], part: &[Sums]) {
     whole.iter_mut().zip(part).for_each(|(whole, part)| *whole -= part);
 }

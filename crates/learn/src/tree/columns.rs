@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use jominy_base::Matrix;
 
 use super::LANES;
+use super::sparse::Values;
 
 pub(super) const BINS: usize = 256;
 /// Columns whose histograms lie together; theirs fit the fastest cache.
@@ -28,6 +29,7 @@ pub(crate) struct Columns {
     row_count: usize,
     sorted: OnceLock<Vec<Vec<Entry>>>,
     bins: OnceLock<Bins>,
+    values: OnceLock<Values>,
 }
 
 pub(super) struct Bins {
@@ -86,6 +88,7 @@ impl Columns {
             row_count: x.rows(),
             sorted: OnceLock::new(),
             bins: OnceLock::new(),
+            values: OnceLock::new(),
         }
     }
 
@@ -103,6 +106,10 @@ impl Columns {
         let mut entries: Vec<Entry> = (0..self.row_count).map(entry).collect();
         entries.sort_unstable();
         entries
+    }
+
+    pub(super) fn values(&self) -> &Values {
+        self.values.get_or_init(|| Values::new(self))
     }
 
     pub(super) fn bins(&self) -> &Bins {

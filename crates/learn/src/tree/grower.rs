@@ -11,7 +11,7 @@ use jominy_base::Generator;
 use multiversion::multiversion;
 use rand::seq::SliceRandom;
 
-use super::{Columns, Node, Tree, best, binned, random};
+use super::{Columns, Node, Tree, best, binned, random, sparse};
 use crate::Prepared;
 use crate::vector::dot;
 
@@ -21,6 +21,8 @@ pub(crate) enum Cuts {
     Best,
     /// The best of at most 256 thresholds for each column. It tries all columns, and limits leaves by weight alone.
     Binned,
+    /// The same thresholds as `Best`, within the limits of `Binned`, for columns that have few values.
+    Sparse,
     /// One random threshold for each column.
     Random,
 }
@@ -117,6 +119,7 @@ pub(crate) struct Grower<'a> {
     best: best::Scratch,
     binned: binned::Scratch,
     random: random::Scratch,
+    sparse: sparse::Scratch,
 }
 
 /// H is scaled by this in single precision, so that the square in a score stays in range.
@@ -230,8 +233,8 @@ impl<'a> Grower<'a> {
         };
         let masses = vec![0.0; rows];
         let sizes = vec![0.0; rows];
-        let (best, binned, random) = Default::default();
-        Self { columns, weights: &prepared.weights, sapling, masses, sizes, best, binned, random }
+        let (best, binned, random, sparse) = Default::default();
+        Self { columns, weights: &prepared.weights, sapling, masses, sizes, best, binned, random, sparse }
     }
 
     /// `counts` and `targets` run along all prepared rows. Random cuts use every column, whatever `features` lists.
@@ -249,6 +252,7 @@ impl<'a> Grower<'a> {
             match sapling.rules.cuts {
                 Cuts::Best => best::grow(&mut self.best, sapling, self.columns, features, root, rng),
                 Cuts::Binned => binned::grow(&mut self.binned, sapling, self.columns, features, root),
+                Cuts::Sparse => sparse::grow(&mut self.sparse, sapling, self.columns, features, root),
                 Cuts::Random => random::grow(&mut self.random, sapling, self.columns, root, rng),
             }
         }

@@ -84,6 +84,7 @@ fn every_node_is_what_an_exhaustive_search_gives() {
         Rules { leaf_rows: 3, tried: Some(100), ..FREE },
         Rules { l2: 2.0, max_depth: 4, min_gain: 0.2, leaf_weight_over: 2.5, ..FREE },
         Rules { cuts: Cuts::Binned, l2: 1.0, max_depth: 5, leaf_weight_over: 1.0, ..FREE },
+        Rules { cuts: Cuts::Sparse, l2: 1.0, max_depth: 5, leaf_weight_over: 1.0, ..FREE },
         Rules { cuts: Cuts::Random, leaf_rows: 2, tried: Some(2), ..FREE },
     ];
     for seed in 0..50 {
