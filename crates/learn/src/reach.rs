@@ -77,14 +77,26 @@ impl Extent {
 
 impl Reach {
     pub fn new(data: &Data) -> Self {
+        let (reach, count) = Self::unlimited(data);
+        let points = &reach.points;
+        let gaps: Vec<f64> =
+            (0..count).map(|at| nearest(points, &points.column(at).collect::<Vec<_>>(), 0.0)).collect();
+        Self { limit: (LONELY * quantile(&gaps, 0.95)).clamp(LEAST_LIMIT, f64::MAX), ..reach }
+    }
+
+    /// From each row of `x` to the nearest of `data`, in ranges.
+    pub(crate) fn distances(data: &Data, x: &Matrix) -> Vec<f64> {
+        Self::unlimited(data).0.measure(x).iter().map(|far| far.distance).collect()
+    }
+
+    /// With the number of recipes kept. The limit would take every pair of them.
+    fn unlimited(data: &Data) -> (Self, usize) {
         let (extents, constants) = Extent::of_inputs(data);
         let firsts = data.first_of_each_recipe();
         let count = firsts.len().min(Cap::ReachRecipes.most());
         let kept = |at: usize| data.x.row(firsts[at.min(count - 1) * firsts.len() / count]);
         let points = Matrix::from_fn(extents.len(), count.next_multiple_of(LANES), |i, at| extents[i].share(kept(at)));
-        let gaps: Vec<f64> =
-            (0..count).map(|at| nearest(&points, &points.column(at).collect::<Vec<_>>(), 0.0)).collect();
-        Self { extents, constants, points, limit: (LONELY * quantile(&gaps, 0.95)).clamp(LEAST_LIMIT, f64::MAX) }
+        (Self { extents, constants, points, limit: f64::MAX }, count)
     }
 
     /// `x` is in the caller's units.

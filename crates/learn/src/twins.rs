@@ -99,9 +99,10 @@ fn shortest_tree(points: &Matrix) -> Vec<Link> {
     let mut newest = 0;
     while !open.is_empty() {
         for link in &mut open {
-            let length = distance(points.row(newest), points.row(link.to));
-            if length < link.length {
-                *link = Link { from: newest, to: link.to, length };
+            let [from, to] = [newest, link.to].map(|at| points.row(at));
+            // Most pairs are ruled out by their first few inputs.
+            if from.iter().zip(to).all(|(a, b)| (a - b).abs() < link.length) {
+                *link = Link { from: newest, to: link.to, length: distance(from, to) };
             }
         }
         let shortest = (0..open.len()).min_by(|&a, &b| open[a].length.total_cmp(&open[b].length)).unwrap_or(0);

@@ -192,7 +192,7 @@ impl Validation {
             let baseline = weighted_mean(&amended.data.y, &training.weights);
             let x = data.x.select_rows(test);
             let estimate = fitted.estimate(&x);
-            let remoteness = Reach::new(&training).measure(&x);
+            let distances = Reach::distances(&training, &x);
             stage.step()?;
             let held_out = |(at, &row): (usize, &usize)| {
                 let group = data.groups.as_ref().filter(|_| holding == Holding::WithinGroups).map(|groups| groups[row]);
@@ -207,7 +207,7 @@ impl Validation {
                     predicted,
                     baseline: scale.undo(baseline + drift),
                     spread: estimate.spread[at] * scale.slope(predicted),
-                    distance: remoteness[at].distance,
+                    distance: distances[at],
                 }
             };
             Ok(test.iter().enumerate().map(held_out).collect())

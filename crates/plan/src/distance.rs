@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use jominy_base::statistics::range;
 use jominy_base::{Matrix, Scale};
+use multiversion::multiversion;
 
 use crate::Dimension;
 
@@ -60,6 +61,12 @@ impl Distance {
         rows.iter_rows().any(|other| close(other).is_some())
     }
 
+    /// Each number in ranges, and then each category.
+    fn place(&self, row: &[f64]) -> impl Iterator<Item = f64> {
+        let numbers = self.numbers.iter().map(|&(variable, scale, weight)| scale.apply(row[variable]) * weight);
+        numbers.chain(self.categories.iter().map(|&variable| row[variable]))
+    }
+
     fn squared(&self, a: &[f64], b: &[f64]) -> f64 {
         self.terms(a, b).sum()
     }
@@ -72,6 +79,38 @@ impl Distance {
         let numbers = self.numbers.iter().map(term);
         numbers.chain(self.categories.iter().map(|&variable| f64::from((a[variable] - b[variable]).abs() > 0.5)))
     }
+}
+
+/// Rows that many others are measured against, scaled once and kept variable by variable.
+pub(crate) struct Neighbours<'a> {
+    distance: &'a Distance,
+    places: Matrix,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn new(distance: &'a Distance, rows: &Matrix) -> Self {
+        let variables = distance.numbers.len() + distance.categories.len();
+        let places = rows.iter_rows().flat_map(|row| distance.place(row)).collect();
+        Self { distance, places: Matrix::new(rows.rows(), variables, places).transposed() }
+    }
+
+    /// As [`Distance::to_nearest`].
+    pub fn to_nearest(&self, row: &[f64]) -> f64 {
+        least_square(&self.places, &Vec::from_iter(self.distance.place(row)), self.distance.numbers.len()).sqrt()
+    }
+}
+
+/// After the first `numbers` come categories, whose levels are whole numbers.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+fn least_square(places: &Matrix, place: &[f64], numbers: usize) -> f64 {
+    let mut squares = vec![0.0; places.cols()];
+    for (variable, own) in place.iter().enumerate() {
+        let most = if variable < numbers { f64::INFINITY } else { 1.0 };
+        for (square, other) in squares.iter_mut().zip(places.row(variable)) {
+            *square += (own - other).powi(2).max(0.0).min(most);
+        }
+    }
+    squares.into_iter().fold(f64::INFINITY, f64::min)
 }
 
 /// A set of rows, in which values that agree to about eleven digits are the same.
@@ -111,6 +150,21 @@ mod tests {
         let seen = Seen::of(&[&Matrix::new(1, 3, vec![0.3, 0.0, f64::NAN])]);
         assert!(seen.contains(&[0.1 + 0.2, -0.0, f64::NAN]));
         assert!(!seen.contains(&[0.0, 0.3, f64::NAN]) && !seen.contains(&[0.300_000_1, 0.0, f64::NAN]));
+    }
+
+    #[test]
+    fn neighbours_are_as_near_as_they_are_row_by_row() {
+        let value = |row: usize, at: usize| if row % 7 == at { f64::NAN } else { (1 + row * (at + 2) % 11) as f64 };
+        let all = Matrix::from_fn(40, 3, value);
+        let distance = Distance::over_rows(&[&all], &[(0, Scale::Linear), (2, Scale::Log)], &[1]);
+        for known in [vec![], vec![3, 4, 5], Vec::from_iter(0..9)] {
+            let known = all.select_rows(&known);
+            let neighbours = Neighbours::new(&distance, &known);
+            for row in all.iter_rows() {
+                let [found, expected] = [neighbours.to_nearest(row), distance.to_nearest(row, &known)];
+                assert!(found == expected || (found - expected).abs() < 1e-12, "{found} against {expected}");
+            }
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@ use jominy_base::{Matrix, Seed};
 
 use super::fantasy::{Beliefs, Memory};
 use super::{Brief, Candidates, Goal, Want};
+use crate::distance::Neighbours;
 use crate::{Belief, Dimension, Distance, Space};
 
 /// In a space, closer experiments than this are replicates in all but name: so much of a range for each free input, up
@@ -24,7 +25,8 @@ pub(super) struct Setting<'a> {
     /// Where they can, picks keep this far from planned rows and half as far from `alike`. Zero for a pool.
     apart: f64,
     /// The measured rows that were tested under the space's conditions.
-    alike: Matrix,
+    alike: Neighbours<'a>,
+    measured: Neighbours<'a>,
 }
 
 impl<'a> Setting<'a> {
@@ -44,7 +46,8 @@ impl<'a> Setting<'a> {
             seed,
             distance,
             apart,
-            alike,
+            alike: Neighbours::new(distance, &alike),
+            measured: Neighbours::new(distance, brief.measured),
         }
     }
 
@@ -94,20 +97,22 @@ impl<'a> Setting<'a> {
 
     /// How far a row is from every measured and planned one.
     pub fn gap(&self, row: &[f64], planned: &Matrix) -> f64 {
-        self.distance.to_nearest(row, self.brief.measured).min(self.distance.to_nearest(row, planned)).clamp(1e-9, 1e9)
+        self.measured.to_nearest(row).min(self.distance.to_nearest(row, planned)).clamp(1e-9, 1e9)
     }
 
     /// What a row loses by lying beside another experiment, or nearer to a failed run than to any that worked.
     pub fn crowding(&self, row: &[f64], planned: &Matrix) -> f64 {
         let Self { brief, distance, .. } = self;
         let mut loss = 0.0;
-        for (others, apart) in [(planned, self.apart), (&self.alike, self.apart / 2.0)] {
-            if apart > 0.0 && distance.is_within(row, others, apart) {
-                loss += FORBIDDEN * (2.0 - distance.to_nearest(row, others) / apart);
+        let is_beside = self.apart > 0.0 && distance.is_within(row, planned, self.apart);
+        let to_planned = if is_beside { distance.to_nearest(row, planned) } else { f64::INFINITY };
+        for (gap, apart) in [(to_planned, self.apart), (self.alike.to_nearest(row), self.apart / 2.0)] {
+            if apart > 0.0 && gap <= apart {
+                loss += FORBIDDEN * (2.0 - gap / apart);
             }
         }
         if brief.failed.rows() > 0 {
-            let worked = distance.to_nearest(row, brief.measured).clamp(1e-9, 1.0);
+            let worked = self.measured.to_nearest(row).clamp(1e-9, 1.0);
             let clearance = (distance.to_nearest(row, brief.failed) / worked).clamp(1e-9, 1.0);
             loss += if clearance < 0.5 { FORBIDDEN * (1.0 - clearance) } else { 8.0 * clearance.ln() };
         }
