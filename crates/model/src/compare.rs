@@ -153,6 +153,9 @@ pub fn compare(spec: &Spec, dataset: &Dataset, options: &Options, progress: &Pro
     Ok(Outcome { notices: dataset.notices_as(), ..contest.hold(&entrants(spec, options)?, progress)? })
 }
 
+/// Of the forest that a pipeline of many rows is set beside. Five times as many would err about half a percent less.
+const RIVAL_TREES: f64 = 100.0;
+
 /// A pipeline that is already validated, beside other models at their defaults on the same folds.
 pub fn beside(spec: &Spec, dataset: &Dataset, pipeline: &Pipeline, progress: &Progress) -> Result<Outcome, Error> {
     let rows = pipeline.rows.rows();
@@ -185,7 +188,11 @@ fn against(
     progress: &Progress,
 ) -> Result<Outcome, Error> {
     let rival = |&kind: &Kind| {
-        (kind.name().into(), Spec { model: ModelSpec { name: Some(kind), ..ModelSpec::default() }, ..spec.clone() })
+        let mut model = ModelSpec { name: Some(kind), ..ModelSpec::default() };
+        if kind == Kind::Forest && champion.rows.rows() > Cap::TunedRivalRows.most() {
+            model.set.insert("trees".into(), jominy_data::spec::Level::Number(RIVAL_TREES));
+        }
+        (kind.name().into(), Spec { model, ..spec.clone() })
     };
     let rivals: Vec<(String, Spec)> = models.iter().map(rival).collect();
     let options = &Options { models, ..Options::default() };
