@@ -21,6 +21,8 @@ pub enum Cap {
     ProcessExactRecipes,
     /// Past that, so many points stand for them all.
     ProcessPoints,
+    /// Recipes that those points are fitted to. At 25 for each, further ones hardly move them.
+    ProcessFittedRecipes,
     /// Recipes that a new row is measured against, to tell whether it lies outside the data.
     ReachRecipes,
     /// Recipes up to which near-duplicates are sought. The search is quadratic.
@@ -59,6 +61,7 @@ impl Cap {
             Self::ProcessTuningRecipes => 320,
             Self::ProcessExactRecipes => 2_000,
             Self::ProcessPoints => 800,
+            Self::ProcessFittedRecipes => 20_000,
             Self::ReachRecipes => 1_000,
             Self::LinkedRecipes => 5_000,
             Self::PooledRows => 1_200,

@@ -14,9 +14,10 @@ impl Model {
         match self {
             Self::Blend(blend) => blend.members.iter().map(|member| member.model.bytes()).sum(),
             Self::Trees(ensemble) => ensemble.trees.iter().map(|tree| size_of_val(tree.nodes())).sum(),
-            // With the factor of its covariance.
+            // With the factor of its covariance, and the equations of any inducing points.
             Self::Process(process) => {
-                size_of::<f64>() * process.points.rows() * (process.points.rows() + 2 * process.points.cols())
+                let squares = if process.recipes() > process.points.rows() { 3 } else { 1 };
+                size_of::<f64>() * process.points.rows() * (squares * process.points.rows() + 2 * process.points.cols())
             }
             Self::Network(network) => size_of_val(&network.parameters[..]),
             _ => size_of::<Self>(),

@@ -140,9 +140,7 @@ impl Data {
 
     /// Numbers the rows from 0 so that those with equal inputs share a number.
     pub fn recipes(&self) -> Vec<usize> {
-        // Adding zero makes -0 and 0 one value; every blank is one value too.
-        let bits = |value: &f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
-        renumber(self.x.iter_rows().map(|row| row.iter().map(bits).collect::<Vec<_>>()))
+        recipes_of(&self.x)
     }
 
     /// Numbers the rows from 0 so that those that must stay on one side of a split share a number: rows with equal
@@ -160,6 +158,12 @@ impl Data {
         }
         renumber(recipes.iter().map(|&recipe| root(&mut parent, recipe)))
     }
+}
+
+pub(crate) fn recipes_of(x: &Matrix) -> Vec<usize> {
+    // Adding zero makes -0 and 0 one value; every blank is one value too.
+    let bits = |value: &f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
+    renumber(x.iter_rows().map(|row| row.iter().map(bits).collect::<Vec<_>>()))
 }
 
 /// The values at these places, in that order.

@@ -6,7 +6,7 @@ use jominy_base::statistics::mean;
 use jominy_base::{Matrix, Scale, Seed};
 use rand::seq::index;
 
-use crate::data::{pick, renumber};
+use crate::data::{pick, recipes_of, renumber};
 use crate::kernel::Points;
 use crate::lanes::Padded;
 use crate::tree::Columns;
@@ -33,6 +33,7 @@ pub struct Prepared {
     /// The caller's weights, lowered where a row's measurement error is large.
     pub weights: Vec<f64>,
     tree_columns: OnceLock<Columns>,
+    recipes: OnceLock<Vec<usize>>,
     /// The standard error of each measurement, on the scale of `y`.
     pub errors: Option<Vec<f64>>,
     /// For inner folds; see [`Data::blocks`]. Rows of a single group are parted as if they had none.
@@ -65,6 +66,7 @@ impl Prepared {
             target,
             weights,
             tree_columns: OnceLock::new(),
+            recipes: OnceLock::new(),
             errors,
             blocks: Some(data.blocks()).filter(|blocks| blocks.contains(&1)).unwrap_or_else(|| data.recipes()),
             groups: data.telling_groups().map(Vec::from),
@@ -75,6 +77,11 @@ impl Prepared {
 
     pub(crate) fn tree_columns(&self) -> &Columns {
         self.tree_columns.get_or_init(|| Columns::new(&self.x))
+    }
+
+    /// Numbers the rows so that those with equal `x` share a number.
+    pub(crate) fn recipes(&self) -> &[usize] {
+        self.recipes.get_or_init(|| recipes_of(&self.x))
     }
 
     /// The same rows with only some of the columns.
@@ -105,6 +112,7 @@ impl Prepared {
             target_scale: self.target_scale,
             weights: pick(&self.weights, rows),
             tree_columns: OnceLock::new(),
+            recipes: OnceLock::new(),
             errors: self.errors.as_ref().map(|errors| pick(errors, rows)),
             blocks: renumber(rows.iter().map(|&row| self.blocks[row])),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),

@@ -189,6 +189,7 @@ impl Procedure {
         if matches!(self.kind, Kind::Auto | Kind::Gp) {
             caps.extend(Cap::ProcessTuningRecipes.on(recipes));
             caps.extend(Cap::ProcessExactRecipes.on(recipes).and(Cap::ProcessPoints.on(recipes)));
+            caps.extend(Cap::ProcessFittedRecipes.on(recipes));
         }
         caps.extend(Cap::ReachRecipes.on(recipes));
         caps.extend(Cap::FoldMembers.on(self.bootstrap));

@@ -4,7 +4,7 @@ use jominy_base::statistics::range;
 use jominy_base::{Matrix, Progress, Seed};
 
 use super::{Pilot, pilot};
-use crate::gp::{Hyperprior, Warp};
+use crate::gp::{Gp, Hyperprior, Warp};
 use crate::{Data, Error};
 
 /// The drift is drawn in this many straight pieces, each averaged over this many rows.
@@ -23,7 +23,7 @@ impl Drift {
         if first >= last {
             return Ok(None);
         }
-        let pilot = Pilot::fit(Hyperprior::DRIFTING, data, seed, progress)?;
+        let pilot = Pilot::fit(&Gp::with(Hyperprior::DRIFTING, true), data, seed, progress)?;
         let some: Vec<usize> = (0..data.rows()).step_by(data.rows().div_ceil(ROWS)).collect();
         let x = pilot::inputs(data).0.select_rows(&some);
         let level = |&run: &f64| {

@@ -12,9 +12,9 @@ pub(super) struct Pilot {
 }
 
 impl Pilot {
-    pub fn fit(hyperprior: Hyperprior, data: &Data, seed: Seed, progress: &Progress) -> Result<Self, Error> {
+    pub fn fit(gp: &Gp, data: &Data, seed: Seed, progress: &Progress) -> Result<Self, Error> {
         let (preprocessing, prepared) = prepare(data);
-        let process = Gp::with(hyperprior, true).fit(&prepared, &Sample::all(data.rows()), seed, progress)?;
+        let process = gp.fit(&prepared, &Sample::all(data.rows()), seed, progress)?;
         Ok(Self { preprocessing, process })
     }
 

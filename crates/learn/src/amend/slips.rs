@@ -6,7 +6,7 @@
 use jominy_base::{Progress, Seed};
 
 use super::{Pilot, pilot};
-use crate::gp::Hyperprior;
+use crate::gp::{Gp, Hyperprior};
 use crate::reach::Extent;
 use crate::{Data, Error};
 
@@ -22,6 +22,8 @@ const HUGE: f64 = 15.0;
 const TENFOLD: f64 = 0.3;
 const FEWEST_ROWS: usize = 8;
 const NEIGHBOURS: usize = 3;
+/// It predicts from all rows, but rough settings can tell a factor of ten, and every fold of every learner pays for them.
+const PILOT: Gp = Gp::with(Hyperprior::PLAIN, true).tuned_on(128);
 
 /// Each slip's row, and the value that the other rows expect of it.
 pub(super) fn find(data: &Data, seed: Seed, progress: &Progress) -> Result<Vec<(usize, f64)>, Error> {
@@ -30,7 +32,7 @@ pub(super) fn find(data: &Data, seed: Seed, progress: &Progress) -> Result<Vec<(
         return Ok(Vec::new());
     }
     let rest: Vec<usize> = (0..data.rows()).filter(|row| !suspects.contains(row)).collect();
-    let pilot = Pilot::fit(Hyperprior::PLAIN, &data.subset(&rest), seed, progress)?;
+    let pilot = Pilot::fit(&PILOT, &data.subset(&rest), seed, progress)?;
     let expected = pilot.expect(&pilot::inputs(data).0.select_rows(&suspects));
     let judged = suspects.iter().zip(expected.mean.into_iter().zip(expected.spread));
     let slipped = judged.filter(|&(&row, (mean, sd))| has_slipped(data.y[row], mean, sd));

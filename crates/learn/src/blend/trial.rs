@@ -44,8 +44,7 @@ impl Trial {
         let mut counts = vec![0; prepared.rows()];
         sample.rows.iter().zip(&sample.counts).for_each(|(&row, &count)| counts[row] = count);
         let tuned_on = (Cap::ProcessTuningRecipes.most() as f64 / seen.len() as f64).min(1.0);
-        // Past the exact process, every member is refitted alike.
-        let allowance = if seen.len() <= Cap::ProcessExactRecipes.most() { 1.0 - ALLOWANCE * tuned_on } else { 1.0 };
+        let allowance = 1.0 - ALLOWANCE * tuned_on;
         Some(Self { allowance, counts, seen, blocks, folds, one_at_a_time, seed })
     }
 
@@ -54,14 +53,14 @@ impl Trial {
         renumber(self.scored().map(|at| self.blocks[at])).into_iter().max().map_or(0.0, |last| (last + 1) as f64)
     }
 
-    /// Without refitting, from a process that was fitted to the trial's own sample. None unless each recipe is a point.
+    /// Without refitting, from a process that was fitted to the trial's own sample. None where it saw other recipes.
     pub fn errors_of(&self, process: &Process, prepared: &Prepared) -> Option<Vec<f64>> {
-        if process.points.rows() != self.seen.len() {
+        if process.recipes() != self.seen.len() {
             return None;
         }
         let predictions = match self.one_at_a_time {
             true => process.left_out(&self.seen.y),
-            false => process.without_sets(&self.seen.y, self.folds.iter().map(|fold| &fold.test[..]))?,
+            false => process.without_sets(&self.seen, self.folds.iter().map(|fold| &fold.test[..]))?,
         };
         Some(self.misses(&predictions, prepared, 1.0))
     }

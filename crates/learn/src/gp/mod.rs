@@ -3,6 +3,7 @@
 mod censoring;
 mod conditioning;
 mod covariance;
+mod descent;
 mod factor;
 mod likelihood;
 mod link;
@@ -13,6 +14,7 @@ mod posterior;
 mod prior;
 mod probit;
 mod process;
+mod projection;
 mod tuning;
 mod warp;
 
@@ -45,6 +47,8 @@ pub struct Gp {
     length: Option<f64>,
     signal: Option<f64>,
     noise: Option<f64>,
+    /// The most recipes that its settings are learnt from.
+    tuning_recipes: usize,
 }
 
 impl Gp {
@@ -68,25 +72,32 @@ impl Gp {
         Self::with(Hyperprior { signal: 0.3, noise: -3.5, relevance: 0.5, ..Hyperprior::PLAIN }, true);
 
     pub(crate) const fn with(hyperprior: Hyperprior, elements: bool) -> Self {
-        Self { hyperprior, elements, length: None, signal: None, noise: None }
+        Self {
+            hyperprior,
+            elements,
+            length: None,
+            signal: None,
+            noise: None,
+            tuning_recipes: Cap::ProcessTuningRecipes.most(),
+        }
+    }
+
+    pub(crate) const fn tuned_on(self, recipes: usize) -> Self {
+        Self { tuning_recipes: recipes, ..self }
     }
 
     pub fn fit(&self, prepared: &Prepared, sample: &Sample, seed: Seed, progress: &Progress) -> Result<Process, Error> {
         let seen = Observations::new(prepared, sample);
         let warps = self.warps(&prepared.features, &seen);
-        let tuned = self.tune(
-            &prepared.features,
-            &warps,
-            &seen,
-            &seen.at_most(Cap::ProcessTuningRecipes.most(), seed.label("tune")),
-        );
+        let tuned =
+            self.tune(&prepared.features, &warps, &seen, &seen.at_most(self.tuning_recipes, seed.label("tune")));
         condition(warps, tuned, &seen, seed, progress)
     }
 
     /// The root mean square error of predicting each of some recipes from the others, at settings learnt from them all.
     pub(crate) fn left_out_error(&self, prepared: &Prepared, seed: Seed, progress: &Progress) -> Result<f64, Error> {
         let all = Observations::new(prepared, &Sample::all(prepared.rows()));
-        let seen = all.subset(&all.at_most(Cap::ProcessTuningRecipes.most(), seed));
+        let seen = all.subset(&all.at_most(self.tuning_recipes, seed));
         let warps = self.warps(&prepared.features, &seen);
         let tuned = self.tune(&prepared.features, &warps, &seen, &Vec::from_iter(0..seen.len()));
         let left_out = condition(warps, tuned, &seen, seed, progress)?.left_out(&seen.y);
@@ -125,6 +136,10 @@ impl Gp {
         let textbook = self.length.is_some();
         Tuning { prior, shape, textbook, seen, packed: Packed::new(&points), points }.most_probable(all, places)
     }
+}
+
+fn unsolvable() -> Error {
+    Error::Unsolvable { model: "gp".into() }
 }
 
 /// The inputs that share one relevance: a number alone, or the levels of a category.

@@ -38,13 +38,13 @@ impl Observations {
 
     fn merged(prepared: &Prepared, sample: &Sample, stays_apart: impl Fn(usize) -> bool) -> Self {
         let group = |row: usize| prepared.groups.as_ref().map(|groups| groups[row]);
-        let mut places = HashMap::new();
+        let mut places = HashMap::with_capacity(sample.len());
         let mut rows = Vec::<Vec<usize>>::new();
         let mut sums = vec![];
         let mut weights = vec![];
         for (&row, weight) in sample.rows.iter().zip(sample.weights(&prepared.weights)) {
-            let key: Vec<u64> = prepared.x.row(row).iter().map(|value| (value + 0.0).to_bits()).collect();
-            let place = *places.entry((key, group(row), stays_apart(row).then_some(row))).or_insert(rows.len());
+            let key = (prepared.recipes()[row], group(row), stays_apart(row).then_some(row));
+            let place = *places.entry(key).or_insert(rows.len());
             rows.resize_with(places.len(), Vec::new);
             sums.resize(places.len(), 0.0);
             weights.resize(places.len(), 0.0);

@@ -33,9 +33,10 @@ pub(super) struct Pairs<'a> {
     covariance: &'a Covariance,
     others: &'a Packed,
     /// For each block: r², the rough term's exponent, and the terms that are sums over the inputs, all from the origin.
-    from_origin: Vec<[Lanes; 3]>,
+    from_origin: Vec<[Tile; 3]>,
     is_jagged: bool,
     row: Vec<Height>,
+    terms: Vec<Terms>,
 }
 
 /// An input at which a row is not at the origin.
@@ -48,14 +49,8 @@ struct Height {
     by_overlap: [f64; 2],
 }
 
-/// What the gradient needs of one block of pairs.
-#[derive(Clone, Copy)]
-pub(super) struct Terms {
-    smooth: Lanes,
-    /// Twice the smooth term's derivative by r².
-    fall: Lanes,
-    rough: Lanes,
-}
+/// What the gradient needs of one block of pairs: the smooth term, twice its derivative by r², and the rough term.
+pub(super) type Terms = [Lanes; 3];
 
 impl Packed {
     pub fn new(points: &Matrix) -> Self {
@@ -88,7 +83,14 @@ impl Packed {
 impl<'a> Pairs<'a> {
     pub fn new(covariance: &'a Covariance, others: &'a Packed) -> Self {
         let from_origin = from_origin(covariance, others);
-        Self { covariance, others, from_origin, is_jagged: covariance.is_jagged(), row: Vec::new() }
+        Self {
+            covariance,
+            others,
+            from_origin,
+            is_jagged: covariance.is_jagged(),
+            row: Vec::new(),
+            terms: vec![[ZERO; 3]; others.blocks],
+        }
     }
 
     /// The covariance of `point` with the first `out.len()` blocks. `kept` gains the terms of each.
@@ -105,7 +107,10 @@ impl<'a> Pairs<'a> {
             let by_overlap = [-2.0 * rough_rates[input], 2.0 * additive[input]];
             self.row.push(Height { input, height, by_other, by_overlap });
         }
-        fill(self, own, out, kept);
+        fill(self, own, out);
+        if let Some(kept) = kept {
+            kept.extend_from_slice(&self.terms[..out.len()]);
+        }
     }
 
     /// A row for each of `points`, padded to whole blocks.
@@ -119,49 +124,63 @@ impl<'a> Pairs<'a> {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn from_origin(covariance: &Covariance, others: &Packed) -> Vec<[Lanes; 3]> {
+fn from_origin(covariance: &Covariance, others: &Packed) -> Vec<[Tile; 3]> {
     let Covariance { rates, rough_rates, additive, slopes, .. } = covariance;
     let trends: f64 = slopes.iter().zip(&others.origin).map(|(slope, origin)| slope * origin * origin).sum();
-    let mut sums = Vec::with_capacity(others.blocks);
-    for block in 0..others.blocks {
-        let [mut squared, mut apart, mut rest] = [ZERO, ZERO, Lanes::splat(covariance.constant + trends)];
-        for (input, tile) in others.tile(block / TILE).iter().enumerate() {
-            block_by_block();
-            let heights = tile[block % TILE];
-            squared = squared + Lanes::splat(rates[input] * rates[input]) * heights * heights;
-            apart = apart + Lanes::splat(rough_rates[input]) * heights;
-            rest = rest + Lanes::splat(slopes[input] * others.origin[input] - additive[input]) * heights;
+    let mut tiles = vec![
+        [[ZERO; TILE], [ZERO; TILE], [Lanes::splat(covariance.constant + trends); TILE]];
+        others.blocks.div_ceil(TILE)
+    ];
+    for (tile, sums) in tiles.iter_mut().enumerate() {
+        let [mut squared, mut apart, mut rest] = *sums;
+        for (input, heights) in others.tile(tile).iter().enumerate() {
+            let steepness = Lanes::splat(rates[input] * rates[input]);
+            let rough_rate = Lanes::splat(rough_rates[input]);
+            let rise = Lanes::splat(slopes[input] * others.origin[input] - additive[input]);
+            for block in 0..TILE {
+                block_by_block();
+                squared[block] = squared[block] + steepness * heights[block] * heights[block];
+                apart[block] = apart[block] + rough_rate * heights[block];
+                rest[block] = rest[block] + rise * heights[block];
+            }
         }
-        sums.push([squared, apart, rest]);
+        *sums = [squared, apart, rest];
     }
-    sums
+    tiles
 }
 
+/// Each step is a pass of its own over the row, so that the long chains of one block's arithmetic overlap the next's.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn fill(pairs: &Pairs, own: [f64; 3], out: &mut [[f64; LANES]], mut kept: Option<&mut Vec<Terms>>) {
-    let Pairs { covariance, others, from_origin, is_jagged, row } = pairs;
-    for (tile, (out, from_origin)) in out.chunks_mut(TILE).zip(from_origin.chunks(TILE)).enumerate() {
-        let tile = others.tile(tile);
-        let [squared, trends] = sum_over_inputs(row, tile, |at, heights| (at.by_other, heights));
-        let jagged = if *is_jagged { &row[..] } else { &[] };
+fn fill(pairs: &mut Pairs, own: [f64; 3], out: &mut [[f64; LANES]]) {
+    let Pairs { covariance, others, from_origin, is_jagged, row, terms } = pairs;
+    let jagged = if *is_jagged { &row[..] } else { &[] };
+    for (tile, (out, theirs)) in out.chunks_mut(TILE).zip(from_origin).enumerate() {
+        let heights = others.tile(tile);
+        let [squared, trends] = sum_over_inputs(row, heights, |at, heights| (at.by_other, heights));
         let [apart, walks] =
-            sum_over_inputs(jagged, tile, |at, heights| (at.by_overlap, heights.min(Lanes::splat(at.height))));
-        for (block, (out, theirs)) in out.iter_mut().zip(from_origin).enumerate() {
+            sum_over_inputs(jagged, heights, |at, heights| (at.by_overlap, heights.min(Lanes::splat(at.height))));
+        for (block, out) in out.iter_mut().enumerate() {
             block_by_block();
-            let (smooth, fall) = covariance.shape.at((Lanes::splat(own[0]) + theirs[0] + squared[block]).max(ZERO));
-            let mut rough = ZERO;
-            if covariance.roughness > 0.0 {
-                let apart = Lanes::splat(own[1]) + theirs[1] + apart[block];
-                for lane in 0..LANES {
-                    rough.0[lane] = exp(-apart.0[lane]);
-                }
-            }
-            let rest = Lanes::splat(own[2]) + theirs[2] + trends[block] + walks[block];
-            *out = (rest + Lanes::splat(covariance.signal) * smooth + Lanes::splat(covariance.roughness) * rough).0;
-            if let Some(kept) = &mut kept {
-                kept.push(Terms { smooth, fall, rough });
+            let [smooth, _, rough] = &mut terms[tile * TILE + block];
+            *smooth = (Lanes::splat(own[0]) + theirs[0][block] + squared[block]).max(ZERO);
+            *rough = Lanes::splat(own[1]) + theirs[1][block] + apart[block];
+            *out = (Lanes::splat(own[2]) + theirs[2][block] + trends[block] + walks[block]).0;
+        }
+    }
+    let terms = &mut terms[..out.len()];
+    for [smooth, fall, _] in terms.iter_mut() {
+        block_by_block();
+        (*smooth, *fall) = covariance.shape.at(*smooth);
+    }
+    for (out, [smooth, _, rough]) in out.iter_mut().zip(terms) {
+        block_by_block();
+        if covariance.roughness > 0.0 {
+            for lane in 0..LANES {
+                rough.0[lane] = exp(-rough.0[lane]);
             }
         }
+        *out =
+            (Lanes(*out) + Lanes::splat(covariance.signal) * *smooth + Lanes::splat(covariance.roughness) * *rough).0;
     }
 }
 
@@ -213,8 +232,8 @@ pub(super) fn differentiate(
             for (block, ((&weights, down), terms)) in blocks.iter().zip(down).zip(&mut terms).enumerate() {
                 block_by_block();
                 let weights = Lanes(weights);
-                signal = signal + weights * terms.smooth;
-                let parts = [weights * terms.fall, weights * terms.rough, weights];
+                signal = signal + weights * terms[0];
+                let parts = [weights * terms[1], weights * terms[2], weights];
                 for part in 0..3 {
                     factors[part][block] = parts[part];
                     sums[part] = sums[part] + parts[part];

@@ -126,8 +126,12 @@ impl Prior {
         self.moves.retain(|moves| !moves.is_empty());
     }
 
-    pub fn scores(&self) -> usize {
-        self.moves.len()
+    /// The cost's curvature along each score, from the likelihood's along each setting.
+    pub fn curvatures(&self, of_settings: &[f64]) -> Vec<f64> {
+        self.moves
+            .iter()
+            .map(|moves| 1.0 + moves.iter().map(|&(at, sd)| sd * sd * of_settings[at]).sum::<f64>())
+            .collect()
     }
 
     pub fn settings(&self, scores: &[f64]) -> Vec<f64> {

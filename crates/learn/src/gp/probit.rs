@@ -158,7 +158,7 @@ impl Sites {
     fn solve(&self, covariance: &Covariance, points: &Matrix) -> Result<(Vec<f64>, Vec<Cavity>), Error> {
         let noises = self.noises();
         let whitener = Whitener::new(&gram(covariance, points, &Packed::new(points), &noises));
-        let whitener = whitener.ok_or_else(|| Error::Unsolvable { model: "gp".into() })?;
+        let whitener = whitener.ok_or_else(super::unsolvable)?;
         let weights = whitener.solve(&self.seen.y);
         let cavity = |(at, precision): (usize, f64)| Cavity {
             mean: self.seen.y[at] - weights[at] / precision,

@@ -1,6 +1,6 @@
 //! A fitted Gaussian process: its mean and its doubt at new rows.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use jominy_base::Matrix;
 use serde::{Deserialize, Serialize};
@@ -9,8 +9,10 @@ use super::covariance::{Covariance, Shape};
 use super::factor::Whitener;
 use super::likelihood::gram;
 use super::link::Link;
+use super::observations::Observations;
 use super::offsets::Offsets;
 use super::pairs::{Packed, Pairs};
+use super::projection::Projection;
 use super::warp::{SPAN, Warp};
 use crate::Estimate;
 use crate::algebra::{Cholesky, product, view};
@@ -45,6 +47,8 @@ pub struct Process {
 pub(super) struct Cache {
     pub packed: OnceLock<Packed>,
     pub whitener: OnceLock<Whitener>,
+    /// Only a process that was just fitted through inducing points has one.
+    pub projection: Option<Arc<Projection>>,
 }
 
 impl PartialEq for Cache {
@@ -124,25 +128,36 @@ impl Process {
         self.without_each(targets).into_iter().map(|(mean, _)| mean).collect()
     }
 
-    /// Each point of some sets as predicted from the points outside its set; zero for a point in none. `targets` has one
-    /// value for each point. None where the arithmetic fails.
+    /// How many recipes it was just fitted to.
+    pub(crate) fn recipes(&self) -> usize {
+        self.cache.projection.as_ref().map_or(self.points.rows(), |projection| projection.precisions.len())
+    }
+
+    /// Each recipe of some sets as predicted from those outside its set; zero for one in none. `seen` is what the process
+    /// was just fitted to. None where the arithmetic fails.
     pub(crate) fn without_sets<'a>(
         &self,
-        targets: &[f64],
+        seen: &Observations,
         sets: impl Iterator<Item = &'a [usize]>,
     ) -> Option<Vec<f64>> {
-        let latent = self.link.latent(targets);
-        let whitener = self.whitener();
-        let mut predictions = vec![0.0; targets.len()];
+        let latent = self.link.latent(&seen.y);
+        let mut predictions = vec![0.0; seen.len()];
         for set in sets {
-            // A block of the inverse covariance turns the set's weights into its errors.
-            let columns = Matrix::from_fn(whitener.rows(), set.len(), |row, at| whitener[(row, set[at])]);
-            let block = Cholesky::new(&product(view(&columns).transpose(), view(&columns)))?;
-            for (&at, error) in set.iter().zip(block.solve(&pick(&self.weights, set))) {
-                predictions[at] = self.link.target(latent[at] - error);
-            }
+            let found = match &self.cache.projection {
+                Some(projection) => projection.without(self, &seen.x, &latent, set)?,
+                None => self.without_points(&latent, set)?,
+            };
+            set.iter().zip(found).for_each(|(&at, latent)| predictions[at] = self.link.target(latent));
         }
         Some(predictions)
+    }
+
+    /// A block of the inverse covariance turns a set's weights into its errors.
+    fn without_points(&self, latent: &[f64], set: &[usize]) -> Option<Vec<f64>> {
+        let whitener = self.whitener();
+        let columns = Matrix::from_fn(whitener.rows(), set.len(), |row, at| whitener[(row, set[at])]);
+        let block = Cholesky::new(&product(view(&columns).transpose(), view(&columns)))?;
+        Some(set.iter().zip(block.solve(&pick(&self.weights, set))).map(|(&at, error)| latent[at] - error).collect())
     }
 
     /// Each point as predicted from all the others, with the variance of the point's own measurement about it.
@@ -157,8 +172,8 @@ impl Process {
     }
 
     /// The lower triangle of the covariance of what was measured at the points.
-    pub(super) fn gram(&self, packed: &Packed) -> Matrix {
-        let mut gram = gram(&self.covariance, &self.points, packed, &self.noises);
+    pub(super) fn gram(&self) -> Matrix {
+        let mut gram = gram(&self.covariance, &self.points, self.packed(), &self.noises);
         self.offsets.add_to(&mut gram);
         gram
     }
@@ -171,12 +186,12 @@ impl Process {
         self.factor().whiten(view(cross))
     }
 
-    fn packed(&self) -> &Packed {
+    pub(super) fn packed(&self) -> &Packed {
         self.cache.packed.get_or_init(|| Packed::new(&self.points))
     }
 
     fn factor(&self) -> &Whitener {
-        let factor = || Whitener::new(&self.gram(self.packed()));
+        let factor = || Whitener::new(&self.gram());
         self.cache.whitener.get_or_init(|| factor().unwrap_or_default())
     }
 }

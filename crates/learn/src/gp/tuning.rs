@@ -1,13 +1,11 @@
 //! The search for a process's most probable settings. It runs over the prior's standard scores, where the prior's own
 //! cost is ½|z|² and steps are well scaled.
 
-use std::convert::Infallible;
-
-use basin::{CostFunction, Executor, FirstOrderState, Gradient, Lbfgs};
 use jominy_base::Matrix;
 use jominy_base::statistics::deviation;
 
 use super::covariance::{Covariance, Shape};
+use super::descent::minimum;
 use super::likelihood;
 use super::link::Link;
 use super::observations::Observations;
@@ -16,9 +14,16 @@ use super::pairs::Packed;
 use super::prior::{ADDITIVE, BEND, NOISE, OFFSETS, Prior, RATE, ROUGH_RATE, ROUGHNESS, SIGNAL, SLOPE, of_input};
 use crate::vector::dot;
 
-const MOST_STEPS: u64 = 40;
-/// A step that gains less log probability than this is the last.
+/// A step that gains less log probability than this, or than this for each row, is the last.
 const LEAST_GAIN: f64 = 0.01;
+const LEAST_GAIN_A_ROW: f64 = 1.5e-4;
+/// About what one row adds to the cost's curvature along a setting. These took the fewest steps on seven tables of 50
+/// to 1,100 rows, a quarter fewer than none.
+const SHARED_CURVATURES: [(usize, f64); 5] =
+    [(SIGNAL, 0.02), (ROUGHNESS, 0.05), (NOISE, 0.15), (BEND, 0.1), (OFFSETS, 0.02)];
+/// The same over all inputs together.
+const INPUT_CURVATURES: [(usize, f64); 4] = [(RATE, 0.12), (ROUGH_RATE, 0.05), (ADDITIVE, 0.01), (SLOPE, 0.005)];
+const OWN_NOISE_CURVATURE: f64 = 0.5;
 /// Keeps the covariance matrix positive definite when the data are exact.
 const LEAST_NOISE: f64 = 1e-7;
 /// A random walk's covariance, `WALK` − gap, is valid for gaps up to twice this: more than any warp spans.
@@ -49,18 +54,26 @@ pub(super) struct Tuning<'a> {
 impl Tuning<'_> {
     /// The settings, as they apply to `all` observations. `places` tells where among those the ones seen here are.
     pub fn most_probable(&self, all: &Observations, places: &[usize]) -> Tuned {
-        let start = vec![0.0; self.prior.scores()];
-        let solver = Lbfgs::new()
-            .with_absolute_gradient_infinity_tolerance(0.02)
-            .with_absolute_cost_change_tolerance(LEAST_GAIN);
-        let found = Executor::new(self, solver, FirstOrderState::new(start.clone())).max_iter(MOST_STEPS).run();
-        let settings = self.prior.settings(found.as_ref().map_or(&start, |found| found.param()));
+        let least_gain = LEAST_GAIN.max(LEAST_GAIN_A_ROW * self.seen.len() as f64);
+        let settings = self.prior.settings(&minimum(&|scores| self.cost(scores), &self.curvatures(), least_gain));
         let mut tuned = self.tuned(&settings);
         let mut noises: Vec<f64> = all.weights.iter().map(|weight| tuned.noise / weight).collect();
         places.iter().zip(&tuned.noises).for_each(|(&place, &noise)| noises[place] = noise);
         tuned.link = self.link(&all.y, settings[BEND]);
         tuned.noises = noises;
         tuned
+    }
+
+    /// A guess for each score.
+    fn curvatures(&self) -> Vec<f64> {
+        let rows = self.seen.len() as f64;
+        let inputs = self.prior.inputs;
+        let mut of_settings = vec![OWN_NOISE_CURVATURE; of_input(inputs, self.seen.len())];
+        SHARED_CURVATURES.iter().for_each(|&(setting, curve)| of_settings[setting] = curve * rows);
+        for (setting, curve) in INPUT_CURVATURES {
+            (0..inputs).for_each(|input| of_settings[of_input(input, setting)] = curve * rows / inputs as f64);
+        }
+        self.prior.curvatures(&of_settings)
     }
 
     fn link(&self, targets: &[f64], bend: f64) -> Link {
@@ -129,32 +142,15 @@ impl Tuning<'_> {
         gradient[BEND] = (bent(1e-4) - bent(-1e-4)) / 2e-4;
         Some((cost.value + link.log_stretch(&latent), gradient)).filter(|(cost, _)| cost.is_finite())
     }
-}
 
-impl CostFunction for &Tuning<'_> {
-    type Param = Vec<f64>;
-    type Output = f64;
-    type Error = Infallible;
-
-    fn cost(&self, scores: &Vec<f64>) -> Result<f64, Infallible> {
-        Ok(self.cost_and_gradient(scores)?.0)
-    }
-}
-
-impl Gradient for &Tuning<'_> {
-    type Gradient = Vec<f64>;
-
-    fn gradient(&self, scores: &Vec<f64>) -> Result<Vec<f64>, Infallible> {
-        Ok(self.cost_and_gradient(scores)?.1)
-    }
-
-    fn cost_and_gradient(&self, scores: &Vec<f64>) -> Result<(f64, Vec<f64>), Infallible> {
+    /// With the prior's, and its gradient by the scores.
+    fn cost(&self, scores: &[f64]) -> (f64, Vec<f64>) {
         let prior = 0.5 * dot(scores, scores);
         // Settings that defeat the arithmetic get a high cost that falls toward the prior's centre.
         let Some((cost, by_settings)) = self.likelihood(&self.prior.settings(scores)) else {
-            return Ok((1e6 + prior, scores.clone()));
+            return (1e6 + prior, scores.to_vec());
         };
-        Ok((cost + prior, self.prior.by_scores(&by_settings).zip(scores).map(|(slope, score)| slope + score).collect()))
+        (cost + prior, self.prior.by_scores(&by_settings).zip(scores).map(|(slope, score)| slope + score).collect())
     }
 }
 
@@ -167,23 +163,23 @@ mod tests {
     #[test]
     fn the_gradient_matches_finite_differences() {
         // The last rows repeat the first ones' inputs, so that replicates take part.
-        let x = Matrix::from_fn(21, 3, |row, col| ((row % 19 * (col + 2)) as f64).sin());
-        let mut data = Data::new(x, (0..21).map(|row| f64::from(row).cos()).collect());
-        data.readings = Some((0..21).map(|row| crate::Readings::stated(0.05 + 0.01 * f64::from(row))).collect());
-        data.groups = Some((0..21).map(|row| row % 19 / 4).collect());
+        let x = Matrix::from_fn(43, 3, |row, col| ((row % 41 * (col + 2)) as f64).sin().max(0.5 * col as f64 - 1.0));
+        let mut data = Data::new(x, (0..43).map(|row| f64::from(row).cos()).collect());
+        data.readings = Some((0..43).map(|row| crate::Readings::stated(0.05 + 0.01 * f64::from(row))).collect());
+        data.groups = Some((0..43).map(|row| row % 41 / 4).collect());
         let prepared = Preprocessing::learn(&data, Scaling::Standard).prepare(&data);
-        let seen = Observations::new(&prepared, &Sample::all(21));
+        let seen = Observations::new(&prepared, &Sample::all(43));
         for shape in [Shape::Rbf, Shape::Matern] {
             let every_term = Hyperprior { additive: -1.0, bend: 1.0, ..Hyperprior::ROUGH };
             let prior = Prior::new(&every_term, &[vec![0], vec![1, 2]], seen.len());
             let points = seen.x.clone();
-            let scores: Vec<f64> = (0..prior.scores()).map(|at| 0.7 * (5.0 * at as f64).sin()).collect();
             let tuning = &Tuning { prior, shape, textbook: false, seen: &seen, packed: Packed::new(&points), points };
-            for (at, slope) in tuning.gradient(&scores).unwrap().into_iter().enumerate() {
+            let scores: Vec<f64> = (0..tuning.curvatures().len()).map(|at| 0.7 * (5.0 * at as f64).sin()).collect();
+            for (at, slope) in tuning.cost(&scores).1.into_iter().enumerate() {
                 let moved = |by: f64| {
                     let mut scores = scores.clone();
                     scores[at] += by;
-                    tuning.cost(&scores).unwrap()
+                    tuning.cost(&scores).0
                 };
                 let measured = (moved(1e-5) - moved(-1e-5)) / 2e-5;
                 assert!((slope - measured).abs() < 1e-5, "{shape:?} {at}: {slope} against {measured}");
