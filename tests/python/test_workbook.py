@@ -47,6 +47,7 @@ def test_recalculated_workbooks_equal_predict(treatments, examples, tmp_path):
         (treatments, heat | {"model": "svr", "set": {"kernel": "poly"}, "scale": {"hardness": "log"}}),
         (treatments, heat | {"model": "mlp", "set": {"layers": "4-3", "activation": "logistic"}, "bootstrap": 2}),
         (treatments[:24], {"target": "hardness", "model": "gp", "also": treatments[24:]}),
+        (treatments[:24], {"target": "hardness", "model": "ridge", "also": treatments[24:]}),
         (steels, alloy | {"model": "equation"}),
         (steels, alloy | {"model": "ridge", "descriptors": True}),
     ]

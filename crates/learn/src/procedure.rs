@@ -61,6 +61,9 @@ pub struct Fitted {
     /// What other tables and properties add to `model`.
     #[serde(default)]
     pub borrowed: Option<Borrowed>,
+    /// For a term of those: the least and the most that it predicts, on its scale.
+    #[serde(default)]
+    pub limits: Option<[f64; 2]>,
 }
 
 impl Procedure {
@@ -236,7 +239,7 @@ impl Procedure {
 
 impl Fitted {
     pub(crate) fn new(preprocessing: Preprocessing, model: Model) -> Self {
-        Self { preprocessing, settings: Settings::default(), model, offsets: Vec::new(), borrowed: None }
+        Self { preprocessing, settings: Settings::default(), model, offsets: Vec::new(), borrowed: None, limits: None }
     }
 
     /// The prediction on the scale is the sum of these parts' own models, each times its factor. This one is the first.
@@ -278,7 +281,12 @@ impl Fitted {
 
     fn predict_alone(&self, x: &Matrix) -> Vec<f64> {
         let target = self.preprocessing.target;
-        self.by_blocks(x, |block| self.model.predict(block)).into_iter().flatten().map(|y| target.undo(y)).collect()
+        let within = |y: f64| self.limits.map_or(y, |[low, high]| y.max(low).min(high));
+        self.by_blocks(x, |block| self.model.predict(block))
+            .into_iter()
+            .flatten()
+            .map(|y| within(target.undo(y)))
+            .collect()
     }
 
     /// On the scale of the target. The doubt is that of the user's own rows, whatever was borrowed.

@@ -13,6 +13,7 @@ use std::borrow::Cow;
 pub use drift::Drift;
 use jominy_base::{Progress, Scale, Seed};
 use pilot::Pilot;
+pub(crate) use scale::may_go_in_logs;
 
 use crate::{Data, Error};
 

@@ -3,7 +3,7 @@
 //! Box and Cox's (1964) test, on the errors of rows that were left out: the scale under which those are likelier wins.
 //! The wider the span, the less evidence the logarithm needs.
 
-use jominy_base::statistics::{mean, quantile};
+use jominy_base::statistics::{mean, quantile, range};
 use jominy_base::{Progress, Scale, Seed};
 
 use super::pilot::left_out_error;
@@ -14,6 +14,12 @@ const FEWEST_DECADES: f64 = 1.0;
 /// At that span the logarithm must gain this log likelihood a row. It falls to nothing a decade further.
 const GAIN: f64 = 0.5;
 const FEWEST_ROWS: usize = 6;
+
+/// Whether these values, or some fold of them, could be found to need logarithms.
+pub(crate) fn may_go_in_logs(values: &[f64]) -> bool {
+    let (low, high) = range(values.iter().copied());
+    low > 0.0 && (high / low).log10() >= FEWEST_DECADES
+}
 
 pub(super) fn choose(data: &Data, seed: Seed, progress: &Progress) -> Result<Scale, Error> {
     let decades = (quantile(&data.y, 0.9) / quantile(&data.y, 0.1)).log10();

@@ -62,7 +62,7 @@ impl Lender {
     fn fit(procedure: &Procedure, rows: &Data, seed: Seed, progress: &Progress) -> Result<Self, Error> {
         let procedure = Procedure { error_input: false, ..procedure.clone() };
         let amended = procedure.amend(rows, seed, progress)?;
-        let fitted = procedure.fit_alone(&amended, seed, progress)?;
+        let fitted = super::kept_near(procedure.fit_alone(&amended, seed, progress)?, &amended.data.y);
         let deviation = deviation(&amended.data.y);
         let error = super::inner_error(&procedure, &fitted, &amended.data, seed, progress)?;
         let evidence = (1.0 - error / deviation) * (rows.first_of_each_recipe().len() as f64).sqrt();

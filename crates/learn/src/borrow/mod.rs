@@ -1,45 +1,42 @@
 //! Learning from other tables and other properties, without letting them overrule the user's own rows.
 //!
-//! A model of the lent rows gives a hint for every row. The learner is fitted again to what the hints leave
-//! unexplained, and that sum is mixed with the learner alone, and with pooled trees, by their errors on the user's rows:
+//! A model of the lent rows gives a hint for every row. Several members then learn what the hints leave unexplained,
+//! and are mixed with the learner alone by the evidence that the hints bear on the user's rows, and by their errors there:
 //!
-//!   weight ∝ prior × error^(−rows / 3)
+//!   weight ∝ prior × chance that the loan is related × error^(−rows / 6)
 //!
 //! A loan that misleads therefore loses its say, and the faster the more rows the user has.
 
+mod joint;
 mod loan;
 mod pooled;
+mod properties;
 mod slopes;
+mod table;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use jominy_base::statistics::{deviation, median, range, root_mean_square};
+use jominy_base::statistics::{deviation, range};
 use jominy_base::{Matrix, Progress, Scale, Seed};
 use loan::{Evidence, Lender};
 pub use loan::{Loan, Ties};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use slopes::{Belief, Slopes, slopes};
 
-use crate::amend::Amended;
+use crate::amend::{Amended, may_go_in_logs};
 use crate::vector::add_scaled;
 use crate::{Data, Error, Fitted, Model, Procedure, Resampling};
 
-// These were chosen on twelve-row labs and sixteen-row targets cut from the public tables of `docs/figures.md`.
-/// Weights before any error is seen, beside 1 for the learner alone.
-const TABLE_PRIOR: f64 = 6.0;
-const POOLED_PRIOR: f64 = 5.0;
-const PROPERTY_PRIOR: f64 = 4.0;
-/// A table's priors fall once the learner alone errs less than this many times as much as that table's own model.
-const FINE: f64 = 1.2;
-const ROWS_PER_POWER: f64 = 3.0;
-const LEAST_POWER: f64 = 4.0;
+// These, and the constants of `table` and `properties`, were chosen on labs of 12 and 40 rows, and on sixteen-row targets,
+// cut from public tables.
+const ROWS_PER_POWER: f64 = 6.0;
+const LEAST_POWER: f64 = 2.0;
 /// A blend's own account of its error flatters it by about this factor, so honest errors are cut to match.
 const FLATTERY: f64 = 0.76;
-/// The chances that another table's results are on a scale other than the one that it states, and of something else.
-const MISSCALED: f64 = 0.01;
-const UNRELATED: f64 = 0.03;
+/// A model of lent rows, or of what they leave, predicts no further than this share of their range beyond them. One that
+/// follows trends would otherwise soar at a row unlike any that it has seen, where no held-out error has judged it.
+const MARGIN: f64 = 0.25;
 const LEAST_WEIGHT: f64 = 0.03;
 
 /// Fewer rows take the scale that another table chose. Alone, one low result can put them in logarithms, where trends soar.
@@ -89,10 +86,17 @@ impl Borrowed {
         members.insert(0, Member { terms: Vec::new(), error, prior: 1.0 });
         let blocks = data.blocks().into_iter().max().map_or(0, |last| last + 1);
         let weights = weights(&members, (blocks as f64 / ROWS_PER_POWER).max(LEAST_POWER));
-        let counted = members.into_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
-        let terms =
-            counted.flat_map(|(member, weight)| member.terms.into_iter().map(move |(by, term)| (weight * by, term)));
-        Ok(Some(Self { own: weights[0], terms: terms.collect() }).filter(|borrowed| !borrowed.terms.is_empty()))
+        let mut terms: Vec<(f64, Arc<Fitted>)> = Vec::new();
+        for (member, weight) in members.into_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0) {
+            for (factor, term) in member.terms {
+                // Members share their lender, which is kept and run once.
+                match terms.iter_mut().find(|(_, known)| Arc::ptr_eq(known, &term)) {
+                    Some((sum, _)) => *sum += weight * factor,
+                    None => terms.push((weight * factor, term)),
+                }
+            }
+        }
+        Ok(Some(Self { own: weights[0], terms }).filter(|borrowed| !borrowed.terms.is_empty()))
     }
 
     /// Turns what the learner alone says of `x` into the whole prediction.
@@ -125,8 +129,7 @@ impl Procedure {
         let has_place = |scale: &Scale| data.y.iter().all(|&value| scale.apply(value).is_finite());
         let lent_scale = loans.iter().find_map(Loan::scale).filter(|_| data.rows() < ROWS_TO_CHOOSE_SCALE);
         let scale = data.scale.or(lent_scale.filter(has_place));
-        let (low, high) = range(data.y.iter().copied());
-        if scale.map_or(low > 0.0 && high >= 10.0 * low, Scale::is_log) {
+        if scale.map_or(may_go_in_logs(&data.y), Scale::is_log) {
             let in_logs = |loan: &Loan| loan.with_lender_in_logs(self, seed.label("lender"), progress);
             loans = loans.par_iter().map(in_logs).collect::<Result<_, _>>()?;
         }
@@ -158,68 +161,6 @@ impl Borrower<'_> {
         Ok(members)
     }
 
-    fn with_table(&self, loan: &Loan, lender: &Lender, is_in_our_unit: bool) -> Result<Vec<Member>, Error> {
-        let usual = self.scale.undo(median(&self.data.y));
-        let step_for_step = Some(lender.fitted.scale().slope(usual) / self.scale.slope(usual));
-        let step_for_step = step_for_step.filter(|&slope| is_in_our_unit && slope > 0.0);
-        let free = self.usual_slope(lender);
-        let belief = |chance, mean, deviation| Belief { chance, means: vec![mean], deviations: vec![deviation] };
-        let beliefs = [
-            belief(UNRELATED, 0.0, 0.0),
-            belief(MISSCALED, 0.0, free),
-            step_for_step.map_or(belief(0.0, 0.0, 0.0), |slope| belief(1.0 - UNRELATED - MISSCALED, slope, 0.0)),
-        ];
-        let hints = [lender.fitted.predict_on_scale(&self.data.x)];
-        let Slopes { means, chances } = slopes(self.data, &hints, &beliefs, self.seed);
-
-        // A coarse model has little to add to a series that its own rows already trace finely.
-        let slope = means[0].abs().max(free).min(step_for_step.unwrap_or(free));
-        let trust = lender.trust * (self.error / (FINE * slope * lender.error)).min(1.0).powi(2);
-        // Trees take the other table's results as they stand, so those must go step for step with ours, and lie near them.
-        let offset = (lender.fitted.scale().apply(usual) - median(&hints[0])) / lender.deviation;
-        let likeness = chances[2].sqrt() * (-0.5 * offset * offset).exp();
-        let pool = || pooled::fit(self.data, &loan.rows, self.scale, self.seed, self.progress);
-        let (following, pooled) = rayon::join(
-            || self.following(&[lender], &hints, &means),
-            || (loan.is_pooled(self.procedure) && likeness > LEAST_WEIGHT).then(pool).transpose(),
-        );
-        // A slope that was fitted flatters the errors, and so earns no more than the learner alone.
-        let following = Member { prior: trust * (TABLE_PRIOR * chances[2] + chances[1]), ..following? };
-        let pooled = pooled?.flatten().map(|(trees, error)| Member {
-            terms: vec![(1.0, trees.into())],
-            error: FLATTERY * error,
-            prior: POOLED_PRIOR * trust * likeness,
-        });
-        Ok([following].into_iter().chain(pooled).collect())
-    }
-
-    /// A row's own reading is a truer hint than the lender's prediction, though a new row will have only that.
-    fn with_properties(&self, properties: &[(Lender, &[f64])]) -> Result<Member, Error> {
-        let lenders: Vec<&Lender> = properties.iter().map(|(lender, _)| lender).collect();
-        let predicted: Vec<Vec<f64>> =
-            lenders.iter().map(|lender| lender.fitted.predict_on_scale(&self.data.x)).collect();
-        let mut hints = predicted.clone();
-        for (hints, (lender, readings)) in hints.iter_mut().zip(properties) {
-            let read = readings.iter().map(|&reading| lender.fitted.scale().apply(reading));
-            hints.iter_mut().zip(read).filter(|(_, read)| read.is_finite()).for_each(|(hint, read)| *hint = read);
-        }
-        // Each property either bears on the target or does not.
-        let belief = |set: usize| {
-            let deviation = |(at, lender): (usize, &&Lender)| (set >> at & 1) as f64 * self.usual_slope(lender);
-            Belief {
-                chance: 1.0,
-                means: vec![0.0; lenders.len()],
-                deviations: lenders.iter().enumerate().map(deviation).collect(),
-            }
-        };
-        let slopes = slopes(self.data, &hints, &Vec::from_iter((0..1 << lenders.len()).map(belief)), self.seed).means;
-        let member = self.following(&lenders, &hints, &slopes)?;
-        let missed = |row: usize| (0..slopes.len()).map(|at| slopes[at] * (predicted[at][row] - hints[at][row])).sum();
-        let lent_error = FLATTERY * root_mean_square((0..self.data.rows()).map(missed));
-        let trust = lenders.iter().map(|lender| lender.trust).fold(0.0, f64::max);
-        Ok(Member { error: member.error.hypot(lent_error), prior: PROPERTY_PRIOR * trust, ..member })
-    }
-
     /// The slope at which the lender's whole spread would be the target's.
     fn usual_slope(&self, lender: &Lender) -> f64 {
         deviation(&self.data.y) / lender.deviation
@@ -230,11 +171,17 @@ impl Borrower<'_> {
         let mut left = Data { loans: Vec::new(), ..self.data.clone() };
         hints.iter().zip(slopes).for_each(|(hints, slope)| add_scaled(&mut left.y, -slope, hints));
         let amended = Amended { data: Cow::Borrowed(&left), scale: Scale::Linear, drift: None };
-        let fitted = self.procedure.fit_alone(&amended, self.seed, self.progress)?;
+        let fitted = kept_near(self.procedure.fit_alone(&amended, self.seed, self.progress)?, &left.y);
         let error = inner_error(self.procedure, &fitted, &left, self.seed, self.progress)?;
         let lent = slopes.iter().zip(lenders).map(|(&slope, lender)| (slope, lender.fitted.clone()));
         Ok(Member { terms: lent.chain([(1.0, fitted.into())]).collect(), error, prior: 1.0 })
     }
+}
+
+/// The same, predicting no further than `MARGIN` beyond these values.
+fn kept_near(fitted: Fitted, values: &[f64]) -> Fitted {
+    let (low, high) = range(values.iter().copied());
+    Fitted { limits: Some([low - MARGIN * (high - low), high + MARGIN * (high - low)]), ..fitted }
 }
 
 /// A fit's error on inner folds of its own rows, on their scale. It ranks fits, and is no estimate of accuracy.

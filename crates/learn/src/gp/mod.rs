@@ -2,6 +2,7 @@
 
 mod censoring;
 mod conditioning;
+mod correction;
 mod covariance;
 mod descent;
 mod factor;
@@ -19,6 +20,7 @@ mod tuning;
 mod warp;
 
 use conditioning::condition;
+pub(crate) use correction::Further;
 pub use covariance::{Covariance, Shape};
 use jominy_base::caps::Cap;
 use jominy_base::statistics::root_mean_square;

@@ -1,6 +1,6 @@
 //! Learning from other tables and properties, on simulated rows.
 
-use jominy_base::{Progress, Seed};
+use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::{Data, Kind, Loan, Metrics, Procedure, Scheme, Ties, Validation};
 
 use crate::simulated::{fit, friedman, table};
@@ -30,6 +30,29 @@ fn a_table_helps_despite_an_offset_or_a_wrong_scale_and_a_misleading_one_does_no
     assert!(with(changed(&other, |row, _| other.y[(row + 1) % 120])) < 1.02);
     let misled = with(table(120, 5, 0.5, 8, |x| 14.0 + 20.0 * (9.0 * x[4]).sin()));
     assert!(misled < 1.05, "{misled}");
+}
+
+#[test]
+fn no_named_model_follows_a_borrowed_trend_far_past_the_lent_results() {
+    let straight = |rows, seed| table(rows, 2, 0.1, seed, |x| 10.0 * x[0] + 5.0 * x[1]);
+    let own = Data { loans: vec![Loan::of_table(straight(60, 7), true)], ..straight(10, 1) };
+    let far = Matrix::new(1, 2, vec![300.0, 300.0]);
+    for kind in [Kind::Ridge, Kind::Pls, Kind::Mlp] {
+        let fitted = fit(&Procedure::new(kind), &own);
+        let borrowed: f64 = fitted.parts().skip(1).map(|(factor, part)| factor * part.predict(&far)[0]).sum();
+        assert!((0.1..25.0).contains(&borrowed.abs()), "{kind:?}: {borrowed}");
+    }
+}
+
+#[test]
+fn our_rows_correct_a_thin_table_along_the_inputs_that_it_knows_to_matter() {
+    // Of eight inputs two matter, which twelve rows cannot tell.
+    let rows = |count, seed| table(count, 8, 0.3, seed, |x| 10.0 * (5.0 * x[0]).sin() + 8.0 * (4.0 * x[1]).sin());
+    let (theirs, new) = (rows(25, 7), rows(200, 99));
+    let missed = |data: &Data| Metrics::new(&new.y, &fit(&Procedure::new(Kind::Auto), data).predict(&new.x)).rmse;
+    let of_lab = |seed| missed(&Data { loans: vec![Loan::of_table(theirs.clone(), true)], ..rows(12, seed) });
+    let ratio = (1..=3).map(of_lab).sum::<f64>() / 3.0 / missed(&theirs);
+    assert!(ratio < 0.88, "{ratio}");
 }
 
 fn property(own: &Data, ties: Ties) -> Loan {

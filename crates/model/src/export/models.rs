@@ -32,6 +32,9 @@ impl Source {
         let target = fitted.preprocessing.target;
         let value = self.model(&fitted.model);
         let mut value = format!("{} + {} * ({value})", self.number(target.centre), self.number(target.width));
+        if let Some([low, high]) = fitted.limits {
+            value = format!("MATH(fmin)(MATH(fmax)({value}, {}), {})", self.number(low), self.number(high));
+        }
         if let Some(Borrowed { own, terms }) = &fitted.borrowed {
             value = format!("{} * ({value})", self.number(*own));
             for (factor, term) in terms {

@@ -34,7 +34,7 @@ impl Cells {
     }
 
     /// Its own model alone, on its scale.
-    fn part(&mut self, Fitted { preprocessing, model, .. }: &Fitted, x: &[String]) -> String {
+    fn part(&mut self, Fitted { preprocessing, model, limits, .. }: &Fitted, x: &[String]) -> String {
         let inputs = preprocessing.columns.iter().zip(&preprocessing.fills).zip(&preprocessing.scales);
         let scaled = inputs.map(|((&column, &fill), scale)| {
             format!("({}-{})/{}", filled(&x[column], fill), number(scale.centre), number(scale.width))
@@ -42,7 +42,8 @@ impl Cells {
         let z = self.span(scaled.collect());
         let value = if z.len == 0 { number(model.predict(&Matrix::zeros(1, 0))[0]) } else { self.model(model, z) };
         let target = preprocessing.target;
-        format!("{}+{}*({value})", number(target.centre), number(target.width))
+        let value = format!("{}+{}*({value})", number(target.centre), number(target.width));
+        limits.map_or(value.clone(), |[low, high]| format!("MIN(MAX({value},{}),{})", number(low), number(high)))
     }
 
     fn model(&mut self, model: &Model, z: Span) -> String {
