@@ -9,6 +9,7 @@ def test_another_table_is_matched_corrected_learnt_from_and_removed(page, studie
     study = open_study(page, studies, "data", table="\n".join([header, *rows[:9]]))
     send(page, "#add-other", "papers.csv", "\n".join([header.replace(HARDNESS, "result"), *rows[9:]]))
     expect(page.locator("main")).to_contain_text("papers.csv has no column for")
+    expect(page.locator("#other-sheet-0")).to_have_count(0)
     page.locator("#other-columns-0").fill("hardness=result")
     expect(page.locator("main")).to_contain_text("papers.csv lends 15 rows")
     assert '{ data = "papers.csv", columns = { hardness = "result" } }' in study.read_text(encoding="utf-8")

@@ -12,12 +12,13 @@ function corrections(text) {
 function otherRow(study, other, at) {
   const told = Object.entries(other.columns ?? {}).map(([ours, theirs]) => `${ours}=${theirs}`).join("; ");
   const sheet = (text) => study.typed(() => (other.table = { ...other.table, sheet: text.trim() || null }));
-  return h("div.row", {},
-    h("strong", {}, other.data),
-    field(say("data.sheet"), textBox({ id: `other-sheet-${at}`, placeholder: say("data.automatic") }, other.table?.sheet, sheet)),
+  const hasSheets = !/\.(csv|tsv|txt)$/i.test(other.data);
+  const settings = h("div.row", {},
+    hasSheets && field(say("data.sheet"), textBox({ id: `other-sheet-${at}`, placeholder: say("data.automatic") }, other.table?.sheet, sheet)),
     field(say("others.columns"), textBox({ id: `other-columns-${at}`, size: 40, placeholder: say("others.columns_example") }, told,
       (text) => study.typed(() => (other.columns = corrections(text))))),
     removeButton(other.data, () => study.changed(({ also }) => also.splice(at, 1))));
+  return h("div", {}, h("strong", {}, other.data), settings);
 }
 
 export function othersCard(study) {
