@@ -266,17 +266,13 @@ impl Fitted {
 
     pub fn predict_on_scale(&self, x: &Matrix) -> Vec<f64> {
         let mut predictions = self.predict_alone(x);
-        self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(&mut predictions, x));
+        self.lend_to(&mut predictions, x);
         predictions
     }
 
-    /// How far what was borrowed moves each prediction, on the scale.
-    pub fn borrowed_shifts(&self, x: &Matrix) -> Vec<f64> {
-        let Some(borrowed) = &self.borrowed else { return vec![0.0; x.rows()] };
-        let alone = self.predict_alone(x);
-        let mut mixed = alone.clone();
-        borrowed.mix_into(&mut mixed, x);
-        mixed.iter().zip(alone).map(|(mixed, alone)| mixed - alone).collect()
+    /// Mixes what was borrowed into the predictions, on the scale, of another model of the user's rows alone.
+    pub fn lend_to(&self, predictions: &mut [f64], x: &Matrix) {
+        self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(predictions, x));
     }
 
     fn predict_alone(&self, x: &Matrix) -> Vec<f64> {
@@ -297,7 +293,7 @@ impl Fitted {
             whole.mean.extend(part.mean.iter().map(|&mean| target.undo(mean)));
             whole.spread.extend(part.spread.iter().map(|spread| spread * target.width));
         }
-        self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(&mut whole.mean, x));
+        self.lend_to(&mut whole.mean, x);
         whole
     }
 

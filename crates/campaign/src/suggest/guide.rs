@@ -6,7 +6,7 @@
 use jominy_base::statistics::{deviation, mean};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::gp::{Posterior, Process};
-use jominy_learn::{Fitted, Kind, Procedure};
+use jominy_learn::{Affine, Fitted, Kind, Procedure};
 use jominy_model::Pipeline;
 use jominy_plan::{Belief, Sense, Surrogate, normal};
 
@@ -24,9 +24,9 @@ pub(super) struct Guide<'a> {
     pipeline: &'a Pipeline,
     process: Fitted,
     trees: Fitted,
-    /// The target's own model, for what it borrowed, and the score that a step on its scale is worth.
+    /// The target's own model, for what it borrowed, and the straight line that takes its scale to scores.
     validated: &'a Fitted,
-    score_per_step: f64,
+    to_score: Affine,
     /// For each of the pipeline's rows; NaN where the target was not measured.
     pub measured: Vec<f64>,
 }
@@ -45,12 +45,14 @@ impl<'a> Guide<'a> {
         let mut measured = vec![f64::NAN; pipeline.rows.rows()];
         known.rows.iter().zip(&scores).for_each(|(&row, &score)| measured[row] = score);
         let validated = &pipeline.targets[target].predictor.fitted;
-        let score_per_step = sense.merit(deviation(&scores) / deviation(pipeline.targets[target].learnt()));
+        let learnt = pipeline.targets[target].learnt();
+        let width = sense.merit(deviation(learnt) / deviation(&scores));
+        let to_score = Affine { centre: mean(learnt) - width * mean(&scores), width };
         let data = pipeline.data(known).with_plain_target(scores);
         let forest = Procedure::new(Kind::ExtraTrees).set("trees", TREES)?;
         let (process, trees) =
             rayon::join(|| Procedure::new(Kind::Gp).fit(&data, seed, progress), || forest.fit(&data, seed, progress));
-        Ok(Self { pipeline, process: process?, trees: trees?, validated, score_per_step, measured })
+        Ok(Self { pipeline, process: process?, trees: trees?, validated, to_score, measured })
     }
 }
 
@@ -59,16 +61,17 @@ impl Surrogate for Guide<'_> {
         let x = self.pipeline.encode(rows);
         let smooth = self.process.estimate(&x);
         let trees = self.trees.estimate(&x);
-        let borrowed = self.validated.borrowed_shifts(&x);
+        let mut means: Vec<f64> =
+            smooth.mean.iter().zip(&trees.mean).map(|(smooth, trees)| smooth + TREE_SHARE * (trees - smooth)).collect();
+        if self.validated.borrowed.is_some() {
+            means.iter_mut().for_each(|mean| *mean = self.to_score.undo(*mean));
+            self.validated.lend_to(&mut means, &x);
+            means.iter_mut().for_each(|mean| *mean = self.to_score.apply(*mean));
+        }
         let noise =
             self.process.model.process().map_or(0.0, Process::noise_sd) * self.process.preprocessing.target.width;
-        let belief = |row: usize| Belief {
-            mean: smooth.mean[row]
-                + TREE_SHARE * (trees.mean[row] - smooth.mean[row])
-                + self.score_per_step * borrowed[row],
-            sd: smooth.spread[row] + TREE_DOUBT * trees.spread[row],
-            noise,
-        };
+        let belief =
+            |row: usize| Belief { mean: means[row], sd: smooth.spread[row] + TREE_DOUBT * trees.spread[row], noise };
         (0..rows.rows()).map(belief).collect()
     }
 

@@ -82,10 +82,12 @@ impl Surrogate for Surface<'_> {
     fn believe(&self, rows: &Matrix) -> Vec<Belief> {
         let x = self.pipeline.encode(rows);
         let estimate = self.process.estimate(&self.preprocessing.apply(&x));
-        let borrowed = self.validated.borrowed_shifts(&x);
         let target = self.preprocessing.target;
+        let own = |(&mean, row): (&f64, &[f64])| target.undo(mean) + self.dome.at(row);
+        let mut means: Vec<f64> = estimate.mean.iter().zip(rows.iter_rows()).map(own).collect();
+        self.validated.lend_to(&mut means, &x);
         let belief = |row: usize| Belief {
-            mean: target.undo(estimate.mean[row]) + self.dome.at(rows.row(row)) + borrowed[row],
+            mean: means[row],
             sd: estimate.spread[row] * target.width,
             noise: self.process.noise_sd() * target.width,
         };
