@@ -10,6 +10,7 @@ use jominy_learn::{Kind, Metrics, Prediction, Scheme, Settings, Skill, Validatio
 use jominy_plan::normal;
 use serde::Serialize;
 
+use crate::cliffs::{self, Cliff};
 use crate::equation::Equation;
 use crate::error::FitNotice;
 use crate::findings::{Bounded, Factors, Member, Pattern};
@@ -69,6 +70,7 @@ pub struct Accuracy {
     pub default_rmse: Option<f64>,
     pub training: Training,
     pub suspects: Vec<Suspect>,
+    pub cliffs: Vec<Cliff>,
     pub caps: Vec<Capped>,
     #[serde(skip)]
     pub held_out: Vec<HeldOut>,
@@ -207,6 +209,7 @@ impl Accuracy {
             default_rmse: None,
             training: Training::new(pipeline, model),
             suspects: named.collect(),
+            cliffs: cliffs::find(pipeline, model),
             caps: pipeline.caps(index),
             held_out: held_out.collect(),
             coverage: coverage(&validation.on_scale(), &on_scale),

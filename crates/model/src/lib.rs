@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod classifier;
+pub mod cliffs;
 pub mod compare;
 pub mod descriptors;
 pub mod equation;

@@ -5,7 +5,7 @@ use jominy_base::statistics::range;
 use jominy_base::{Matrix, Scale};
 use jominy_data::Spec;
 use jominy_data::schema::{Role, Variable, tidy};
-use jominy_plan::window::{CONFIDENCE, Problem, Side, Window, grain};
+use jominy_plan::window::{CONFIDENCE, Problem, Side, WHOLE, Window, grain};
 use jominy_plan::{Dimension, Ranking};
 use jominy_table::Value;
 use serde::Serialize;
@@ -53,6 +53,8 @@ pub struct Found {
     pub at_each: Vec<(String, Vec<Value>)>,
     /// The inputs that matter and have least room, the most pressing first.
     pub critical: Vec<String>,
+    /// The narrowed inputs in which the model has a cliff. They are never among the critical ones.
+    pub markers: Vec<String>,
     /// The product of the widths, each as a share of its input's range.
     pub volume: f64,
     /// By the model's best guess. It is above the chance wanted, by the allowance for the model's own error.
@@ -136,6 +138,8 @@ impl Outcome {
         let held = categories.iter().map(|&at| (variables[at].header.clone(), variables[at].value(window.centre[at])));
         let levels = held.filter(|(header, _)| at_each.iter().all(|(varied, _)| varied != header)).collect();
         let (limiting, worst_chance) = weakest(demands, problem, &window.checked);
+        let markers =
+            window.sides.iter().filter(|side| side.share() < WHOLE && problem.markers.contains(&side.variable));
         let found = Found {
             inputs,
             levels,
@@ -145,6 +149,7 @@ impl Outcome {
                 .iter()
                 .map(|&side| variables[window.sides[side].variable].header.clone())
                 .collect(),
+            markers: markers.map(|side| variables[side.variable].header.clone()).collect(),
             volume: window.volume,
             worst_chance,
             is_tight: window.is_tight,

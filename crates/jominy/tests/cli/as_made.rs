@@ -222,3 +222,29 @@ fn a_few_slipped_decimal_points_are_named_and_do_no_harm() {
     let highest = (0..40).map(|row| strength(recipe(row))).fold(0.0, f64::max);
     assert!((best["targets"][0]["best_measured"].as_f64().unwrap() / highest - 1.0).abs() < 0.1, "{best}");
 }
+
+#[test]
+fn a_trace_that_marks_one_makers_heats_is_named_and_not_called_critical() {
+    let heats = |unrecorded: f64| {
+        let line = |row: usize| {
+            let silicon = [0.05, 0.01, 0.01, 0.01, 0.05, 0.01, 0.01, 1.0 + 3.0 * uniform(3, row)][row % 8];
+            let offset = if silicon == 0.05 { unrecorded } else { 0.0 };
+            format!("{},{silicon:.2},{:.1}", cells(recipe(row)), strength(recipe(row)) + offset + 3.0 * noise(0, row))
+        };
+        table(&format!("{INPUTS},additive (g),strength (MPa)"), 80, line)
+    };
+    let bench = Bench::new();
+    bench.write("marked.csv", heats(90.0)).write("plain.csv", heats(0.0));
+    let cliffs =
+        |file: &str| bench.json(&format!("fit {file} --target strength --cv 3"))["targets"][0]["cliffs"].clone();
+    assert_eq!(cliffs("plain.csv"), serde_json::json!([]));
+    let found = &cliffs("marked.csv")[0];
+    assert_eq!(
+        (&found["input"], &found["usual"], &found["trace"]),
+        (&"additive (g)".into(), &0.01.into(), &0.05.into())
+    );
+    assert!((60.0..100.0).contains(&found["change"].as_f64().unwrap()), "{found}");
+    let window = &bench.json("window marked.csv --require strength>=350 --cv 3")["window"];
+    assert_eq!(window["markers"], serde_json::json!(["additive (g)"]));
+    assert!(window["critical"].as_array().unwrap().iter().all(|input| input != "additive (g)"), "{window}");
+}

@@ -47,6 +47,8 @@ pub struct Problem<'a> {
     pub ratios: Vec<Ratio>,
     /// How far each variable usually strays.
     pub slips: Vec<f64>,
+    /// Variables whose leverage comes from marking a set of rows. They bound the window, but are not called critical.
+    pub markers: Vec<usize>,
     /// How well each row lies within the data: 1 on a measured row, and below 0 outside.
     pub cover: &'a (dyn Fn(&Matrix) -> Vec<f64> + Sync),
     pub seed: Seed,
@@ -143,10 +145,12 @@ fn describe(draft: &Draft) -> Window {
     let sides = frame.sides_of(extent);
     let weakest: Vec<Vec<f64>> = order.iter().map(|&spot| spots[spot].clone()).collect();
     let mut pressing: Vec<usize> = (0..sides.len()).collect();
-    let pressure = |side: usize| sides[side].leverage * (1.001 - sides[side].share());
+    let leverage =
+        |side: usize| if frame.problem.markers.contains(&sides[side].variable) { 0.0 } else { sides[side].leverage };
+    let pressure = |side: usize| leverage(side) * (1.001 - sides[side].share());
     pressing.sort_by(|&a, &b| pressure(b).total_cmp(&pressure(a)));
-    let least = LEAST_LEVERAGE * sides.iter().map(|side| side.leverage).fold(1.0, f64::max);
-    let is_critical = |&side: &usize| sides[side].share() < WHOLE && sides[side].leverage >= least;
+    let least = LEAST_LEVERAGE * (0..sides.len()).map(leverage).fold(1.0, f64::max);
+    let is_critical = |&side: &usize| sides[side].share() < WHOLE && leverage(side) >= least;
     Window {
         critical: pressing.iter().copied().filter(is_critical).collect(),
         space: frame.branch.clone(),

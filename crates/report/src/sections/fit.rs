@@ -2,6 +2,7 @@
 
 use jominy_data::dataset::{Reason, Use};
 use jominy_learn::{Metrics, Scheme, Skill};
+use jominy_model::cliffs::Cliff;
 use jominy_model::findings::{Member, Pattern};
 use jominy_model::fit::{Accuracy, Outcome, Suspect};
 use jominy_study::Notice;
@@ -114,8 +115,6 @@ fn treatment(accuracy: &Accuracy, words: &Words) -> Vec<String> {
 
 /// The figures behind the verdict.
 pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> Section {
-    let suspects =
-        accuracy.suspects.iter().map(|found| suspect(found, accuracy.metrics.rmse, accuracy.unit.as_deref(), words));
     let settings = accuracy
         .settings
         .0
@@ -136,10 +135,30 @@ pub(super) fn evidence(section: Section, accuracy: &Accuracy, words: &Words) -> 
     let section = borrowing::add(section.facts(facts(accuracy, words)), accuracy, words);
     equation::add(section, accuracy, words)
         .figure(measured_against_predicted(accuracy, words))
-        .list(suspects)
+        .list(oddities(accuracy, words))
         .note(words.sentences([method].into_iter().chain(treatment(accuracy, words))))
         .note(caps::said(&accuracy.caps, words))
         .detail(detail)
+}
+
+/// Measurements that the other rows speak against, and cliffs in the model.
+pub(super) fn oddities(accuracy: &Accuracy, words: &Words) -> Vec<String> {
+    let cliff = |cliff: &Cliff| {
+        let fields = json!({
+            "target": accuracy.name,
+            "input": cliff.input,
+            "rows": cliff.rows,
+            "usual": number(cliff.usual),
+            "trace": number(cliff.trace),
+            "change": with_unit(significant(cliff.change.abs(), 2), accuracy.unit.as_deref()),
+        });
+        let key = if cliff.change > 0.0 { "fit.cliff.rise" } else { "fit.cliff.fall" };
+        words.fill(key, fields)
+    };
+    let cliffs = accuracy.cliffs.iter().map(cliff).chain([words.get("fit.cliff.meaning")]);
+    let cliffs = (!accuracy.cliffs.is_empty()).then(|| words.sentences(cliffs));
+    let suspects = accuracy.suspects.iter();
+    suspects.map(|found| suspect(found, accuracy.metrics.rmse, accuracy.unit.as_deref(), words)).chain(cliffs).collect()
 }
 
 pub(super) fn suspect(found: &Suspect, error: f64, unit: Option<&str>, words: &Words) -> String {

@@ -98,13 +98,10 @@ fn summary(outcome: &Outcome, answers: &[(&str, Vec<Section>)], words: &Words) -
     summary.note(if count > 0 { words.fill("run.to_check", json!({ "count": count })) } else { String::new() })
 }
 
-/// What is odd in the table, and the measurements that the other rows speak against.
+/// What is odd in the table, and in what the models made of it.
 fn worth_a_look(outcome: &Outcome, words: &Words) -> Vec<String> {
     let oddities = outcome.data.iter().flat_map(|data| &data.oddities).map(|odd| words.notice(odd).sentence(words));
-    let suspects = outcome.fit.targets.iter().flat_map(|target| {
-        target.suspects.iter().map(|found| fit::suspect(found, target.metrics.rmse, target.unit.as_deref(), words))
-    });
-    oddities.chain(suspects).collect()
+    oddities.chain(outcome.fit.targets.iter().flat_map(|target| fit::oddities(target, words))).collect()
 }
 
 fn methods(outcome: &Outcome, words: &Words) -> Section {

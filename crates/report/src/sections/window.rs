@@ -28,6 +28,7 @@ impl Describe for Outcome {
         let section = section
             .table(ranges(found, words))
             .paragraph(left_out(found, words))
+            .paragraph(markers(found, words))
             .paragraph(words.sentences([limit, words.fill("window.worst", json!({ "chance": found.worst_chance }))]))
             .figure(map(self, found, words))
             .heading(words.get("window.confirm"));
@@ -104,6 +105,14 @@ fn is_left_out(input: &Range) -> bool {
 fn left_out(found: &Found, words: &Words) -> String {
     let names: Vec<&String> = found.inputs.iter().filter(|input| is_left_out(input)).map(|input| &input.name).collect();
     if names.is_empty() { String::new() } else { words.fill("window.left_out", json!({ "inputs": names })) }
+}
+
+fn markers(found: &Found, words: &Words) -> String {
+    if found.markers.is_empty() {
+        String::new()
+    } else {
+        words.fill("window.markers", json!({ "inputs": found.markers }))
+    }
 }
 
 fn text(level: &Value) -> String {
