@@ -6,8 +6,9 @@ use jominy_base::Matrix;
 
 use super::covariance::Covariance;
 use super::factor::Whitener;
+use super::gradient::differentiate;
 use super::offsets::Offsets;
-use super::pairs::{Packed, Pairs, Terms, differentiate};
+use super::pairs::{Packed, Pairs, Terms};
 use crate::vector::{LANES, add_scaled, dot};
 
 pub(super) struct Cost {
@@ -63,7 +64,7 @@ pub(super) fn cost(
     }
     Some(Cost {
         value: 0.5 * (dot(&alpha, y) + whitener.log_determinant),
-        by_covariance: differentiate(covariance, points, packed, &terms, &pairs),
+        by_covariance: differentiate(covariance, points, packed, terms, &pairs),
         by_noises: (0..y.len()).map(|row| pairs[(row, row)]).collect(),
         by_offsets: offsets.differentiate(&pairs),
         by_targets: alpha,

@@ -6,6 +6,7 @@ mod correction;
 mod covariance;
 mod descent;
 mod factor;
+mod gradient;
 mod likelihood;
 mod link;
 mod observations;

@@ -1,4 +1,4 @@
-//! The covariance of one row with many, and its gradient, at a cost that grows only with the inputs that the row has.
+//! The covariance of one row with many, at a cost that grows only with the inputs that the row has.
 //!
 //! With u and v two rows' heights above each input's least value,
 //!
@@ -6,6 +6,8 @@
 //!
 //! so only the last terms need work for each pair, and they vanish where u is 0: at every level of a category but the
 //! row's own, and at every element that an alloy lacks.
+
+use std::ops::Range;
 
 use jominy_base::Matrix;
 use jominy_base::statistics::range;
@@ -16,15 +18,15 @@ use crate::lanes::{Lanes, block_by_block};
 use crate::vector::{LANES, exp};
 
 /// Blocks of rows whose sums stay in registers together.
-const TILE: usize = 4;
-type Tile = [Lanes; TILE];
-const ZERO: Lanes = Lanes([0.0; LANES]);
+pub(super) const TILE: usize = 4;
+pub(super) type Tile = [Lanes; TILE];
+pub(super) const ZERO: Lanes = Lanes([0.0; LANES]);
 
 /// Warped rows as heights above `origin`, laid out so that one vector holds one input of eight rows.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Packed {
     pub blocks: usize,
-    origin: Vec<f64>,
+    pub origin: Vec<f64>,
     heights: Vec<Tile>,
 }
 
@@ -68,15 +70,16 @@ impl Packed {
     }
 
     #[inline(always)]
-    fn tile(&self, tile: usize) -> &[Tile] {
+    pub fn tile(&self, tile: usize) -> &[Tile] {
         &self.heights[tile * self.origin.len()..][..self.origin.len()]
     }
 
-    /// Each input at which `point` is not at the origin, with its height.
+    /// Each of `inputs` at which `point` is not at the origin, with its height.
     #[inline(always)]
-    fn heights_of(&self, point: &[f64]) -> impl Iterator<Item = (usize, f64)> {
-        let heights = point.iter().zip(&self.origin).map(|(value, origin)| value - origin);
-        heights.enumerate().filter(|&(_, height)| height != 0.0)
+    pub fn heights_of(&self, point: &[f64], inputs: Range<usize>) -> impl Iterator<Item = (usize, f64)> {
+        let heights =
+            point[inputs.clone()].iter().zip(&self.origin[inputs.clone()]).map(|(value, origin)| value - origin);
+        inputs.zip(heights).filter(|&(_, height)| height != 0.0)
     }
 }
 
@@ -98,7 +101,7 @@ impl<'a> Pairs<'a> {
         let Covariance { rates, rough_rates, additive, slopes, .. } = self.covariance;
         let mut own = [0.0; 3];
         self.row.clear();
-        for (input, height) in self.others.heights_of(point) {
+        for (input, height) in self.others.heights_of(point, 0..point.len()) {
             let steepness = rates[input] * rates[input];
             own[0] += steepness * height * height;
             own[1] += rough_rates[input] * height;
@@ -199,103 +202,6 @@ fn sum_over_inputs(row: &[Height], tile: &[Tile], term: impl Fn(&Height, Lanes) 
         }
     }
     std::hint::black_box(sums)
-}
-
-/// The derivatives of Σ weightsₐᵦ k(a, b), over a lower triangle whose terms were kept row by row. Each number is the
-/// derivative by the same number of the covariance, but 0 for the jagged terms of one that has none.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-pub(super) fn differentiate(
-    covariance: &Covariance,
-    points: &Matrix,
-    packed: &Packed,
-    terms: &[Terms],
-    weights: &Matrix,
-) -> Covariance {
-    let inputs = points.cols();
-    let is_jagged = covariance.is_jagged();
-    let mut signal = ZERO;
-    // Of the weights times the fall, times the rough term, and alone: the sums of each row and of each column.
-    let mut across = Vec::with_capacity(points.rows());
-    let mut down = vec![[ZERO; 3]; packed.blocks];
-    // For each input, those three summed against uv or min(u, v).
-    let mut products = vec![[ZERO; 2]; inputs];
-    let mut overlaps = vec![[ZERO; 2]; inputs];
-    let mut terms = terms.iter();
-    let mut heights = Vec::with_capacity(inputs);
-    for (row, point) in points.iter_rows().enumerate() {
-        heights.clear();
-        heights.extend(packed.heights_of(point));
-        let mut sums = [ZERO; 3];
-        let blocks = &weights.row(row).as_chunks::<LANES>().0[..=row / LANES];
-        for (tile, (blocks, down)) in blocks.chunks(TILE).zip(down.chunks_mut(TILE)).enumerate() {
-            let mut factors = [[ZERO; TILE]; 3];
-            for (block, ((&weights, down), terms)) in blocks.iter().zip(down).zip(&mut terms).enumerate() {
-                block_by_block();
-                let weights = Lanes(weights);
-                signal = signal + weights * terms[0];
-                let parts = [weights * terms[1], weights * terms[2], weights];
-                for part in 0..3 {
-                    factors[part][block] = parts[part];
-                    sums[part] = sums[part] + parts[part];
-                    down[part] = down[part] + parts[part];
-                }
-            }
-            let [fall, rough, plain] = factors;
-            let tile = packed.tile(tile);
-            sum_over_pairs(&heights, tile, [fall, plain], &mut products, |u, v| u * v);
-            if is_jagged {
-                sum_over_pairs(&heights, tile, [rough, plain], &mut overlaps, Lanes::min);
-            }
-        }
-        across.push(sums.map(Lanes::sum));
-    }
-
-    let [_, roughness, constant] = [0, 1, 2].map(|part| across.iter().map(|sums| sums[part]).sum::<f64>());
-    // For each input, the terms in u or v alone.
-    let mut alone = vec![[0.0; 3]; inputs];
-    for (row, point) in points.iter_rows().enumerate() {
-        let [fall, rough, plain] = [0, 1, 2].map(|part| across[row][part] + down[row / LANES][part].0[row % LANES]);
-        for (input, height) in packed.heights_of(point) {
-            alone[input][0] += fall * height * height;
-            alone[input][1] += rough * height;
-            alone[input][2] += plain * height;
-        }
-    }
-    let by_rate = |at: usize| covariance.signal * covariance.rates[at] * (alone[at][0] - 2.0 * products[at][0].sum());
-    let by_gap = |at: usize, part: usize| f64::from(is_jagged) * (2.0 * overlaps[at][part].sum() - alone[at][part + 1]);
-    let by_slope = |(at, origin): (usize, &f64)| products[at][1].sum() + origin * (alone[at][2] + origin * constant);
-    Covariance {
-        constant,
-        signal: signal.sum(),
-        shape: covariance.shape,
-        rates: (0..inputs).map(by_rate).collect(),
-        roughness,
-        rough_rates: (0..inputs).map(|at| covariance.roughness * by_gap(at, 0)).collect(),
-        additive: (0..inputs).map(|at| by_gap(at, 1)).collect(),
-        slopes: packed.origin.iter().enumerate().map(by_slope).collect(),
-    }
-}
-
-/// Adds to each input's two sums its `measure` of every pair, times that pair's two factors.
-#[inline(always)]
-fn sum_over_pairs(
-    row: &[(usize, f64)],
-    tile: &[Tile],
-    factors: [Tile; 2],
-    sums: &mut [[Lanes; 2]],
-    measure: impl Fn(Lanes, Lanes) -> Lanes,
-) {
-    for &(input, height) in row {
-        block_by_block();
-        let [mut first, mut second] = sums[input];
-        for block in 0..TILE {
-            block_by_block();
-            let measure = measure(Lanes::splat(height), tile[input][block]);
-            first = first + factors[0][block] * measure;
-            second = second + factors[1][block] * measure;
-        }
-        sums[input] = [first, second];
-    }
 }
 
 #[cfg(test)]
