@@ -21,7 +21,7 @@ pub enum Cap {
     ProcessExactRecipes,
     /// Past that, so many points stand for them all.
     ProcessPoints,
-    /// Recipes that those points are fitted to. At 25 for each, further ones hardly move them.
+    /// Recipes that those points are fitted to, before one correction by them all.
     ProcessFittedRecipes,
     /// Recipes that a new row is measured against, to tell whether it lies outside the data.
     ReachRecipes,

@@ -25,7 +25,7 @@ pub(super) fn condition(
     let most = if seen.len() <= Cap::ProcessExactRecipes.most() { seen.len() } else { Cap::ProcessPoints.most() };
     let kept = seen.at_most(most, seed.label("inducing"));
     // An inducing point stands for several rows, so more is known there than its own measurement tells.
-    let share = kept.len() as f64 / seen.len().min(Cap::ProcessFittedRecipes.most()) as f64;
+    let share = kept.len() as f64 / seen.len() as f64;
     let points = warp(&warps, &seen.x.select_rows(&kept));
     let latent = link.latent(&seen.y);
     let noise = noise + offsets;
@@ -53,12 +53,17 @@ pub(super) fn condition(
         process.weights = whitener.solve(&latent);
         process.cache.whitener = whitener.into();
     } else {
-        let mut precisions = vec![0.0; seen.len()];
+        let precisions: Vec<f64> = noises.iter().map(|noise| noise.recip()).collect();
+        let mut drawn = vec![0.0; seen.len()];
         for at in seen.at_most(Cap::ProcessFittedRecipes.most(), seed.label("fitted")) {
-            precisions[at] = noises[at].recip();
+            drawn[at] = precisions[at];
         }
-        let projection = Projection::new(&process, &seen.x, &latent, precisions, progress)?;
-        process.weights = projection.weights().ok_or_else(unsolvable)?;
+        let projection = Projection::new(&process, &seen.x, &latent, drawn, progress)?;
+        let weights = match projection.precisions == precisions {
+            true => projection.weights(),
+            false => projection.weights_for_all(&process, &seen.x, &latent, &precisions),
+        };
+        process.weights = weights.ok_or_else(unsolvable)?;
         process.cache.projection = Some(Arc::new(projection));
     }
     Ok(process)

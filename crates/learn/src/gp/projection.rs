@@ -7,10 +7,11 @@ use jominy_base::{Matrix, Progress};
 
 use super::factor::Whitener;
 use super::likelihood::gram;
+use super::pairs::Pairs;
 use super::process::Process;
 use crate::Error;
 use crate::algebra::{Cholesky, product, view, view_mut};
-use crate::vector::{add_scaled, dot};
+use crate::vector::{LANES, add_scaled, dot};
 
 /// Rows summed at a time into the equations.
 const BLOCK: usize = 512;
@@ -49,8 +50,38 @@ impl Projection {
 
     /// One for each inducing point. None where the arithmetic fails.
     pub fn weights(&self) -> Option<Vec<f64>> {
-        let solution = Matrix::new(1, self.right.len(), Cholesky::new(&self.normal)?.solve(&self.right));
-        Some(product(view(&solution), view(self.basis.matrix())).into_values())
+        Some(self.unwhitened(&Cholesky::new(&self.normal)?.solve(&self.right)))
+    }
+
+    /// The weights for all rows, of which the equations hold a draw. The draw's own solution is moved along its Newton
+    /// step, to where the cost over all rows is least: two passes over them, in place of a product of matrices.
+    pub fn weights_for_all(
+        &self,
+        process: &Process,
+        x: &Matrix,
+        latent: &[f64],
+        precisions: &[f64],
+    ) -> Option<Vec<f64>> {
+        let size = self.right.len();
+        let times = precisions.iter().sum::<f64>() / self.precisions.iter().sum::<f64>();
+        let scaled = Matrix::from_fn(size, size, |a, b| self.normal[(a, b)] - f64::from(a == b) * (1.0 - 1.0 / times));
+        let normal = Cholesky::new(&scaled)?;
+        let mut solution = normal.solve(&self.right);
+
+        let weights = self.unwhitened(&solution);
+        let mut pull = vec![0.0; size];
+        each_row(process, x, |row, cross| {
+            add_scaled(&mut pull, precisions[row] * (latent[row] - dot(&weights, cross)), cross)
+        });
+        let downhill: Vec<f64> =
+            self.basis.matrix().iter_rows().zip(&solution).map(|(row, own)| dot(row, &pull) - own).collect();
+        let step = normal.solve(&downhill);
+
+        let moved = self.unwhitened(&step);
+        let mut curvature = dot(&step, &step);
+        each_row(process, x, |row, cross| curvature += precisions[row] * dot(&moved, cross).powi(2));
+        add_scaled(&mut solution, dot(&downhill, &step) / curvature.max(f64::MIN_POSITIVE), &step);
+        Some(self.unwhitened(&solution))
     }
 
     /// The latent value of each row of `set`, as predicted from the rows outside it.
@@ -58,11 +89,13 @@ impl Projection {
         let mut rest = self.clone();
         self.used(set.iter().copied()).chunks(BLOCK).for_each(|rows| rest.add(-1.0, process, x, latent, rows));
         let weights = rest.weights()?;
-        let predict = |rows: &[usize]| {
-            let cross = process.cross(&process.warp(&x.select_rows(rows)));
-            cross.iter_rows().map(|row| dot(&weights, row)).collect::<Vec<_>>()
-        };
-        Some(set.chunks(BLOCK).flat_map(predict).collect())
+        let mut predictions = Vec::with_capacity(set.len());
+        each_row(process, &x.select_rows(set), |_, cross| predictions.push(dot(&weights, cross)));
+        Some(predictions)
+    }
+
+    fn unwhitened(&self, solution: &[f64]) -> Vec<f64> {
+        product(view(&Matrix::new(1, solution.len(), solution.to_vec())), view(self.basis.matrix())).into_values()
     }
 
     fn used(&self, rows: impl Iterator<Item = usize>) -> Vec<usize> {
@@ -80,6 +113,16 @@ impl Projection {
         }
         let normal = view_mut(&mut self.normal).transpose_mut();
         matmul(normal, Upper, Accum::Add, view(&features).transpose(), Full, view(&features), Full, sign, Par::Seq);
+    }
+}
+
+/// Hands `visit` each row's number, and its covariances with the inducing points.
+fn each_row(process: &Process, x: &Matrix, mut visit: impl FnMut(usize, &[f64])) {
+    let mut pairs = Pairs::new(&process.covariance, process.packed());
+    let mut cross = vec![[0.0; LANES]; process.packed().blocks];
+    for (row, point) in process.warp(x).iter_rows().enumerate() {
+        pairs.fill(point, &mut cross, None);
+        visit(row, cross.as_flattened());
     }
 }
 
@@ -112,5 +155,21 @@ mod tests {
         let weights = fit(&precisions).weights().unwrap();
         let refitted: Vec<f64> = set.iter().map(|&row| dot(&weights, cross.row(row))).collect();
         assert!(close(&whole.without(&process, &x, &y, &set).unwrap(), &refitted));
+    }
+
+    #[test]
+    fn a_draw_of_the_rows_is_corrected_nearly_to_the_fit_of_them_all() {
+        let x = Matrix::from_fn(2000, 2, |row, col| ((row * (col + 2)) as f64).sin());
+        let y: Vec<f64> = (0..2000).map(|row| x[(row, 0)] * x[(row, 1)] + ((row * row) as f64).sin()).collect();
+        let process = Process::stand_in(&x.select_rows(&[0, 1, 2, 3, 4, 5, 6]), 0.1);
+        let fit =
+            |precisions: &[f64]| Projection::new(&process, &x, &y, precisions.to_vec(), &Progress::default()).unwrap();
+        let all = vec![2.0; 2000];
+        let draw = fit(&Vec::from_iter((0..2000).map(|row| if row < 400 { 2.0 } else { 0.0 })));
+        let exact = fit(&all).weights().unwrap();
+        let gap = |weights: Vec<f64>| -> f64 {
+            process.cross(&x).iter_rows().map(|row| (dot(&weights, row) - dot(&exact, row)).powi(2)).sum()
+        };
+        assert!(gap(draw.weights_for_all(&process, &x, &y, &all).unwrap()) < 0.05 * gap(draw.weights().unwrap()));
     }
 }
