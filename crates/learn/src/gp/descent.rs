@@ -8,16 +8,19 @@ const MOST_STEPS: u64 = 40;
 /// Steps that the search remembers. Each costs next to nothing beside an evaluation.
 const MEMORY: usize = 30;
 
+/// Gives its gradient too.
+type Cost<'a> = &'a dyn Fn(&[f64]) -> (f64, Vec<f64>);
+
 struct Scaled<'a> {
-    cost: &'a dyn Fn(&[f64]) -> (f64, Vec<f64>),
+    cost: Cost<'a>,
     /// What a step of 1 moves each coordinate by.
     units: Vec<f64>,
     at_origin: (f64, Vec<f64>),
 }
 
-/// `cost` gives its gradient too. `curvatures` are guesses of its second derivatives, which change only the path taken.
+/// `curvatures` are guesses of the cost's second derivatives, which change only the path taken.
 /// A step that gains less than `least_gain` is the last.
-pub(super) fn minimum(cost: &dyn Fn(&[f64]) -> (f64, Vec<f64>), curvatures: &[f64], least_gain: f64) -> Vec<f64> {
+pub(super) fn minimum(cost: Cost, curvatures: &[f64], least_gain: f64) -> Vec<f64> {
     let origin = vec![0.0; curvatures.len()];
     let at_origin = cost(&origin);
     // The first step moves no coordinate by more than 1. From a wild one the line search may not find its way back.
