@@ -22,6 +22,9 @@ static MEANINGS: LazyLock<Vec<(Vec<String>, &str)>> = LazyLock::new(|| {
 
 /// The same text for names that say the same in other words, or in another order.
 fn meaning(name: &str) -> String {
+    // Only its case tells T from t, which may be a time or a thickness.
+    let parts = name.split(['_', ' ']).map(|part| if part == "T" { "temperature" } else { part });
+    let name = &parts.collect::<Vec<_>>().join(" ");
     let words = without(name, "mean").filter(|rest| !rest.is_empty()).unwrap_or_else(|| words(name));
     let mut rest = &words[..];
     let mut meant = Vec::new();
@@ -94,6 +97,11 @@ mod tests {
         let theirs = ["TT", "T (bottom)", "Cr (wt%)", "Temp. of aging (K)", "屈服强度 (GPa)", "strength", "Tt"];
         let expected = ["屈服强度 (GPa)", "Temp. of aging (K)", "Cr (wt%)", "-", "-", "Tt", "TT"];
         assert_eq!(paired(&ours, &theirs, &[]), expected);
+    }
+
+    #[test]
+    fn a_capital_t_is_a_temperature() {
+        assert_eq!(paired(&["test temperature (°C)"], &["test_t", "test_T"], &[]), ["test_T"]);
     }
 
     #[test]

@@ -4,3 +4,4 @@ mod copies;
 mod entries;
 mod lab;
 mod ledger;
+mod others;
