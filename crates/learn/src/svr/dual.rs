@@ -5,7 +5,8 @@
 //!
 //! A row's count enters only its bound, which is zero where it is held out, so bootstraps and folds all use one
 //! `K`. Steps on pairs follow Fan, Chen and Lin (JMLR 2005). They are cheap but crawl where `K` is nearly singular,
-//! so they take turns with the exact steps of [`Tableau`]. Only the conditions checked here decide what is solved.
+//! so Newton's method takes over, or on few rows they take turns with the exact steps of [`Tableau`]. Only the
+//! conditions checked here decide what is solved.
 
 use jominy_base::Progress;
 use multiversion::multiversion;
@@ -22,8 +23,12 @@ pub(super) const TOLERANCE: f64 = 1e-4;
 const LAST_RESORT: f64 = 2e-2;
 /// Up to this many rows, pivoting from the start beats pair steps.
 pub(super) const FEW_ROWS: usize = 96;
-/// Past this many rows the problem is solved in parts.
-const MANY_ROWS: usize = 1000;
+/// Past this many, Newton's method beats pivoting once pair steps have stalled.
+const ROWS_FOR_NEWTON: usize = 200;
+/// They have stalled when a burst of them leaves more than this share of the gap.
+const STALLED: f64 = 0.7;
+/// The largest kernel matrix that is kept takes 100 MB. More rows are solved in parts.
+pub(super) const MOST_ROWS_CACHED: usize = 3500;
 const LARGEST_TABLEAU: usize = 1024;
 const STEPS_BETWEEN_CHECKS: usize = 2000;
 
@@ -123,8 +128,11 @@ impl<'a> Dual<'a> {
 
     /// Solves for the present bounds, starting from the present coefficients, whatever they are. Gives the offset.
     pub fn solve(&mut self, progress: &Progress) -> Result<f64, Error> {
-        let (gap, offset) =
-            if self.rows > MANY_ROWS { self.solve_in_parts(progress)? } else { self.approach(TOLERANCE, progress)? };
+        let (gap, offset) = if self.rows > MOST_ROWS_CACHED {
+            self.solve_in_parts(progress)?
+        } else {
+            self.approach(TOLERANCE, progress)?
+        };
         self.accept(gap, offset)
     }
 
@@ -149,12 +157,23 @@ impl<'a> Dual<'a> {
     /// Steps until the gap is within `tolerance` or the steps run out. Gives the gap and the offset.
     pub fn approach(&mut self, tolerance: f64, progress: &Progress) -> Result<(f64, f64), Error> {
         let (mut gap, mut offset) = refresh(self);
+        let active = self.state.bounds.values().iter().filter(|&&bound| bound > 0.0).count();
+        if active > ROWS_FOR_NEWTON {
+            let mut before = f64::INFINITY;
+            while gap > tolerance && gap < STALLED * before {
+                progress.check()?;
+                before = gap;
+                (gap, offset) = step_pairs(self, active + active / 2, tolerance);
+            }
+            if gap > tolerance {
+                (gap, offset) = self.newton(tolerance, offset, progress)?;
+            }
+        }
         let mut steps = 0;
         let mut steps_at_pivot = 0;
         let mut turns = 0;
         while gap > tolerance && steps < 100_000 + 200 * self.rows {
             progress.check()?;
-            let active = self.state.bounds.values().iter().filter(|&&bound| bound > 0.0).count();
             let inside = self.inside();
             // Room for every coefficient inside its range, and for those likely to join them.
             let size = (inside + inside / 4 + 32).max(FEW_ROWS).min(active);

@@ -1,6 +1,8 @@
 //! Epsilon support vector regression. One kernel matrix serves all the folds or bootstraps of one setting.
 
 mod dual;
+mod factor;
+mod newton;
 mod parts;
 mod tableau;
 
@@ -92,37 +94,37 @@ impl Svr {
         Ok(Expansion::new(kernel, &prepared.x, &members))
     }
 
-    /// Predictions for each split's test rows, one split after another. Each starts from the solution for all rows.
+    /// Predictions for each split's test rows, one split after another. Each starts from an earlier solution.
     pub(crate) fn held_out(
         &self,
         prepared: &Prepared,
         splits: &[Split],
         progress: &Progress,
     ) -> Result<Vec<f64>, Error> {
+        if let [Split { train, test }] = splits {
+            // With no other split to share the kernel, the test rows would only lengthen every step.
+            let rows = prepared.part(train, &Vec::from_iter(0..prepared.x.cols()));
+            return Ok(self.fit(&rows, &Sample::all(train.len()), progress)?.predict(&prepared.x.select_rows(test)));
+        }
         let gram = Gram::new(self.kernel(prepared), prepared);
         let mut dual = Dual::new(&gram, &prepared.y, self.epsilon);
         self.bound(&mut dual, prepared.weights.iter().copied().enumerate());
         // Taking rows out of a tableau costs O(n²) a row, so with many rows it pays only where few leave.
         let few_leave = splits.iter().all(|split| split.test.len() * dual.rows <= 16 * FEW_ROWS);
         let pivoting = dual.rows <= FEW_ROWS || (few_leave && dual.rows <= 400);
-        if splits.len() > 1 && !pivoting {
-            dual.solve(progress)?;
-        }
         let mut tableaus = pivoting.then(|| {
             let mut solved = Tableau::new(&dual, (0..dual.rows).collect());
             solved.solve();
             (solved.clone(), solved)
         });
-        let whole = dual.state.clone();
+        let bounds = dual.state.bounds.clone();
         let mut predictions = Vec::with_capacity(splits.len() * splits[0].test.len());
         for Split { test, .. } in splits {
-            dual.state.bounds.clone_from(&whole.bounds);
+            dual.state.bounds.clone_from(&bounds);
             test.iter().for_each(|&row| dual.state.bounds[row] = 0.0);
             if let Some((tableau, solved)) = &mut tableaus {
                 tableau.solve_from(solved, test);
                 tableau.write(&mut dual.state.beta);
-            } else {
-                dual.state.beta.clone_from(&whole.beta);
             }
             let offset = dual.solve(progress)?;
             predictions.extend(test.iter().map(|&row| prepared.y[row] - dual.residuals[row] + offset));

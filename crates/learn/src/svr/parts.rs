@@ -4,17 +4,13 @@
 //! Each round solves for the least settled rows with the rest held, and then passes what changed on to all rows.
 
 use jominy_base::{Matrix, Progress};
-use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::dual::{Dual, TOLERANCE, make_feasible, refresh, standing};
+use super::dual::{Dual, MOST_ROWS_CACHED, TOLERANCE, make_feasible, refresh, standing};
 use crate::Error;
 use crate::kernel::{Expansion, Gram};
-use crate::lanes::{Padded, add_scaled};
 
 const SMALLEST_PART: usize = 256;
-/// The largest kernel matrix that is kept, of the whole or of a part. It takes 100 MB.
-const MOST_ROWS_CACHED: usize = 3500;
 const ROWS_A_THREAD: usize = 512;
 
 impl Dual<'_> {
@@ -30,10 +26,6 @@ impl Dual<'_> {
         for _ in 0..400 + self.rows / 5 {
             if gap <= TOLERANCE {
                 break;
-            }
-            // With this many in play, a part would be most of the whole.
-            if self.rows <= MOST_ROWS_CACHED && 3 * self.inside() > self.rows {
-                return self.approach(TOLERANCE, progress);
             }
             let rows = self.least_settled(size, offset);
             let changes = self.solve_part(&rows, (gap / 10.0).max(TOLERANCE / 2.0), progress)?;
@@ -80,22 +72,11 @@ impl Dual<'_> {
             changes.into_iter().filter(|&(_, change)| change != 0.0).unzip();
         let kernel = self.gram.kernel;
         let x = self.gram.x;
-        if self.rows <= MOST_ROWS_CACHED {
-            let kernels: Vec<&Padded> = rows.par_iter().with_min_len(16).map(|&row| self.gram.row(row)).collect();
-            return subtract(&mut self.residuals, &coefficients, &kernels);
-        }
         let change = Expansion { kernel, vectors: x.select_rows(&rows), coefficients, offset: 0.0, scatter: None };
         let blocks = self.residuals.values_mut()[..self.rows].par_chunks_mut(ROWS_A_THREAD).enumerate();
         blocks.for_each(|(block, residuals)| {
             let rows = Matrix::from_rows(x.cols(), (0..residuals.len()).map(|at| x.row(block * ROWS_A_THREAD + at)));
             residuals.iter_mut().zip(change.predict(&rows)).for_each(|(residual, change)| *residual -= change);
         });
-    }
-}
-
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn subtract(residuals: &mut Padded, coefficients: &[f64], kernels: &[&Padded]) {
-    for (coefficient, kernels) in coefficients.iter().zip(kernels) {
-        add_scaled(&mut residuals.0, -coefficient, &kernels.0);
     }
 }
