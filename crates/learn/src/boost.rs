@@ -160,12 +160,17 @@ impl Boost {
     fn draw_rows(&self, sample: &Sample, counts: &mut [u32], rng: &mut Generator) {
         // One random word settles four rows.
         let chance = (self.subsample * 65536.0) as u64;
-        for (rows, drawn) in sample.rows.chunks(4).zip(sample.counts.chunks(4)) {
-            let mut word = rng.next_u64();
-            for (&row, &count) in rows.iter().zip(drawn) {
-                counts[row] = count * u32::from(word & 0xffff < chance);
-                word >>= 16;
+        let mut draw = |rows: &[usize], drawn: &[u32]| {
+            let word = rng.next_u64();
+            for (at, (&row, &count)) in rows.iter().zip(drawn).enumerate() {
+                counts[row] = count * u32::from(word >> (16 * at) & 0xffff < chance);
             }
+        };
+        let (rows, last_rows) = sample.rows.as_chunks::<4>();
+        let (drawn, last_drawn) = sample.counts.as_chunks::<4>();
+        rows.iter().zip(drawn).for_each(|(rows, drawn)| draw(rows, drawn));
+        if !last_rows.is_empty() {
+            draw(last_rows, last_drawn);
         }
     }
 

@@ -9,18 +9,14 @@ use multiversion::multiversion;
 
 use super::columns::{Entry, between, row_of};
 use super::grower::{Open, Sapling, Scorer, Sums, favour, push_if, unpack};
+use super::sides::{LEFT, OUT, RIGHT, Sides};
 use super::{Columns, LANES};
-
-/// Where a row goes for the next level.
-const OUT: u8 = 0;
-const LEFT: u8 = 1;
-const RIGHT: u8 = 2;
 
 #[derive(Default)]
 pub(super) struct Scratch {
     lists: Vec<Vec<Entry>>,
     spare: Vec<Entry>,
-    sides: Vec<u8>,
+    sides: Sides,
     running: Vec<Sums>,
     places: Places,
     /// The lists, as they were drawn for this level.
@@ -58,12 +54,13 @@ pub(super) fn grow(
     while !scratch.open.is_empty() {
         let drawn = sapling.rules.draw(&mut scratch.order, rng);
         let len = scratch.places.describe(&scratch.open, sapling.rules.leaf_rows);
+        scratch.sides.settle();
         let mut is_wanted = true;
         for (rank, &list) in scratch.order.iter().enumerate() {
             let from = if sapling.depth == 0 { &sorted[features[list]] } else { &scratch.lists[list][..earlier] };
             // SAFETY: `from` holds each row of the last level once, and `sides` has `lefts` of them going left and
-            // `len - lefts` going right. `begin` made every list longer than the root's rows.
-            unsafe { partition(from, &scratch.sides, lefts, &mut scratch.spare) };
+            // `len - lefts` going right. `begin` made every list two vectors longer than all the rows.
+            unsafe { scratch.sides.partition(from, lefts, &mut scratch.spare) };
             std::mem::swap(&mut scratch.spare, &mut scratch.lists[list]);
             if rank == drawn {
                 is_wanted = scratch.places.leaves_a_node_uncut(&scratch.open);
@@ -91,8 +88,8 @@ impl Scratch {
         let Places { before, node, score, winner } = &mut self.places;
         before.iter_mut().chain(node).for_each(|values| values.resize(room, 0));
         [score, winner].into_iter().for_each(|values| values.resize(room, 0));
-        self.sides.clear();
-        self.sides.extend(sapling.sums.iter().map(|&sums| if sums == 0 { OUT } else { LEFT }));
+        self.sides.of_row.clear();
+        self.sides.of_row.extend(sapling.sums.iter().map(|&sums| if sums == 0 { OUT } else { LEFT }));
         self.order.clear();
         self.order.extend(0..lists);
         self.open.clear();
@@ -102,6 +99,7 @@ impl Scratch {
     /// Splits each open node at its best place and opens its children. Gives the number of rows that go left.
     #[inline(always)]
     fn split_level(&mut self, sapling: &mut Sapling, columns: &Columns, features: &[usize]) -> usize {
+        let sides = &mut self.sides.of_row[..sapling.sums.len()];
         let mut end = 0;
         for &open in &self.open {
             let start = end;
@@ -111,11 +109,13 @@ impl Scratch {
             let entries = &self.lists[list][start..end];
             let rows = [last_left as u32 + 1, open.rows - last_left as u32 - 1];
             let goes = [u8::from(sapling.stays_open(rows[0])) * LEFT, u8::from(sapling.stays_open(rows[1])) * RIGHT];
+            let (lower, upper) = entries.split_at(last_left + 1);
             let mut left = 0;
-            for (at, &entry) in entries.iter().enumerate() {
-                self.sides[row_of(entry)] = goes[usize::from(at > last_left)];
-                left += sapling.sums[row_of(entry)] & -i64::from(at <= last_left);
+            for &entry in lower {
+                sides[row_of(entry)] = goes[0];
+                left += sapling.sums[row_of(entry)];
             }
+            upper.iter().for_each(|&entry| sides[row_of(entry)] = goes[1]);
             let children = if score == 0 {
                 None
             } else {
@@ -123,7 +123,7 @@ impl Scratch {
                 sapling.split(open, features[list], between(value(last_left), value(last_left + 1)), (rows[0], left))
             };
             let Some([left, right]) = children else {
-                entries.iter().for_each(|&entry| self.sides[row_of(entry)] = OUT);
+                entries.iter().for_each(|&entry| sides[row_of(entry)] = OUT);
                 continue;
             };
             push_if(&mut self.children[0], left, goes[0] != OUT);
@@ -206,25 +206,6 @@ fn first_highest(scores: &[u32], len: usize) -> (u32, usize) {
     let key = |(&score, at): (&u32, u32)| u64::from(score) << 32 | u64::from(!at);
     let best = scores[..len].iter().zip(0..len as u32).map(key).fold(0, u64::max);
     ((best >> 32) as u32, !(best as u32) as usize)
-}
-
-/// Writes the left-going entries and then the right-going ones to `to`, in order.
-///
-/// # Safety
-/// `sides` covers every entry's row, exactly `lefts` entries go left, and `to` is longer than those that go either way.
-#[inline(always)]
-unsafe fn partition(from: &[Entry], sides: &[u8], lefts: usize, to: &mut [Entry]) {
-    let mut left = 0;
-    let mut right = lefts;
-    for &entry in from {
-        // SAFETY: as the caller promises. An entry that goes out is written where the next right-going one will be.
-        unsafe {
-            let side = usize::from(*sides.get_unchecked(row_of(entry)));
-            *to.get_unchecked_mut(std::hint::select_unpredictable(side == usize::from(LEFT), left, right)) = entry;
-            left += side & 1;
-            right += side >> 1;
-        }
-    }
 }
 
 /// # Safety

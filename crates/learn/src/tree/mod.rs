@@ -10,6 +10,7 @@ mod ensemble;
 mod grower;
 mod prediction;
 mod random;
+mod sides;
 mod sparse;
 #[cfg(test)]
 mod tests;
