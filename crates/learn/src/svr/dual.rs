@@ -52,6 +52,8 @@ pub(super) struct Dual<'a> {
     /// Σβ: zero, but for a part of a larger problem.
     pub total: f64,
     diagonal: Padded,
+    /// Whether pair steps have stalled on this kernel. They then only find Newton's method a start.
+    has_stalled: bool,
 }
 
 impl Coefficients {
@@ -123,7 +125,13 @@ impl<'a> Dual<'a> {
         let rows = y.len();
         let y = Padded::new(y.iter().copied());
         let state = Coefficients::new(rows, epsilon);
-        Self { gram, rows, state, residuals: y.clone(), y, total: 0.0, diagonal: gram.diagonal() }
+        Self { gram, rows, state, residuals: y.clone(), y, total: 0.0, diagonal: gram.diagonal(), has_stalled: false }
+    }
+
+    /// Makes the next solution owe nothing to earlier ones.
+    pub fn forget(&mut self) {
+        self.state.beta.values_mut().fill(0.0);
+        self.has_stalled = false;
     }
 
     /// Solves for the present bounds, starting from the present coefficients, whatever they are. Gives the offset.
@@ -162,10 +170,11 @@ impl<'a> Dual<'a> {
             let mut before = f64::INFINITY;
             while gap > tolerance && gap < STALLED * before {
                 progress.check()?;
-                before = gap;
+                before = if self.has_stalled { 0.0 } else { gap };
                 (gap, offset) = step_pairs(self, active + active / 2, tolerance);
             }
             if gap > tolerance {
+                self.has_stalled = true;
                 (gap, offset) = self.newton(tolerance, offset, progress)?;
             }
         }

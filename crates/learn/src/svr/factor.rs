@@ -1,8 +1,10 @@
 //! The Cholesky factor of a matrix whose rows come and go. Each costs O(n²), where factoring afresh costs O(n³).
 
+use std::array::from_fn;
+
 use multiversion::multiversion;
 
-use crate::lanes::{Lanes, Padded, add_scaled, block_by_block};
+use crate::lanes::{Lanes, Padded, block_by_block};
 use crate::vector::{LANES, dot};
 
 /// U, where UᵀU is the matrix.
@@ -14,20 +16,40 @@ pub(super) struct Factor {
 }
 
 impl Factor {
-    /// Adds a last row and column. False, with nothing added, if the matrix would be singular.
-    pub fn push(&mut self, column: Padded, diagonal: f64) -> bool {
-        let at = self.rows.len();
-        let column = self.forward(column);
-        let rest = diagonal - dot(&column, &column);
-        if rest > 0.0 {
-            for (row, value) in self.rows.iter_mut().zip(column) {
-                row.0.resize(at / LANES + 1, Lanes::splat(0.0));
-                row[at] = value;
+    /// Adds last rows and columns. `cell(new, at)` is the matrix at one of them and any row so far, itself included.
+    /// False, with only some added, if the matrix would be singular.
+    pub fn extend(&mut self, count: usize, cell: impl Fn(usize, usize) -> f64) -> bool {
+        let end = self.rows.len() + count;
+        while self.rows.len() < end {
+            let is_added = if self.rows.len() + 4 <= end { self.push::<4>(&cell) } else { self.push::<1>(&cell) };
+            if !is_added {
+                return false;
             }
-            self.rows.push(Padded::filled(at + 1, 0.0));
-            self.diagonal.push(rest.sqrt());
         }
-        rest > 0.0
+        true
+    }
+
+    fn push<const N: usize>(&mut self, cell: impl Fn(usize, usize) -> f64) -> bool {
+        let first = self.rows.len();
+        let mut columns = self.forward::<N>(from_fn(|new| Padded::new((0..first).map(|at| cell(first + new, at)))));
+        let mut diagonal = [0.0; N];
+        for new in 0..N {
+            for earlier in 0..new {
+                let rest = cell(first + new, first + earlier) - dot(&columns[earlier], &columns[new]);
+                columns[new].push(rest / diagonal[earlier]);
+            }
+            diagonal[new] = (cell(first + new, first + new) - dot(&columns[new], &columns[new])).sqrt();
+        }
+        if !diagonal.iter().all(|&pivot| pivot > 0.0) {
+            return false;
+        }
+        self.diagonal.extend(diagonal);
+        self.rows.resize_with(first + N, || Padded(Vec::with_capacity(2 * (first + N).div_ceil(LANES))));
+        for (at, row) in self.rows.iter_mut().enumerate() {
+            row.0.resize((first + N).div_ceil(LANES), Lanes::splat(0.0));
+            (0..N).for_each(|new| row[first + new] = columns[new].get(at).copied().unwrap_or(0.0));
+        }
+        true
     }
 
     /// Takes out one row and its column.
@@ -43,8 +65,8 @@ impl Factor {
         absorb(self, at, removed);
     }
 
-    /// U⁻ᵀ `values`, the first half of solving.
-    pub fn forward(&self, values: Padded) -> Vec<f64> {
+    /// U⁻ᵀ `values`, the first half of solving. Each row waits for the last, so several lists cost little more than one.
+    pub fn forward<const N: usize>(&self, values: [Padded; N]) -> [Vec<f64>; N] {
         forward(self, values)
     }
 
@@ -55,14 +77,22 @@ impl Factor {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
-fn forward(factor: &Factor, mut rest: Padded) -> Vec<f64> {
-    let mut solution = vec![0.0; factor.rows.len()];
+fn forward<const N: usize>(factor: &Factor, mut rests: [Padded; N]) -> [Vec<f64>; N] {
+    let size = factor.rows.len();
+    let mut solutions = from_fn(|_| Vec::with_capacity(size + N));
     for (at, (row, diagonal)) in factor.rows.iter().zip(&factor.diagonal).enumerate() {
-        // The next row waits for this product, but not for the division.
-        solution[at] = rest[at] * diagonal.recip();
-        add_scaled(&mut rest.0[at / LANES..], -solution[at], &row.0[at / LANES..]);
+        let row = &row.0[at / LANES..size.div_ceil(LANES)];
+        let solved: [f64; N] = from_fn(|list| rests[list][at] * diagonal.recip());
+        let mut rests = rests.each_mut().map(|rest| &mut rest.0[at / LANES..][..row.len()]);
+        for (block, &row) in row.iter().enumerate() {
+            for (rest, &solved) in rests.iter_mut().zip(&solved) {
+                block_by_block();
+                rest[block] = rest[block] - Lanes::splat(solved) * row;
+            }
+        }
+        solutions.iter_mut().zip(solved).for_each(|(solution, solved)| solution.push(solved));
     }
-    solution
+    solutions
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
@@ -104,19 +134,18 @@ mod tests {
         let cell = |a: usize, b: usize| (-(a.abs_diff(b) as f64) / 9.0).exp();
         let mut factor = Factor::default();
         let mut kept = vec![];
-        for row in 0..60 {
-            assert!(factor.push(Padded::new(kept.iter().map(|&other| cell(row, other))), 1.0));
-            kept.push(row);
-            if row % 3 == 2 {
-                let at = row * 7 % kept.len();
+        for first in (0..60).step_by(6) {
+            kept.extend(first..first + 6);
+            assert!(factor.extend(6, |a, b| cell(kept[a], kept[b])));
+            for at in [first * 7 % kept.len(), first / 3] {
                 factor.remove(at);
                 kept.remove(at);
             }
         }
-        assert!(!factor.push(Padded::new(kept.iter().map(|&other| cell(kept[0], other))), 0.9));
+        assert!(!factor.extend(1, |_, at| kept.get(at).map_or(0.9, |&other| cell(kept[0], other))));
         let right: Vec<f64> = kept.iter().map(|&row| (row as f64).sin()).collect();
         let afresh = Cholesky::new(&Matrix::from_fn(40, 40, |a, b| cell(kept[a], kept[b]))).unwrap().solve(&right);
-        let found = factor.backward(&factor.forward(Padded::new(right.into_iter())));
+        let found = factor.backward(&factor.forward([Padded::new(right.into_iter())])[0]);
         assert!(found.values().iter().zip(afresh).all(|(found, afresh)| (found - afresh).abs() < 1e-10));
     }
 }

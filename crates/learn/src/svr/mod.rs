@@ -85,7 +85,7 @@ impl Svr {
         let fit = |dual: &mut Dual, member| {
             let sample = sample(member);
             self.bound(dual, sample.rows.iter().copied().zip(sample.weights(&prepared.weights)));
-            dual.state.beta.values_mut().fill(0.0);
+            dual.forget();
             let offset = dual.solve(progress)?;
             Ok(dual.state.beta.values()[..dual.rows].iter().copied().chain([offset]).collect())
         };

@@ -109,8 +109,8 @@ impl Dual<'_> {
     /// The solution if every row stayed on its present piece.
     fn aim(&self, ramps: &Ramps, heights: &Padded, Sloping { rows, factor }: &Sloping, held: &Point) -> Point {
         let excess = |&row: &usize| held.residuals[row] + ramps.shifts[row] - ramps.epsilon.copysign(heights[row]);
-        let mut half_solved = factor.forward(Padded::new(rows.iter().map(excess)));
-        let ones = factor.forward(Padded::filled(rows.len(), 1.0));
+        let [mut half_solved, ones] =
+            factor.forward([Padded::new(rows.iter().map(excess)), Padded::filled(rows.len(), 1.0)]);
         let surplus = dot(&ones, &half_solved) + held.beta.values().iter().sum::<f64>() - self.total;
         let mut aim = Point { offset: surplus / dot(&ones, &ones), ..held.clone() };
         add_scaled(&mut half_solved, -aim.offset, &ones);
@@ -138,15 +138,14 @@ impl Sloping {
         // Late rows are the cheapest to remove, and those near an end of the ramp the likeliest to be.
         let mut joining: Vec<usize> = (0..wanted.len()).filter(|&row| wanted[row]).collect();
         joining.sort_by(|&a, &b| (heights[a].abs() - 0.5).abs().total_cmp(&(heights[b].abs() - 0.5).abs()));
-        for row in joining {
-            let kernels = gram.row(row).values();
-            let column = Padded::new(self.rows.iter().map(|&other| kernels[other]));
-            if !self.factor.push(column, kernels[row] + ramps.width / ramps.bounds[row]) {
-                return false;
-            }
-            self.rows.push(row);
-        }
-        !self.rows.is_empty()
+        let kept = self.rows.len();
+        self.rows.extend(&joining);
+        let kernels: Vec<&[f64]> = joining.iter().map(|&row| gram.row(row).values()).collect();
+        let cell = |new: usize, at: usize| {
+            let row = self.rows[at];
+            kernels[new - kept][row] + if new == at { ramps.width / ramps.bounds[row] } else { 0.0 }
+        };
+        !self.rows.is_empty() && self.factor.extend(joining.len(), cell)
     }
 }
 

@@ -50,7 +50,7 @@ fn predictions_agree_with_libsvm() {
 }
 
 #[test]
-fn many_rows_solved_in_parts_agree_with_libsvm() {
+fn many_rows_solved_whole_or_in_parts_agree_with_libsvm() {
     let cases = [(1100, "gamma=3 C=2", 2.0), (1100, "kernel=linear C=0.1", 0.1), (3600, "gamma=0.2 C=0.3", 0.3)];
     for (rows, settings, cost) in cases {
         let prepared = prepare(&friedman(rows, 5, 1));
@@ -63,7 +63,9 @@ fn many_rows_solved_in_parts_agree_with_libsvm() {
 #[test]
 fn warm_started_folds_equal_fresh_fits() {
     let settings = ["C=10 gamma=0.08", "C=1000 gamma=0.001 epsilon=0.001", "C=0.1 gamma=5", "kernel=linear C=100"];
-    for (rows, scheme) in [(4, "loo"), (26, "loo"), (32, "10x3"), (64, "2"), (120, "loo"), (200, "3"), (1010, "2")] {
+    for (rows, scheme) in
+        [(4, "loo"), (26, "loo"), (32, "10x3"), (64, "2"), (120, "loo"), (200, "3"), (300, "holdout:0.3"), (1010, "2")]
+    {
         let mut data = friedman(rows, 4, rows as u64);
         // Equal inputs with different results make the kernel singular.
         let first = data.x.row(0).to_vec();
