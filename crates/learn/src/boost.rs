@@ -120,13 +120,16 @@ impl Boost {
         let mut residuals: Vec<f64> = prepared.y.iter().map(|y| y - offset).collect();
         let mut grower = Grower::new(prepared, self.rules(prepared));
         let mut rng = seed.rng();
+        let mut sampled = vec![0; prepared.rows()];
+        sample.rows.iter().zip(&sample.counts).for_each(|(&row, &count)| sampled[row] = count);
+        let mut noise = vec![[0; 2]; prepared.rows().next_multiple_of(4)];
         let mut counts = vec![0; prepared.rows()];
         let mut values = vec![0.0; prepared.rows()];
         let mut features: Vec<usize> = (0..prepared.x.cols()).collect();
         let mut trees = Vec::with_capacity(self.trees);
         for _ in 0..self.trees {
             progress.check()?;
-            self.draw_rows(sample, &mut counts, &mut rng);
+            self.draw_rows(&sampled, &mut noise, &mut counts, &mut rng);
             let tree = grower.grow(&counts, &residuals, self.draw_columns(&mut features, &mut rng), &mut rng);
             tree.predict(&prepared.tree_columns().rows, &mut values);
             residuals.iter_mut().zip(&values).for_each(|(residual, &value)| *residual -= f64::from(value));
@@ -157,20 +160,12 @@ impl Boost {
         }
     }
 
-    fn draw_rows(&self, sample: &Sample, counts: &mut [u32], rng: &mut Generator) {
-        // One random word settles four rows.
-        let chance = (self.subsample * 65536.0) as u64;
-        let mut draw = |rows: &[usize], drawn: &[u32]| {
-            let word = rng.next_u64();
-            for (at, (&row, &count)) in rows.iter().zip(drawn).enumerate() {
-                counts[row] = count * u32::from(word >> (16 * at) & 0xffff < chance);
-            }
-        };
-        let (rows, last_rows) = sample.rows.as_chunks::<4>();
-        let (drawn, last_drawn) = sample.counts.as_chunks::<4>();
-        rows.iter().zip(drawn).for_each(|(rows, drawn)| draw(rows, drawn));
-        if !last_rows.is_empty() {
-            draw(last_rows, last_drawn);
+    /// `noise` has two bytes for each row, in whole words.
+    fn draw_rows(&self, sampled: &[u32], noise: &mut [[u8; 2]], counts: &mut [u32], rng: &mut Generator) {
+        let chance = (self.subsample * 65536.0) as i32;
+        rng.fill_bytes(noise.as_flattened_mut());
+        for ((count, &sampled), &noise) in counts.iter_mut().zip(sampled).zip(&*noise) {
+            *count = if i32::from(u16::from_le_bytes(noise)) < chance { sampled } else { 0 };
         }
     }
 
