@@ -9,7 +9,7 @@ use serde::Serialize;
 pub enum Cap {
     /// Rows for a search that nobody described. Kernel fits are quadratic, and a draw ranks settings about as well.
     QuickSearchRows,
-    /// The same for `tune`.
+    /// The same for `tune`, which fits 1,500 of them and holds out the rest.
     ThoroughSearchRows,
     /// Rows from which a selection judges mutual information and MIC.
     FilterRows,
@@ -35,6 +35,8 @@ pub enum Cap {
     ExplainedRows,
     /// The same within `run`.
     QuicklyExplainedRows,
+    /// Held-out recipes or groups after which permutation importance refits no further fold.
+    ShuffledRows,
     /// Rows up to which `run` also tunes an SVR to compare with. Beyond, it would cost more than the rest of the job.
     TunedRivalRows,
     /// Inputs that get a slider and a curve in the profiler.
@@ -55,7 +57,7 @@ impl Cap {
     pub const fn most(self) -> usize {
         match self {
             Self::QuickSearchRows => 1_000,
-            Self::ThoroughSearchRows => 2_000,
+            Self::ThoroughSearchRows => 3_750,
             Self::FilterRows => 600,
             Self::FoldMembers => 16,
             Self::ProcessTuningRecipes => 320,
@@ -68,6 +70,7 @@ impl Cap {
             Self::LentProperties => 3,
             Self::ExplainedRows => 2_000,
             Self::QuicklyExplainedRows => 100,
+            Self::ShuffledRows => 200,
             Self::TunedRivalRows => 400,
             Self::ProfiledInputs => 60,
             Self::ListedTargets => 8,

@@ -54,6 +54,15 @@ impl Model {
         }
     }
 
+    /// See [`crate::Fitted::predict_variations`].
+    pub(crate) fn predict_variations(&self, x: &Matrix) -> Vec<f64> {
+        match self {
+            Self::Blend(blend) => blend.predict_variations(x),
+            Self::Process(process) => process.predict_variations(x),
+            _ => self.predict(x),
+        }
+    }
+
     pub fn estimate(&self, x: &Matrix) -> Estimate {
         match self {
             Self::Trees(trees) => trees.estimate(x),

@@ -228,7 +228,7 @@ impl Procedure {
         if !prepared.can_be_split() {
             return Ok((space.fixed, None));
         }
-        let resampling = Resampling::new(prepared, self.search.scheme, seed)?;
+        let resampling = Resampling::new(prepared, self.search.folds(prepared.rows()), seed)?;
         let score = |settings: &Settings, progress: &Progress| {
             resampling.score(&self.kind.learner(settings), prepared, progress)
         };
@@ -265,7 +265,14 @@ impl Fitted {
     }
 
     pub fn predict_on_scale(&self, x: &Matrix) -> Vec<f64> {
-        let mut predictions = self.predict_alone(x);
+        let mut predictions = self.predict_alone(x, Model::predict);
+        self.lend_to(&mut predictions, x);
+        predictions
+    }
+
+    /// What [`Self::predict_on_scale`] gives but for rounding, and sooner where each row is much like the one before.
+    pub fn predict_variations(&self, x: &Matrix) -> Vec<f64> {
+        let mut predictions = self.predict_alone(x, Model::predict_variations);
         self.lend_to(&mut predictions, x);
         predictions
     }
@@ -275,10 +282,10 @@ impl Fitted {
         self.borrowed.iter().for_each(|borrowed| borrowed.mix_into(predictions, x));
     }
 
-    fn predict_alone(&self, x: &Matrix) -> Vec<f64> {
+    fn predict_alone(&self, x: &Matrix, predict: fn(&Model, &Matrix) -> Vec<f64>) -> Vec<f64> {
         let target = self.preprocessing.target;
         let within = |y: f64| self.limits.map_or(y, |[low, high]| y.max(low).min(high));
-        self.by_blocks(x, |block| self.model.predict(block))
+        self.by_blocks(x, |block| predict(&self.model, block))
             .into_iter()
             .flatten()
             .map(|y| within(target.undo(y)))

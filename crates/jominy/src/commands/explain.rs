@@ -42,7 +42,6 @@ impl Explain {
         only.extend((every_row && !only.is_empty()).then_some(Part::Shap));
         let wants = |part: Part| only.is_empty() || only.contains(&part);
         context.typed.need(&["row"], wants(Part::Shap), Need::Shap)?;
-        context.typed.need(&["effort"], wants(Part::Shap) || wants(Part::Dependence), Need::Shap)?;
         context.typed.need(&["along", "map"], wants(Part::Dependence), Need::Dependence)?;
         let seed = context.seed();
         let options = Options { targets, only, quick: false, every_row, by_descriptor, row, along, map, effort, seed };

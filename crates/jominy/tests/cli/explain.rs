@@ -86,6 +86,21 @@ fn a_planted_ratio_is_found_unasked_and_an_idle_element_is_no_help() {
 }
 
 #[test]
+fn a_long_table_is_shuffled_in_one_fold_and_says_so_unless_effort_is_asked() {
+    let bench = Bench::new();
+    bench.write("t.csv", alloys(1010)).run("fit t.csv --target hardness --model boost --set trees=40 -o m");
+    let one = &bench.json("explain m --only permutation")["targets"][0];
+    let all = &bench.json("explain m --only permutation --effort 5")["targets"][0];
+    assert_eq!((&one["caps"][0]["used"], &all["caps"][0]), (&Value::from(202), &Value::Null));
+    for name in ["Mg", "Si", "Cu", "Mn"] {
+        let [one, all] = [one, all].map(|found| named(&found["permutation"], name));
+        let gap = one["rise"].as_f64().unwrap() - all["rise"].as_f64().unwrap();
+        assert!(gap.abs() < 3.0 * one["error"].as_f64().unwrap() + 0.02, "{one} {all}");
+    }
+    assert!(bench.run("explain m --only permutation").contains("202 held-out"));
+}
+
+#[test]
 fn rows_crowded_at_the_upper_limits_make_no_peak_in_a_ratio() {
     let mut text = "Mg (wt%),Si (wt%),hardness\n".to_owned();
     for row in 0..60 {

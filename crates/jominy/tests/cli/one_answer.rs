@@ -62,8 +62,12 @@ fn a_cap_that_bites_is_said_and_a_named_budget_is_spent() {
         |at: usize| format!("{:.3},{:.3},{:.3}\n", uniform(0, at), uniform(1, at), uniform(0, at) + uniform(2, at));
     bench.write("t.csv", "a,b,y\n".to_owned() + &(0..2100).map(row).collect::<String>());
     let said = |line: &str| bench.run(line).split_whitespace().collect::<Vec<_>>().join(" ");
-    let tuned = said("tune t.csv --target y --model ridge");
-    assert!(tuned.contains("on 2000 rows") && tuned.contains("drew 2000 of the 2100 rows"), "{tuned}");
+    bench.write("long.csv", "a,b,y\n".to_owned() + &(0..3800).map(row).collect::<String>());
+    let tuned = said("tune long.csv --target y --model ridge");
+    assert!(
+        tuned.contains("on 3750 rows, by holding out 60%") && tuned.contains("drew 3750 of the 3800 rows"),
+        "{tuned}"
+    );
     let selected = said("select t.csv --target y --model ridge --steps forward");
     assert!(selected.contains("on 1000 rows") && selected.contains("drew 1000 of the 2100 rows"), "{selected}");
     assert!(

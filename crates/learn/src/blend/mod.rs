@@ -99,8 +99,19 @@ impl Blend {
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
+        self.predict_from(x, |model| vote(model, x))
+    }
+
+    pub(crate) fn predict_variations(&self, x: &Matrix) -> Vec<f64> {
+        self.predict_from(x, |model| match model {
+            Model::Process(process) => process.predict_variations(x),
+            _ => vote(model, x),
+        })
+    }
+
+    fn predict_from(&self, x: &Matrix, vote: impl Fn(&Model) -> Vec<f64>) -> Vec<f64> {
         let voters = self.members.iter().filter(|member| member.weight > 0.0);
-        let (votes, weights): (Vec<_>, Vec<_>) = voters.map(|member| (vote(&member.model, x), member.weight)).unzip();
+        let (votes, weights): (Vec<_>, Vec<_>) = voters.map(|member| (vote(&member.model), member.weight)).unzip();
         self.braked(consensus(&votes, &weights, &vec![self.tolerance; x.rows()]))
     }
 

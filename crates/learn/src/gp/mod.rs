@@ -18,6 +18,7 @@ mod probit;
 mod process;
 mod projection;
 mod tuning;
+mod variations;
 mod warp;
 
 use conditioning::condition;

@@ -20,6 +20,7 @@ use crate::{Error, Scheme, Settings};
 pub use self::space::{Axis, Space};
 
 const MOST_EVALUATIONS: usize = 1_000_000;
+const MOST_ROWS_FITTED: f64 = 1500.0;
 /// Where no optimiser is named, a space this small is tried whole.
 const SMALL_SPACE: usize = 64;
 
@@ -114,6 +115,14 @@ impl Search {
 
     pub fn most_rows(&self) -> usize {
         self.row_cap().map_or(usize::MAX, Cap::most)
+    }
+
+    /// The folds for so many rows; None for the usual ones. Fitting is what costs, so where `tune` is left to choose,
+    /// rows past a point only add to those that are held out.
+    pub fn folds(&self, rows: usize) -> Option<Scheme> {
+        let share = (100.0 * (1.0 - MOST_ROWS_FITTED / rows as f64)).round() / 100.0;
+        let is_free = self.row_cap() == Some(Cap::ThoroughSearchRows);
+        self.scheme.or((is_free && share > 0.25).then_some(Scheme::Holdout { share }))
     }
 
     /// Minimises `score`. A setting that fails is recorded; only if all do is the first failure returned.

@@ -7,11 +7,18 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::{Method, Shapley, pairs};
+use crate::pick;
 
 /// About how many rows are predicted at a time.
 const BLOCK: usize = 256;
 /// More players than this are never enumerated.
 const MOST_ENUMERATED: usize = 16;
+/// In a round each row meets two others. However small the budget, there are this many for the players that matter.
+const FEWEST_ROUNDS: usize = 4;
+/// The fewest that tell their own error.
+const SHORT_ROUNDS: usize = 2;
+const SCOUTED_ROWS: usize = 64;
+const LEADING_SHARE: f64 = 0.95;
 
 pub struct Game<'a> {
     pub rows: &'a Matrix,
@@ -34,19 +41,62 @@ impl Game<'_> {
     /// Enumerated where that takes no more than `budget` predictions, and otherwise sampled with about that many.
     pub fn shapley(&self, budget: usize, seed: Seed, progress: &Progress) -> Result<Shapley, Cancelled> {
         let rows = self.rows.rows();
-        let players = self.players.len();
         if let Some(cost) = self.cost_of_enumerating(budget) {
             let pairs = pairs::every(rows);
             let play = |matches: &[Match], _: &mut Generator| self.enumerate(matches);
             let shares = self.play(&pairs, cost / pairs.len().max(1), play, seed, progress)?;
             return Ok(Shapley::without_error(pairs::balance(rows, &pairs, &shares), Method::Enumerated));
         }
+        let rounds = budget / self.cost_of_walking() / rows;
+        if rounds >= FEWEST_ROUNDS {
+            return self.sample(rounds, seed, progress);
+        }
+        self.sample_leaders(seed, progress)
+    }
+
+    fn cost_of_walking(&self) -> usize {
+        let rows = self.rows.rows();
         let differing: usize = (0..rows).map(|row| self.between(row, (row + rows / 2) % rows).players.len()).sum();
-        let cost = (2 * differing / rows).max(players / 4).max(1);
-        let pairs = pairs::some(rows, budget / cost, seed.label("pairs"));
-        let shares = self.play(&pairs, cost, |matches, rng| self.walk(matches, rng), seed, progress)?;
-        let values = pairs::balance(rows, &pairs, &shares);
+        (2 * differing / rows).max(self.players.len() / 4).max(1)
+    }
+
+    fn sample(&self, rounds: usize, seed: Seed, progress: &Progress) -> Result<Shapley, Cancelled> {
+        let pairs = pairs::some(self.rows.rows(), rounds, seed.label("pairs"));
+        let shares =
+            self.play(&pairs, self.cost_of_walking(), |matches, rng| self.walk(matches, rng), seed, progress)?;
+        let values = pairs::balance(self.rows.rows(), &pairs, &shares);
         Ok(Shapley { errors: pairs::errors(&values, &pairs, &shares), values, method: Method::Sampled })
+    }
+
+    /// Where a few players hold nearly all the error of a short sample, they get a long one, in which the rest move as
+    /// one player. Else the long sample is of all.
+    fn sample_leaders(&self, seed: Seed, progress: &Progress) -> Result<Shapley, Cancelled> {
+        let rows = self.rows.rows();
+        // Some of the rows tell who leads.
+        let scouted = Vec::from_iter((0..rows).step_by(rows.div_ceil(SCOUTED_ROWS)));
+        let scouts =
+            Game { rows: &self.rows.select_rows(&scouted), predictions: &pick(self.predictions, &scouted), ..*self };
+        let is_worth_it = rows >= 4 * SCOUTED_ROWS;
+        let scouting = is_worth_it.then(|| scouts.sample(SHORT_ROUNDS, seed.label("scouts"), progress)).transpose()?;
+        let leaders = scouting.map(|found| leaders(&found.errors)).filter(|few| 4 * few.len() <= self.players.len());
+        let Some(leaders) = leaders else { return self.sample(FEWEST_ROUNDS, seed, progress) };
+        let rest: Vec<usize> = (0..self.players.len()).filter(|player| !leaders.contains(player)).collect();
+        let mut merged: Vec<Vec<usize>> = leaders.iter().map(|&player| self.players[player].clone()).collect();
+        merged.push(rest.iter().flat_map(|&player| self.players[player].iter().copied()).collect());
+        let long = Game { players: &merged, ..*self }.sample(2 * FEWEST_ROUNDS, seed.label("leaders"), progress)?;
+        let mut found = self.sample(SHORT_ROUNDS, seed, progress)?;
+
+        // What the rest get together is now better known too. Each takes of the correction as its variance bids.
+        let variances: Vec<f64> = rest.iter().map(|&player| found.errors[player].powi(2).max(1e-300)).collect();
+        let total: f64 = variances.iter().sum();
+        for (row, better) in long.values.iter_rows().enumerate() {
+            let values = found.values.row_mut(row);
+            let correction = better[leaders.len()] - rest.iter().map(|&player| values[player]).sum::<f64>();
+            rest.iter().zip(&variances).for_each(|(&player, variance)| values[player] += variance / total * correction);
+            leaders.iter().zip(better).for_each(|(&player, &value)| values[player] = value);
+        }
+        leaders.iter().zip(long.errors).for_each(|(&player, error)| found.errors[player] = error);
+        Ok(found)
     }
 
     /// For each two of `players`, how far their joint effect departs from the sum of their own, in the target's
@@ -56,19 +106,19 @@ impl Game<'_> {
         let mut rng = seed.rng();
         let drawn: Vec<[usize; 2]> =
             (0..draws).map(|_| [(); 2].map(|()| rng.random_range(0..self.rows.rows()))).collect();
-        let changed = |changed: &[usize]| {
-            let mut mixed = Matrix::zeros(0, self.rows.cols());
-            drawn.iter().for_each(|&[from, into]| self.mix(from, into, changed.iter().copied(), &mut mixed));
-            (self.predict)(mixed)
+        // Each draw's rows stand together: unchanged, then with each player changed, then with each couple.
+        let mut mixed = Matrix::zeros(0, self.rows.cols());
+        for &[from, into] in &drawn {
+            self.mix(from, into, std::iter::empty(), &mut mixed);
+            players.iter().for_each(|&player| self.mix(from, into, std::iter::once(player), &mut mixed));
+            couples.iter().for_each(|couple| self.mix(from, into, couple.iter().map(|&at| players[at]), &mut mixed));
+        }
+        let predicted = Matrix::new(draws, 1 + players.len() + couples.len(), (self.predict)(mixed));
+        let strength = |(couple, &[a, b]): (usize, &[usize; 2])| {
+            let twist = |row: &[f64]| row[1 + players.len() + couple] - row[1 + a] - row[1 + b] + row[0];
+            ([players[a], players[b]], root_mean_square(predicted.iter_rows().map(twist)) / 2.0)
         };
-        let neither = changed(&[]);
-        let alone: Vec<Vec<f64>> = players.par_iter().map(|&player| changed(&[player])).collect();
-        let strength = |&[a, b]: &[usize; 2]| {
-            let both = changed(&[players[a], players[b]]);
-            let twists = (0..draws).map(|draw| both[draw] - alone[a][draw] - alone[b][draw] + neither[draw]);
-            ([players[a], players[b]], root_mean_square(twists) / 2.0)
-        };
-        couples.par_iter().map(strength).collect()
+        couples.iter().enumerate().map(strength).collect()
     }
 
     fn cost_of_enumerating(&self, budget: usize) -> Option<usize> {
@@ -147,28 +197,29 @@ impl Game<'_> {
         shares
     }
 
-    /// From the background to the row, a player at a time, in one random order and in its reverse. That is exact
-    /// wherever no three players interact.
+    /// From the background to the row, a player at a time, in a random order, and back in the same order. That is
+    /// exact wherever no three players interact.
     fn walk(&self, matches: &[Match], rng: &mut Generator) -> Matrix {
         let mut mixed = Matrix::zeros(0, self.rows.cols());
         let mut orders = Vec::new();
-        for (at, Match { row, background, players }) in matches.iter().enumerate() {
+        for Match { row, background, players } in matches {
             let mut order = players.clone();
             order.shuffle(rng);
-            for _ in 0..2 {
-                (1..order.len()).for_each(|end| self.mix(*row, *background, order[..end].iter().copied(), &mut mixed));
-                orders.push((at, order.clone()));
-                order.reverse();
+            for [from, into] in [[*row, *background], [*background, *row]] {
+                (1..order.len()).for_each(|end| self.mix(from, into, order[..end].iter().copied(), &mut mixed));
             }
+            orders.push(order);
         }
         let mut predicted = (self.predict)(mixed).into_iter();
         let mut shares = self.no_shares(matches);
-        for (at, order) in orders {
-            let mut before = self.predictions[matches[at].background];
-            let steps = predicted.by_ref().take(order.len().saturating_sub(1));
-            for (after, &player) in steps.chain([self.predictions[matches[at].row]]).zip(&order) {
-                shares[(at, player)] += (after - before) / 2.0;
-                before = after;
+        for (at, (Match { row, background, .. }, order)) in matches.iter().zip(orders).enumerate() {
+            for (start, end, half) in [(*background, *row, 0.5), (*row, *background, -0.5)] {
+                let mut before = self.predictions[start];
+                let steps = predicted.by_ref().take(order.len().saturating_sub(1));
+                for (after, &player) in steps.chain([self.predictions[end]]).zip(&order) {
+                    shares[(at, player)] += half * (after - before);
+                    before = after;
+                }
             }
         }
         shares
@@ -177,6 +228,19 @@ impl Game<'_> {
     fn no_shares(&self, matches: &[Match]) -> Matrix {
         Matrix::zeros(matches.len(), self.players.len())
     }
+}
+
+/// The fewest players that hold nearly all of the variance.
+fn leaders(errors: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..errors.len()).collect();
+    order.sort_by(|&a, &b| errors[b].total_cmp(&errors[a]));
+    let mut wanted = LEADING_SHARE * errors.iter().map(|error| error * error).sum::<f64>();
+    order.retain(|&player| {
+        let is_needed = wanted > 0.0;
+        wanted -= errors[player].powi(2);
+        is_needed
+    });
+    order
 }
 
 /// The chance that a random order puts a player after `before` given others and ahead of `after` given others:

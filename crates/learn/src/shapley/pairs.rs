@@ -11,23 +11,28 @@ use rayon::prelude::*;
 
 use crate::vector::{add_scaled, dot};
 
-/// However small the budget, each row meets twice this many others.
-const FEWEST_ROUNDS: usize = 4;
 const MOST_ITERATIONS: usize = 1000;
 
 pub(super) fn every(rows: usize) -> Vec<[usize; 2]> {
     (0..rows).flat_map(|row| (row + 1..rows).map(move |other| [row, other])).collect()
 }
 
-/// About `wanted` pairs, in which every row comes equally often and all are linked.
-pub(super) fn some(rows: usize, wanted: usize, seed: Seed) -> Vec<[usize; 2]> {
-    let rounds = (wanted / rows).max(FEWEST_ROUNDS);
+/// Pairs in which each row comes twice a round, and all are linked.
+pub(super) fn some(rows: usize, rounds: usize, seed: Seed) -> Vec<[usize; 2]> {
     let possible = (rows - 1) / 2;
     if rounds >= possible {
         return every(rows).repeat((rounds / possible.max(1)).max(1));
     }
     let mut rng = seed.rng();
     let mut ring = (0..rows).collect::<Vec<_>>();
+    // A few strides along one ring would leave most rows far apart, and errors would add up along the way.
+    if rounds * rounds < rows {
+        let round = |_| {
+            ring.shuffle(&mut rng);
+            Vec::from_iter((0..rows).map(|at| [ring[at], ring[(at + 1) % rows]]))
+        };
+        return (0..rounds).flat_map(round).collect();
+    }
     ring.shuffle(&mut rng);
     let strides = index::sample(&mut rng, possible - 1, rounds - 1).into_iter().map(|stride| stride + 2);
     let ring = &ring;
@@ -41,14 +46,15 @@ pub(super) fn balance(rows: usize, pairs: &[[usize; 2]], shares: &Matrix) -> Mat
     Matrix::from_rows(rows, columns).transposed()
 }
 
-/// From what the values leave unmatched of the shares.
+/// From what the values leave unmatched of the shares. Where each row meets m others at random, that is (m − 2) / m of
+/// a share's variance, and a value has (m − 1) / (m (m − 2)) of it.
 pub(super) fn errors(values: &Matrix, pairs: &[[usize; 2]], shares: &Matrix) -> Vec<f64> {
-    let spare_meetings = 2.0 * (pairs.len() as f64 / values.rows() as f64 - 1.0).max(0.5);
+    let meetings = (2.0 * pairs.len() as f64 / values.rows() as f64).max(3.0);
     let error = |player| {
         let misses = pairs.iter().zip(shares.column(player));
         root_mean_square(misses.map(|(&[a, b], share)| share - values[(a, player)] + values[(b, player)]))
     };
-    (0..values.cols()).map(|player| error(player) / spare_meetings.sqrt()).collect()
+    (0..values.cols()).map(|player| error(player) * (meetings - 1.0).sqrt() / (meetings - 2.0)).collect()
 }
 
 /// What each row wins over its pairs, less what it loses.

@@ -94,6 +94,8 @@ fn only_a_search_that_nobody_described_thins_its_rows() {
     let thorough = Search { thorough: true, ..Search::default() };
     let named = Search { optimizer: Some(Optimizer::Grid), ..Search::default() };
     assert_eq!(score(named), score(Search { thorough: true, ..named }));
+    assert_eq!(thorough.folds(2500), Some(jominy_learn::Scheme::Holdout { share: 0.4 }));
+    assert_eq!((thorough.folds(2000), named.folds(2500)), (None, None));
     assert!(score(Search::default()) != score(thorough) && score(thorough) != score(named));
     assert!((score(Search::default()) / score(named) - 1.0).abs() < 0.1);
 }

@@ -1,9 +1,11 @@
 //! Shapley values against their definition.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use jominy_base::statistics::{mean, root_mean_square};
 use jominy_base::{Matrix, Progress, Seed};
 use jominy_learn::shapley::{Game, Method, Shapley};
-use jominy_learn::{Fitted, Kind, Procedure};
+use jominy_learn::{Data, Fitted, Kind, Model, Procedure};
 
 use crate::simulated::{fit, friedman, largest_gap, procedure};
 
@@ -90,6 +92,39 @@ fn sampled_values_add_up_and_lie_within_their_stated_error() {
             let ratio = root_mean_square(misses) / found.errors[player];
             assert!((0.6..1.25).contains(&ratio), "{ratio} {procedure:?}");
         }
+    }
+}
+
+#[test]
+fn among_many_idle_players_the_few_that_matter_get_the_work() {
+    let (data, owners) = (friedman(260, 40, 2), (0..40).collect::<Vec<_>>());
+    let narrow = Data::new(Matrix::from_fn(260, 4, |row, column| data.x[(row, column)]), data.y.clone());
+    let mut fitted = fit(&procedure(Kind::Boost, "trees=20 max_depth=4"), &narrow);
+    let idle = fit(&procedure(Kind::Boost, "trees=20 colsample=0.1 learning_rate=0.005"), &data);
+    let (Model::Trees(trees), Model::Trees(weak)) = (&mut fitted.model, idle.model) else { panic!() };
+    trees.trees.extend(weak.trees);
+    fitted.preprocessing = idle.preprocessing;
+    let predicted = AtomicUsize::new(0);
+    let predict = |x: &Matrix| {
+        predicted.fetch_add(x.rows(), Ordering::Relaxed);
+        fitted.predict(x)
+    };
+    let (found, expected) = (play(predict, &data.x, &owners, within(0)), exact(&fitted, &data.x, &owners).unwrap());
+    assert!(predicted.into_inner() < 260 * 4 * 78);
+    assert_adds_up(&found, &fitted.predict(&data.x));
+    for player in 0..40 {
+        let misses = found.values.column(player).zip(expected.values.column(player)).map(|(a, b)| a - b);
+        assert!(root_mean_square(misses) < 1.3 * found.errors[player] + 1e-9, "{player}");
+    }
+}
+
+#[test]
+fn variations_of_a_row_are_predicted_as_any_rows_are() {
+    let data = friedman(45, 8, 4);
+    let x = Matrix::from_fn(300, 8, |row, column| 1.5 * data.x[((row + column) / 8, column)] - 0.2);
+    for procedure in [Procedure::new(Kind::Auto), Procedure::new(Kind::Gp), procedure(Kind::Gp, "kernel=rbf")] {
+        let fitted = fit(&procedure, &data);
+        assert!(largest_gap(&fitted.predict_variations(&x), &fitted.predict_on_scale(&x)) < 1e-8, "{procedure:?}");
     }
 }
 

@@ -180,7 +180,8 @@ impl Along {
         });
         let predictions = subject.target.predictor.predict_on_scale(&subject.encode(changed, &kept));
         let averaged = |part: fn(&Prediction) -> f64| -> Vec<f64> {
-            predictions.chunks(rows.rows()).map(|found| mean(&found.iter().map(part).collect::<Vec<_>>())).collect()
+            let parts = Matrix::new(rows.rows(), at.len(), predictions.iter().map(part).collect());
+            parts.transposed().iter_rows().map(mean).collect()
         };
         let mean = averaged(|found| found.mean);
         let doubt = averaged(|found| found.sd_of_mean);
@@ -189,13 +190,13 @@ impl Along {
         let edge = |side: f64| {
             mean.iter().zip(&doubt).map(|(mean, doubt)| scale.undo(mean + side * deviations * doubt)).collect()
         };
-        let one = |row| predictions.iter().skip(row).step_by(rows.rows()).map(|found| scale.undo(found.mean)).collect();
+        let one = |row: &[Prediction]| row.iter().map(|found| scale.undo(found.mean)).collect();
         Some(Curve {
             is_ratio: matches!(self, Self::Ratio(..)),
             trend: trend(&input, &at, &mean, &subject.target.predictor),
             low: edge(-1.0),
             high: edge(1.0),
-            individual: (0..rows.rows()).map(one).collect(),
+            individual: predictions.chunks(at.len()).map(one).collect(),
             mean: edge(0.0),
             input,
             at,
@@ -222,15 +223,17 @@ fn map(subject: &Subject, rows: &Matrix, variables: [usize; 2]) -> Option<Map> {
     let at = [grid(&inputs[0], POINTS_ON_A_MAP)?, grid(&inputs[1], POINTS_ON_A_MAP)?];
     let cells: Vec<[f64; 2]> = at[1].iter().flat_map(|&y| at[0].iter().map(move |&x| [x, y])).collect();
     let changed = each_changed(rows, &cells, |row, &cell| [row[variables[0]], row[variables[1]]] = cell);
-    let predictions = subject.target.predictor.fitted.predict_on_scale(&subject.encode(changed, &variables));
-    let means: Vec<f64> = predictions.chunks(rows.rows()).map(|cell| subject.target.scale().undo(mean(cell))).collect();
+    let predictions = subject.target.predictor.fitted.predict_variations(&subject.encode(changed, &variables));
+    let by_cell = Matrix::new(rows.rows(), cells.len(), predictions).transposed();
+    let means: Vec<f64> = by_cell.iter_rows().map(|cell| subject.target.scale().undo(mean(cell))).collect();
     Some(Map { mean: means.chunks(at[0].len()).map(<[f64]>::to_vec).collect(), inputs, at })
 }
 
-/// All the rows, once for each setting.
+/// Each row in turn, once for each setting.
 fn each_changed<T>(rows: &Matrix, settings: &[T], change: impl Fn(&mut [f64], &T)) -> Matrix {
-    let mut changed = Matrix::from_rows(rows.cols(), settings.iter().flat_map(|_| rows.iter_rows()));
-    (0..changed.rows()).for_each(|row| change(changed.row_mut(row), &settings[row / rows.rows()]));
+    let copies = rows.iter_rows().flat_map(|row| std::iter::repeat_n(row, settings.len()));
+    let mut changed = Matrix::from_rows(rows.cols(), copies);
+    (0..changed.rows()).for_each(|row| change(changed.row_mut(row), &settings[row % settings.len()]));
     changed
 }
 

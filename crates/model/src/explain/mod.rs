@@ -9,7 +9,7 @@ mod players;
 pub use caveats::Caveat;
 pub use curves::{Curve, Map, Trend};
 pub use drivers::{Driver, Pair, Shares};
-use jominy_base::caps::Cap;
+use jominy_base::caps::{Cap, Capped};
 use jominy_base::{Progress, Scale};
 use jominy_data::schema::lookup;
 use jominy_learn::Skill;
@@ -43,7 +43,7 @@ pub struct Options {
     pub along: Vec<String>,
     /// Two inputs to draw a map over. By default, the strongest pair.
     pub map: Vec<String>,
-    /// Multiplies the work that may be spent on Shapley values.
+    /// Multiplies the work that may be spent on Shapley values, and the rows held out for shuffling.
     pub effort: Option<u16>,
     /// By default, the one that the model was fitted with.
     pub seed: Option<u64>,
@@ -82,6 +82,7 @@ pub struct Explanation {
     /// The largest first.
     pub permutation: Vec<Loss>,
     pub caveats: Vec<Caveat>,
+    pub caps: Vec<Capped>,
 }
 
 /// How much is done for one target. It is counted in predictions, never by the clock.
@@ -173,6 +174,7 @@ fn explain_one(
         map: None,
         permutation: Vec::new(),
         caveats: caveats::find(&players),
+        caps: Vec::new(),
     };
     let is_dependence_wanted = options.wants(Part::Dependence);
     if options.wants(Part::Shap) || is_dependence_wanted {
@@ -186,7 +188,8 @@ fn explain_one(
         found.shapley = options.wants(Part::Shap).then_some(shares);
     }
     if options.wants(Part::Permutation) {
-        found.permutation = permutation::losses(&players, progress)?;
+        let enough = Cap::ShuffledRows.most() * usize::from(options.effort.unwrap_or(1));
+        (found.permutation, found.caps) = permutation::losses(&players, enough, progress)?;
     }
     Ok(found)
 }

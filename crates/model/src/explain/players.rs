@@ -2,6 +2,7 @@
 
 use jominy_base::{Matrix, Scale, Seed};
 use jominy_data::schema::{Role, Schema, Variable};
+use jominy_learn::Fitted;
 use jominy_learn::shapley::Game;
 use serde::Serialize;
 
@@ -170,12 +171,17 @@ impl<'a> Players<'a> {
     }
 
     /// The model's input for rows mixed from others.
-    pub fn encode(&self, mixed: Matrix) -> Matrix {
+    fn encode(&self, mixed: Matrix) -> Matrix {
         if self.is_encoded { mixed } else { self.subject.encode(mixed, &[]) }
     }
 
+    /// For rows mixed from others, each much like the one before.
+    pub fn predict(&self, fitted: &Fitted, mixed: Matrix) -> Vec<f64> {
+        fitted.predict_variations(&self.encode(mixed)).into_iter().map(|value| fitted.scale().undo(value)).collect()
+    }
+
     pub fn play<T>(&self, play: impl FnOnce(Game) -> T) -> T {
-        let predict = |mixed| self.subject.target.predictor.fitted.predict(&self.encode(mixed));
+        let predict = |mixed| self.predict(&self.subject.target.predictor.fitted, mixed);
         play(Game {
             rows: &self.rows,
             predictions: &self.subject.predictions,

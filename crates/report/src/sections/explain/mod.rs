@@ -9,7 +9,7 @@ use jominy_table::{Sheet, Value};
 use serde_json::json;
 
 use crate::numbers::{fixed, label, percent, rounded, significant, with_unit};
-use crate::{Describe, Section, Table, Tone, Words};
+use crate::{Describe, Section, Table, Tone, Words, caps};
 
 const MOST_LISTED: usize = 12;
 /// The verdict names no input with less than this share of the leader's effect.
@@ -175,5 +175,6 @@ fn method(found: &Explanation, words: &Words) -> String {
     });
     let recomputed = words.fill("explain.method.recomputed", json!({ "names": found.recomputed }));
     let recomputed = (!found.recomputed.is_empty()).then_some(recomputed);
-    words.sentences(shapley.chain(recomputed).chain([words.get("explain.method.not_causes")]))
+    let capped = (!found.caps.is_empty()).then(|| caps::said(&found.caps, words));
+    words.sentences(shapley.chain(capped).chain(recomputed).chain([words.get("explain.method.not_causes")]))
 }
