@@ -19,8 +19,6 @@ const FOREST_TREES: usize = 300;
 const ALLOWANCE: f64 = 0.24;
 /// With many rows, further folds are not tried once this many rows have been held out.
 const ENOUGH_ROWS: usize = 600;
-/// Of a larger fold, only some blocks are predicted: about this many recipes.
-const MOST_SCORED: usize = 5000;
 
 pub(super) struct Trial {
     counts: Vec<u32>,
@@ -42,11 +40,6 @@ impl Trial {
         let blocks = renumber(seen.rows.iter().map(|rows| prepared.blocks[rows[0]]));
         let mut folds = Scheme::folds(FOLDS).splits(&blocks, seed).ok().filter(|_| seen.len() > FOLDS)?;
         folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(seen.len()));
-        for Split { test, .. } in &mut folds {
-            let every = test.len().div_ceil(MOST_SCORED);
-            let first = blocks[test[0]];
-            test.retain(|&at| blocks[at] % every == first % every);
-        }
         let one_at_a_time = seen.len() <= Cap::ProcessTuningRecipes.most() && blocks.last() == Some(&(seen.len() - 1));
         let mut counts = vec![0; prepared.rows()];
         sample.rows.iter().zip(&sample.counts).for_each(|(&row, &count)| counts[row] = count);
