@@ -26,7 +26,7 @@ def test_each_command_is_a_documented_function_that_types_every_flag(command, fl
     (options,) = typing.get_args(inspect.signature(function).parameters["options"].annotation)
     assert function.__doc__
     expected = {flag.replace("-", "_") for flag in flags} - {"json", "no_descriptors"}
-    assert set(options.__annotations__) == expected
+    assert options.__optional_keys__ == set(options.__annotations__) == expected
 
 
 def test_a_frame_a_file_and_the_command_line_give_the_same_numbers(treatments, tmp_path):

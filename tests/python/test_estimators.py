@@ -114,6 +114,15 @@ def test_model_files_are_shared_with_the_commands(treatments, tmp_path):
     assert Regressor.load(tmp_path / "m.jominy").predict(x).tolist() == regressor.predict(x).tolist()
 
 
+def test_loading_needs_a_known_target_where_the_file_has_several(treatments, tmp_path):
+    both = treatments.assign(**{"strength (MPa)": 3 * treatments["hardness (HV)"] + treatments["time (h)"]})
+    jominy.fit(both, target=["hardness", "strength"], model="ridge", output=tmp_path / "m.jominy")
+    for target in (None, "toughness"):
+        with pytest.raises(ValueError, match="must be one of"):
+            Regressor.load(tmp_path / "m.jominy", target)
+    assert Regressor.load(tmp_path / "m.jominy", "strength (MPa)").predict(both.iloc[:, :3]).min() > 200
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX signal")
 def test_ctrl_c_stops_a_long_fit(simulated, request):
     # A shell has its background jobs ignore the signal, and Python then sets no handler.

@@ -104,7 +104,8 @@ impl<'a> Layout<'a> {
             return first..first + 1;
         };
         let main = (0..data).filter(|&row| is_wide(&rows[row]) || rows[row].labels > 1 || self.is_numbering(row + 1));
-        let main = main.filter(|&row| rows[row].labels > 0).max_by_key(|&row| (rows[row].labels, rows[row].filled));
+        let main = main.filter(|&row| rows[row].labels > 0);
+        let main = main.max_by_key(|&row| (!self.shares_a_level(row), rows[row].labels, rows[row].filled));
         let Some(main) = main else {
             // `25 °C` and `300 °C` over bare numbers are names too.
             let bare = |row: usize| {
@@ -166,8 +167,16 @@ impl<'a> Layout<'a> {
         } else {
             profile.labels > 0
                 && !self.grid.follows_gap(row)
-                && (fills_gap || self.is_units_row(row) || self.translates(row))
+                && (self.is_units_row(row) || (fills_gap || self.translates(row)) && !self.shares_a_level(row))
         }
+    }
+
+    /// Whether one of its words is an entry of the same column further down, as in a first run that gave no number.
+    fn shares_a_level(&self, row: usize) -> bool {
+        let mut measured =
+            (row + 1..self.grid.rows.len().min(SAMPLED)).filter(|&later| self.profile(later).numbers > 0);
+        let levels = self.filled(row).filter(|&column| !self.numeric[column] && self.cell(row, column) == Cell::Word);
+        measured.any(|later| levels.clone().any(|column| self.text(later, column) == self.text(row, column)))
     }
 
     /// A second full row of names, as in a header in two languages.

@@ -113,3 +113,27 @@ fn a_long_formula_alone_in_its_row_is_data_and_no_note() {
     let table = read(format!("composition\n{}{}", steel(192), steel(185)));
     assert_eq!(table.columns[0].numbers().count(), 2);
 }
+
+#[test]
+fn a_second_row_is_header_only_where_it_translates_the_first_or_numbers_its_readings() {
+    assert_eq!(read("power,speed\n功率,速度\n1,2\n3,4\n").rows(), 2);
+
+    assert_eq!(read("HV,,,\n1,7,4,9\n2,5,6,8\n3,1,2,2\n").rows(), 3);
+    let readings = read("alloy,HV,,\n,1,2,3\na,80,81,82\nb,90,91,93\n");
+    assert_eq!((headers(&readings), readings.rows()), (vec!["alloy", "HV 1", "HV 2", "HV 3"], 2));
+}
+
+#[test]
+fn a_statistic_takes_the_name_above_it() {
+    let table = read("alloy,HV,\n,mean,SD\na,80,2\nb,90,3\n");
+    assert_eq!([1, 2].map(|at| &*table.columns[at].header.name), ["HV mean", "HV SD"]);
+}
+
+#[test]
+fn a_first_row_of_words_alone_is_data() {
+    for text in
+        ["alloy,quench,HV\nA,oil,cracked\nB,air,300\nC,oil,290\n", "alloy,Si,HV\nB7,,cracked\nB8,0.5,85\nC1,0.6,92\n"]
+    {
+        assert_eq!(read(text).rows(), 3, "{text}");
+    }
+}

@@ -60,8 +60,9 @@ fn truths_and_times_of_day_come_back_from_a_workbook_as_they_went_in() {
 
 #[test]
 fn only_the_rows_that_are_named_are_filled_down() {
-    let mut table = read("x,y\n1,1\n,2\n3,3\n,4\n");
+    let mut table = read("x,y\n1,1\n,2\n3,3\n,4\n5,5\n");
     assert_eq!(table.columns[0].fill_down(|row| row == 3), [3]);
+    assert_eq!(numbers(&table, 0), [1.0, 3.0, 3.0, 5.0]);
 }
 
 #[test]
@@ -75,4 +76,21 @@ fn a_workbook_marks_text_that_looks_like_a_formula_so_that_editing_it_runs_nothi
     sheet.push_column("note", ["=1+1"]);
     let mut workbook = zip::ZipArchive::new(Cursor::new(sheet.to_bytes(Format::Xlsx).unwrap())).unwrap();
     assert!(read_to_string(workbook.by_name("xl/styles.xml").unwrap()).unwrap().contains("quotePrefix"));
+}
+
+#[test]
+fn a_word_that_is_given_a_number_makes_numbers_only_of_a_column_with_no_other_words() {
+    let mut table = read("x,T,quench\n1,RT,RT\n2,RT,oil\n3,RT,air\n4,200,oil\n5,RT,water\n");
+    let room = jominy_table::Cell::Number(25.0, jominy_table::Form::Plain);
+    table.columns.iter_mut().for_each(|column| column.define("rt", room));
+    assert_eq!([1, 2].map(|at| table.columns[at].kind), [jominy_table::Kind::Number, jominy_table::Kind::Category]);
+    assert_eq!(numbers(&table, 1), [25.0, 25.0, 25.0, 200.0, 25.0]);
+}
+
+#[test]
+fn words_that_recur_are_a_category_and_words_that_never_do_are_text() {
+    let words = ["oil", "air", "water", "brine", "salt", "mist", "sand", "lead"];
+    let lines: String = (0..8).map(|row| format!("{row},{},{}\n", words[row % 3], words[row])).collect();
+    let table = read(format!("x,quench,remark\n{lines}"));
+    assert_eq!([1, 2].map(|at| table.columns[at].kind), [jominy_table::Kind::Category, jominy_table::Kind::Text]);
 }

@@ -40,7 +40,9 @@ fn sheets_of_one_layout_are_one_table_whose_cells_keep_their_addresses() {
     assert_eq!(table.sheet_rows, [1002, 1003, 1004, 2003, 2004]);
     assert_eq!((table.columns[2].cell(4), &*table.address(4, 2)), (jominy_table::Cell::Above(75.0), "oil!A4"));
     let left_out = Notice::SheetsNotStacked { sheets: vec!["cover".into(), "prices".into()], model: "water".into() };
-    for notice in [left_out, Notice::SummaryRowsSkipped { count: 2, rows: vec![1005, 2005] }] {
+    let sheets = vec!["water".into(), "oil".into()];
+    let told = Notice::SheetsStacked { sheets, last: "oil".into(), row: "2002".into() };
+    for notice in [told, left_out, Notice::SummaryRowsSkipped { count: 2, rows: vec![1005, 2005] }] {
         assert!(table.notices.contains(&notice), "{:?}", table.notices);
     }
 }
@@ -68,4 +70,10 @@ fn a_column_in_another_unit_is_refused() {
 fn two_columns_of_one_name_never_share_a_place() {
     let table = stacked(&[("a", "T (°C),x,HV\n160,1,80\n180,2,90"), ("b", "T (°C),x,HV,T\n200,3,70,5\n220,4,75,6")]);
     assert_eq!(numbers(&table.unwrap(), 0), [160.0, 180.0, 200.0, 220.0]);
+}
+
+#[test]
+fn a_short_list_of_one_number_is_not_preferred_to_a_small_table() {
+    let table = stacked(&[("staff", "name,room\nLi,12\nWu,14\nMa,15"), ("runs", "x,HV\n1,80\n2,90\n3,85")]);
+    assert_eq!(headers(&table.unwrap())[..2], ["x", "HV"]);
 }

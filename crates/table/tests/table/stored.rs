@@ -86,6 +86,7 @@ fn percentages_dates_and_times_are_handed_back_as_what_they_were() {
     };
     assert_eq!(first_cell(formatted("EL", &[(0.125, "0.0%")])), Data::Float(0.125));
     assert_eq!(first_cell(read("EL,x\n12.5%,1\n")), Data::Float(0.125));
+    assert_eq!(formatted("start time", &[(5025.0 / 86_400.0, "h:mm:ss")]).columns[0].text(0), "1:23:45");
     let dated = [
         (formatted("day", &[(45_352.0, "d/m/yy")]), 45_352.0),
         (formatted("day", &[(45_352.354_3, "d/m/yy h:mm")]), 45_352.354_3),

@@ -45,6 +45,7 @@ fn markup_under_a_workbooks_name_is_refused_by_its_format() {
     let cases = [
         ("\n<html><body>\n<table>\n<tr><td>x</td></tr>\n<tr><td>1</td></tr></table>", "HTML"),
         ("<?xml version=\"1.0\"?>\n<Workbook><Worksheet><Table></Table></Worksheet></Workbook>", "XML"),
+        ("<table><tr><td>x</td></tr></table>", "HTML"),
         ("MIME-Version: 1.0\nX-Document-Type: Workbook\n", "MHTML"),
     ];
     for (text, name) in cases {
@@ -115,4 +116,11 @@ proptest! {
             prop_assert!(table.rows() > 0 && table.columns.iter().all(|column| column.rows() == table.rows()));
         }
     }
+}
+
+#[test]
+fn a_long_file_is_never_cut_inside_a_cell_of_several_lines() {
+    let remark = "polished, then etched\n".repeat(20);
+    let lines: String = (0..5000).map(|row| format!("{row},\"{remark}\",{}\n", row % 7)).collect();
+    assert_eq!(numbers(&read(format!("x,remark,y\n{lines}")), 0), Vec::from_iter((0..5000).map(f64::from)));
 }
