@@ -58,6 +58,8 @@ pub struct Comparison {
     pub name: String,
     pub unit: Option<String>,
     pub rows: usize,
+    /// Those of other tables that stand in for them, where they are too few.
+    pub stand_in_rows: Option<usize>,
     pub cv: Scheme,
     /// Where the user named them.
     pub test_rows: Vec<u32>,
@@ -405,13 +407,15 @@ impl Contest<'_> {
         let mut suspects = best.within_groups.as_ref().unwrap_or(&best.validation).suspects(spread);
         suspects.retain(|suspect| self.dataset.origins[rows[suspect.row]].is_ours());
         let groups = self.dataset.groups.as_ref().filter(|_| self.dataset.sources(target).is_none());
+        let own_rows = rows.iter().filter(|&&row| self.dataset.origins[row].is_ours()).count();
         let mut surprising = vec![false; target.observations.len()];
         suspects.iter().for_each(|suspect| surprising[rows[suspect.row]] = true);
         Comparison {
             target: target.header.clone(),
             name: target.name.clone(),
             unit: target.unit.clone(),
-            rows: rows.len(),
+            rows: own_rows,
+            stand_in_rows: (own_rows < rows.len()).then(|| rows.len() - own_rows),
             cv: best.validation.scheme,
             group: best.within_groups.as_ref().and(groups).map(|groups| groups.header.clone()),
             test_rows: self.options.test.clone(),

@@ -4,6 +4,7 @@ use jominy_base::Progress;
 use jominy_campaign::error::SuggestError;
 use jominy_campaign::ledger::{NewRound, today};
 use jominy_campaign::{analyze, status, suggest, window};
+use jominy_data::error::DataError;
 use jominy_data::inspect;
 use jominy_model::{compare, explain, fit};
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,8 @@ pub enum Next {
     Exhausted,
     /// Every column is a condition of the test.
     NoChoice,
+    /// The user's own rows are of one recipe, and no range is declared.
+    NoRanges,
 }
 
 impl Planned for Outcome {
@@ -63,7 +66,8 @@ impl Study {
         let dataset = study.dataset()?;
         let mut next = study.next(&options.next, progress)?;
         let find_window = || study.window(&window::Options::default(), progress);
-        let has_window = window::is_wanted(dataset) && dataset.check_choice().is_ok();
+        let has_window =
+            window::is_wanted(dataset) && dataset.check_choice().is_ok() && !matches!(next, Next::NoRanges);
         let mut window = has_window.then(find_window).transpose()?;
 
         let mut notices: Vec<Notice> = fit.notices.drain(..).map(Notice::from).collect();
@@ -109,6 +113,7 @@ impl Study {
         }
         match self.suggest(options, progress) {
             Err(error) if error == SuggestError::NothingLeftToTry.into() => Ok(Next::Exhausted),
+            Err(error) if error == DataError::OwnRowsSpanNothing.into() => Ok(Next::NoRanges),
             batch => Ok(Next::Suggested(Box::new(batch?))),
         }
     }

@@ -172,7 +172,11 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether one of its words is an entry of the same column further down, as in a first run that gave no number.
+    /// A row that names every column of numbers, and two or more, is a header still: `Crack` may stand over `Crack`.
     fn shares_a_level(&self, row: usize) -> bool {
+        if self.profile(row).labels >= self.numeric.iter().filter(|&&is_numeric| is_numeric).count().max(2) {
+            return false;
+        }
         let mut measured =
             (row + 1..self.grid.rows.len().min(SAMPLED)).filter(|&later| self.profile(later).numbers > 0);
         let levels = self.filled(row).filter(|&column| !self.numeric[column] && self.cell(row, column) == Cell::Word);

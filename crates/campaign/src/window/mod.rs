@@ -68,7 +68,7 @@ pub fn window(
     // Half of what the errors tell goes to parting the scatter from the model's own doubt. A word has no scatter to learn.
     let freedoms = demands.limited().map(|model| model.predictor.validation.independent_rows() / 2.0);
     let freedom = freedoms.map(|own| own.min(pipeline.rows.rows() as f64)).fold(f64::INFINITY, f64::min);
-    let cliffs: Vec<_> = demands.limited().flat_map(|model| cliffs::find(pipeline, model)).collect();
+    let cliffs = demands.limited().flat_map(|model| cliffs::find(pipeline, model));
     let problem = Problem {
         space: &space,
         specification: &specification,
@@ -76,7 +76,7 @@ pub fn window(
         freedom,
         conditions: demands.scenarios.axes(),
         slips: scope::slips(dataset),
-        markers: cliffs.iter().map(|cliff| cliff.variable).collect(),
+        cliffs: cliffs.map(|cliff| (cliff.variable, cliff.trace)).collect(),
         ratios: scope::ratios(dataset),
         cover: &cover,
         seed,

@@ -53,7 +53,7 @@ pub struct Found {
     pub at_each: Vec<(String, Vec<Value>)>,
     /// The inputs that matter and have least room, the most pressing first.
     pub critical: Vec<String>,
-    /// The narrowed inputs in which the model has a cliff. They are never among the critical ones.
+    /// The narrowed inputs that lie beside a cliff of the model. They are never among the critical ones.
     pub markers: Vec<String>,
     /// The product of the widths, each as a share of its input's range.
     pub volume: f64,
@@ -138,8 +138,7 @@ impl Outcome {
         let held = categories.iter().map(|&at| (variables[at].header.clone(), variables[at].value(window.centre[at])));
         let levels = held.filter(|(header, _)| at_each.iter().all(|(varied, _)| varied != header)).collect();
         let (limiting, worst_chance) = weakest(demands, problem, &window.checked);
-        let markers =
-            window.sides.iter().filter(|side| side.share() < WHOLE && problem.markers.contains(&side.variable));
+        let markers = window.sides.iter().filter(|side| side.share() < WHOLE && side.is_marker);
         let found = Found {
             inputs,
             levels,

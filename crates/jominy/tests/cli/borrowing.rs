@@ -318,3 +318,13 @@ fn a_reading_that_is_blank_or_tells_nothing_leaves_the_usual_predictions() {
     assert!(prose(&bench.run("predict m.jominy new.csv --using density")).contains("does not sharpen"));
     assert!(prose(&bench.run("predict m.jominy new.csv --using hardness")).contains("No row has a measured"));
 }
+
+#[test]
+fn one_own_row_gets_a_report_and_is_counted_as_one() {
+    let bench = Bench::new();
+    bench.write("ours.csv", ours(0..1)).write("theirs.csv", ours(1..40));
+    let asked = "ours.csv --maximize E --also theirs.csv --model gp";
+    assert_eq!(bench.json(&format!("run {asked} --require E>=300"))["next"], "no_ranges");
+    let compared = &bench.json("compare ours.csv --target E --also theirs.csv --model ridge")["targets"][0];
+    assert_eq!((&compared["rows"], &compared["stand_in_rows"]), (&1.into(), &39.into()));
+}

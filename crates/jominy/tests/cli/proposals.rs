@@ -340,3 +340,18 @@ fn a_young_campaign_follows_up_a_result_that_the_model_takes_for_a_slip() {
     assert!(found["notices"].to_string().contains("slips_left_out"), "{}", found["notices"]);
     assert!(batch.iter().any(|&[a, b, ..]| a > 0.6 && b < 0.4), "{batch:?}");
 }
+
+#[test]
+fn rows_at_other_values_of_an_input_held_by_its_range_do_not_crowd_out_the_best_recipes() {
+    let line = |row: usize| {
+        let zinc = (row % 21) as f64 / 10.0 + 1.0;
+        let temperature = if row % 21 < 3 { 150 } else { 130 + 40 * (row / 21) };
+        format!("{zinc:.1},{temperature},{:.1}\n", 80.0 + 20.0 * zinc + crate::bench::uniform(0, row))
+    };
+    let bench = Bench::new();
+    bench.write("t.csv", format!("Zn,temperature,hardness\n{}", (0..42).map(line).collect::<String>()));
+    let batch = bench
+        .json("suggest t.csv --maximize hardness --range Zn=0..3 --range temperature=150..150 -n 2 --model gp --yes");
+    let zinc = |pick: usize| batch["experiments"][pick]["inputs"]["Zn"].as_f64().unwrap();
+    assert!(zinc(0).max(zinc(1)) == 3.0 && zinc(0).min(zinc(1)) > 2.0, "{} {}", zinc(0), zinc(1));
+}

@@ -123,6 +123,8 @@ impl<'a> Setting<'a> {
 /// A row with a blank input is like no other.
 fn alike(space: &Space, measured: &Matrix) -> Matrix {
     let matches = |(dimension, value): (&Dimension, &f64)| match dimension {
+        // Distances leave out an axis of one value.
+        Dimension::Chosen(axis) if axis.count() == 1 => axis.contains(*value),
         Dimension::Chosen(_) => !value.is_nan(),
         Dimension::Fixed(fixed) => value == fixed,
         Dimension::Derived(_) => true,

@@ -99,8 +99,18 @@ impl<'a> Frame<'a> {
             bounds: axis.bounds().into(),
             scale: axis.scale(),
             leverage: self.leverage(extent, side),
+            is_marker: self.is_by_a_cliff(extent, side),
         };
         self.axes.iter().enumerate().map(side).collect()
+    }
+
+    fn is_by_a_cliff(&self, extent: &Extent, side: usize) -> bool {
+        let (variable, axis) = &self.axes[side];
+        let centre = axis.along((extent[side][0] + extent[side][1]) / 2.0);
+        self.problem
+            .cliffs
+            .iter()
+            .any(|(own, at)| own == variable && (at - centre).abs() <= self.problem.slips[*variable])
     }
 
     fn leverage(&self, extent: &Extent, side: usize) -> f64 {

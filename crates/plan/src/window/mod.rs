@@ -47,8 +47,8 @@ pub struct Problem<'a> {
     pub ratios: Vec<Ratio>,
     /// How far each variable usually strays.
     pub slips: Vec<f64>,
-    /// Variables whose leverage comes from marking a set of rows. They bound the window, but are not called critical.
-    pub markers: Vec<usize>,
+    /// Each variable in which the model has a cliff, and where.
+    pub cliffs: Vec<(usize, f64)>,
     /// How well each row lies within the data: 1 on a measured row, and below 0 outside.
     pub cover: &'a (dyn Fn(&Matrix) -> Vec<f64> + Sync),
     pub seed: Seed,
@@ -89,6 +89,8 @@ pub struct Side {
     pub scale: Scale,
     /// How far a usual slip from the centre moves a limited property, in deviations of a measurement.
     pub leverage: f64,
+    /// Whether that slip crosses a cliff. Such a side bounds the window, but is not called critical.
+    pub is_marker: bool,
 }
 
 impl Side {
@@ -145,8 +147,7 @@ fn describe(draft: &Draft) -> Window {
     let sides = frame.sides_of(extent);
     let weakest: Vec<Vec<f64>> = order.iter().map(|&spot| spots[spot].clone()).collect();
     let mut pressing: Vec<usize> = (0..sides.len()).collect();
-    let leverage =
-        |side: usize| if frame.problem.markers.contains(&sides[side].variable) { 0.0 } else { sides[side].leverage };
+    let leverage = |side: usize| if sides[side].is_marker { 0.0 } else { sides[side].leverage };
     let pressure = |side: usize| leverage(side) * (1.001 - sides[side].share());
     pressing.sort_by(|&a, &b| pressure(b).total_cmp(&pressure(a)));
     let least = LEAST_LEVERAGE * (0..sides.len()).map(leverage).fold(1.0, f64::max);

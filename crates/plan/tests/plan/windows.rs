@@ -19,7 +19,7 @@ fn window(model: &dyn Surrogate, low: f64) -> Option<Window> {
         conditions: Vec::new(),
         ratios: Vec::new(),
         slips: vec![0.3; 4],
-        markers: vec![],
+        cliffs: vec![],
         cover: &|rows| vec![1.0; rows.rows()],
         seed: Seed::new(1),
     };

@@ -40,7 +40,7 @@ impl Describe for Outcome {
                 let is_pending = |&row: &usize| matches!(status.sheet.value(row, 0), Value::Text(id) if status.pending_ids.contains(&id));
                 status.sheet.select_rows(&(0..status.sheet.rows()).filter(is_pending).collect::<Vec<_>>())
             }),
-            Next::Exhausted | Next::NoChoice => None,
+            Next::Exhausted | Next::NoChoice | Next::NoRanges => None,
         }
     }
 
@@ -69,6 +69,7 @@ fn answers(outcome: &Outcome, words: &Words) -> Vec<(&'static str, Vec<Section>)
         Next::Pending => plainly("run.pending"),
         Next::Exhausted => plainly("run.exhausted"),
         Next::NoChoice => plainly("run.no_choice"),
+        Next::NoRanges => plainly("run.no_ranges"),
     };
     let analysis = outcome.analysis.iter().flat_map(|analysis| analysis.sections(words));
     let mut answers = vec![

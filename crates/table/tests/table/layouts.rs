@@ -137,3 +137,9 @@ fn a_first_row_of_words_alone_is_data() {
         assert_eq!(read(text).rows(), 3, "{text}");
     }
 }
+
+#[test]
+fn a_column_may_be_named_after_one_of_its_entries() {
+    let table = read("Process,,Results,\nPower,Speed,Hardness,Crack\n184,1182,332,Crack\n180,1107,360,No crack\n");
+    assert_eq!((headers(&table), table.rows()), (vec!["Power", "Speed", "Hardness", "Crack"], 2));
+}

@@ -98,7 +98,10 @@ impl<'a> View<'a> {
         let error = self.models()[0].metrics.rmse;
         let suspects = target.suspects.iter().map(|found| suspect(found, error, target.unit.as_deref(), words));
         let method = match &target.test_rows[..] {
-            [] => words.fill("compare.method", json!({ "rows": target.rows, "scheme": scheme(target.cv, words) })),
+            [] => {
+                let fields = json!({ "rows": target.rows, "stand_in_rows": target.stand_in_rows, "scheme": scheme(target.cv, words), "settings": [] });
+                words.fill(if target.stand_in_rows.is_some() { "borrowing.stand_in" } else { "compare.method" }, fields)
+            }
             rows => words.fill("compare.on_named_rows", json!({ "rows": rows })),
         };
         let luck = (self.models().len() > 1).then(|| self.word("luck"));
