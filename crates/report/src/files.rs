@@ -112,6 +112,12 @@ pub fn write_all<'a>(
 #[cfg(test)]
 mod tests {
     #[test]
+    fn a_file_that_exists_is_free_only_by_force() {
+        let file = &std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.toml");
+        assert_eq!([false, true].map(|force| super::check_free(file, force).is_ok()), [false, true]);
+    }
+
+    #[test]
     fn every_routine_notice_exists() {
         let is_unknown = |code: &&&str| crate::Words::default().find(&format!("notice.{code}")).is_none();
         assert_eq!(super::ROUTINE.iter().find(is_unknown), None);

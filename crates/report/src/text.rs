@@ -143,6 +143,13 @@ mod tests {
     }
 
     #[test]
+    fn a_long_table_counts_the_rows_that_it_leaves_out() {
+        let table = Table::new(["name"]).rows((0..500).map(|_| ["heat".to_owned()]));
+        let text = render(&[Section::new("a").table(table)], &Words::default());
+        assert!(text.contains(&(500 - text.matches("heat").count()).to_string()), "{text}");
+    }
+
+    #[test]
     fn lines_break_between_words_and_never_before_punctuation() {
         assert_eq!(wrap("one two three", |line| line.width() <= 7), ["one two", "three"]);
         assert_eq!(wrap("一二三，四五", |line| line.width() <= 6), ["一二", "三，四", "五"]);

@@ -66,3 +66,12 @@ impl Ramp {
 pub fn step_of(share: f64, steps: usize) -> usize {
     ((share * steps as f64) as usize).min(steps - 1)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn steps_run_evenly_from_one_end_of_a_ramp_to_the_other() {
+        let greys = [0, 1, 2].map(|step| super::Ramp(&[0x000000, 0x202020]).step(step, 3));
+        assert_eq!(greys, ["#000000", "#101010", "#202020"]);
+    }
+}
