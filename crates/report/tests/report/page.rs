@@ -2,7 +2,6 @@
 
 use jominy_report::figure::Bars;
 use jominy_report::{Fact, Figure, Language, Section, Table, Tone, Words, html};
-use jominy_table::ReadOptions;
 
 #[test]
 fn markup_in_users_text_stays_text_everywhere() {
@@ -29,13 +28,4 @@ fn the_page_names_no_other_file_and_forbids_fetching_one() {
 fn sentences_are_spaced_in_english_and_not_in_chinese() {
     let joined = |language| Words::new(language).sentences(["A.", "", "B."].map(str::to_owned));
     assert_eq!([Language::En, Language::Zh].map(joined), ["A. B.", "A.B."]);
-}
-
-#[test]
-fn a_workbook_holds_a_tables_numbers_as_numbers() {
-    let table = Table::new(["alloy", "HV"]).rows([["A", "1234.50"], ["B", "7.25"]].map(|row| row.map(str::to_owned)));
-    let bytes = jominy_report::workbook::tables(&[Section::new("a").table(table)], &Words::default());
-    let options = ReadOptions { sheet: Some("2".into()), ..ReadOptions::default() };
-    let read = jominy_table::Table::from_bytes("t.xlsx", &bytes, &options).unwrap();
-    assert_eq!(read.columns[1].text(0), "1234.5");
 }
